@@ -1,0 +1,1 @@
+"""Declarations that macros, lists and the compilers' own languages generate."""

@@ -1,0 +1,1 @@
+"""Questions that users ask: plain data in and out."""

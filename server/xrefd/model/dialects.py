@@ -1,0 +1,73 @@
+"""The compilers' own languages, as the rest of xrefd sees them."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Protocol, TypeAlias
+
+from msgspec import Struct
+
+from xrefd.model.symbols import Container, Occurrence, OutlineItem, Symbol
+
+
+class Generated(Struct, frozen=True):
+    """A C++ name that only a build declares."""
+
+    symbol: Symbol  # the dialect's own symbol: `ARM::ADDri` and `def ADDri` are one
+    type: str = ""  # in C++, of the variable or of the function's result, if known
+    bases: tuple[str, ...] = ()  # in C++, when it names a class
+
+
+class Snippet(Struct, frozen=True):
+    """C++ inside a dialect's file: a block of code, or a name in a string."""
+
+    start: int
+    end: int
+    container: Container | None
+    context: str  # a C++ file of the tree: the snippet sees what that file sees
+    # The C++ that the generator writes around it, such as "bool ARMDAGToDAGISel::f(SDNode *N) {"
+    prefix: str = ""
+    suffix: str = ""
+
+
+# Is this a generated name? Takes the scope (see `Dialect.generated`), the name and the C++ file.
+GeneratedLookup: TypeAlias = Callable[[str, str, str], Generated | None]
+
+
+class Dialect(Protocol):
+    """One is built for each state of the tree. Building one reads nothing."""
+
+    def handles(self, path: str) -> bool: ...
+
+    def symbols_at(self, path: str, offset: int) -> Sequence[Symbol]:
+        """What the name at the offset stands for: a `defm` stands for many records."""
+
+    def symbols_named(self, qualified_name: str) -> Sequence[Symbol]:
+        """Its symbols that a user may mean by this name, in its own or in C++ spelling."""
+
+    def owns(self, symbol: Symbol) -> bool: ...
+
+    def occurrences(self, symbol: Symbol) -> Iterable[Occurrence]:
+        """Those of one of its own symbols, in its own files, outside snippets."""
+
+    def cpp_names(self, symbol: Symbol) -> Sequence[str]:
+        """The unqualified words under which C++ may know one of its symbols."""
+
+    def generated(self, scope: str, name: str, path: str) -> Generated | None:
+        """Asked, often, when C++ lookup in the file `path` finds nothing, so misses must be cheap.
+
+        The scope is the qualified name of a namespace or class, as far as it is known
+        ("llvm::ARM", or "ARM" when no file declares that), and "" for the global one.
+        """
+
+    def snippets(self, path: str) -> Sequence[Snippet]: ...
+
+    def outline(self, path: str) -> Sequence[OutlineItem]: ...
+
+    def describe(self, symbol: Symbol) -> str:
+        """Its declaration, as source text."""
+
+    def supertypes(self, symbol: Symbol) -> Sequence[Symbol]: ...
+
+    def subtypes(self, symbol: Symbol) -> Sequence[Symbol]: ...
+
+    def cuts(self) -> Sequence[str]:
+        """One line for each expansion that stopped at a limit."""

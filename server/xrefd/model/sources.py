@@ -1,0 +1,78 @@
+"""What analysis needs to know about a tree. The workspace provides it."""
+
+import os
+import re
+from collections.abc import Collection, Sequence
+from typing import Protocol
+
+from xrefd.model.facts import FileFacts, Include
+
+C_SUFFIXES = frozenset({".c"})
+SOURCE_SUFFIXES = C_SUFFIXES | {".cc", ".cpp", ".cxx", ".c++", ".cp", ".cu", ".cppm"}
+HEADER_SUFFIXES = frozenset(
+    {".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh", ".inc", ".inl", ".ipp", ".tcc", ".def"}
+)
+CPP_SUFFIXES = SOURCE_SUFFIXES | HEADER_SUFFIXES
+DIALECT_SUFFIXES = frozenset({".td", ".md", ".opt", ".pd"})
+
+_TEST_FOLDER = re.compile(r"/(?:tests?|testsuite|unittests?|Inputs|testdata)/")
+
+
+def suffix_of(path: str) -> str:
+    """The suffix in lower case, but `.C` is C++ by GCC's convention."""
+    suffix = os.path.splitext(path)[1]
+    return ".cc" if suffix == ".C" else suffix.lower()
+
+
+def is_header(path: str) -> bool:
+    return suffix_of(path) in HEADER_SUFFIXES
+
+
+def is_test(path: str, root: str) -> bool:
+    """Test suites hold copies of real headers, and thousands of unrelated programs."""
+    return _TEST_FOLDER.search(path, len(root)) is not None
+
+
+class Sources(Protocol):
+    """One state of a tree, with unsaved buffers laid over it.
+
+    Every answer is right with no index at all. The tree is not listed until a call needs that.
+    """
+
+    @property
+    def root(self) -> str: ...
+
+    def paths(self) -> Sequence[str]:
+        """Every C, C++ and dialect file, sorted."""
+
+    def files_named(self, base_name: str) -> Sequence[str]:
+        """The paths with this last part, sorted."""
+
+    def text(self, path: str) -> bytes:
+        """The clean text; empty when the file is gone or was skipped."""
+
+    def facts(self, path: str) -> FileFacts:
+        """The facts of `text(path)`, read as C or C++."""
+
+    def includes(self, path: str) -> Sequence[Include]:
+        """Cheaper than facts: it needs no parse."""
+
+    def files_with_word(self, word: str, *, headers_only: bool = False) -> Sequence[str]:
+        """The files that may hold the whole word, sorted: all that do, and perhaps a few more."""
+
+    def includers(self, base_name: str) -> Sequence[str] | None:
+        """The files that may include a header with this last part; None if not yet indexed."""
+
+    def exporters(self, key: str) -> Collection[str] | None:
+        """The files whose `exports` may hold the key; None if not yet indexed."""
+
+    def include_folders(self, path: str) -> Sequence[str]:
+        """The search path that `compile_commands.json` and the settings give for the file."""
+
+    def derived(self, key: str) -> bytes | None:
+        """What `keep_derived` stored. The key must hash everything that the value depends on."""
+
+    def keep_derived(self, key: str, value: bytes) -> None: ...
+
+    def check_cancelled(self) -> None:
+        """Raise `Cancelled` if the running query is no longer wanted. Cheap."""

@@ -1,0 +1,111 @@
+"""Symbols and their occurrences, in every language.
+
+A path is absolute. An offset counts bytes of the file's clean text (see `xrefd.text`).
+"""
+
+from enum import IntEnum
+
+from msgspec import Struct
+
+
+class _Labelled(IntEnum):
+    @property
+    def label(self) -> str:
+        """The word that users see."""
+        return self.name.lower().replace("_", "-")
+
+
+class Kind(_Labelled):
+    LOCAL = 0
+    PARAMETER = 1
+    MEMBER = 2
+    GLOBAL = 3
+    ENUMERATOR = 4
+    FUNCTION = 5
+    METHOD = 6
+    CONSTRUCTOR = 7
+    CLASS = 8
+    STRUCT = 9
+    UNION = 10
+    ENUM = 11
+    ALIAS = 12
+    TEMPLATE_PARAMETER = 13
+    NAMESPACE = 14
+    MACRO = 15
+    MACRO_PARAMETER = 16
+    LABEL = 17
+    USING = 18
+    RECORD = 19  # a TableGen def, a machine description's pattern, an option
+    MULTICLASS = 20
+    UNKNOWN = 21  # used here, but declared outside the tree or by the build
+
+
+RECORD_KINDS = frozenset({Kind.CLASS, Kind.STRUCT, Kind.UNION})
+TAG_KINDS = RECORD_KINDS | {Kind.ENUM}
+TYPE_KINDS = TAG_KINDS | {Kind.ALIAS, Kind.TEMPLATE_PARAMETER}
+FUNCTION_KINDS = frozenset({Kind.FUNCTION, Kind.METHOD, Kind.CONSTRUCTOR})
+VARIABLE_KINDS = frozenset({Kind.LOCAL, Kind.PARAMETER, Kind.MEMBER, Kind.GLOBAL})
+
+
+class Role(_Labelled):
+    DECLARATION = 0
+    DEFINITION = 1
+    READ = 2
+    WRITE = 3
+    CALL = 4
+    ADDRESS = 5
+
+
+class Certainty(_Labelled):
+    BOUND = 0  # lookup reached this declaration
+    LIKELY = 1  # inference stopped, and no other visible declaration fits
+    UNDECIDED = 2  # the same name: cannot tell
+
+
+class Place(Struct, frozen=True, order=True, gc=False):
+    path: str
+    offset: int
+    length: int
+
+
+class Symbol(Struct, frozen=True, gc=False):
+    """Two symbols are the same when their ids are. An id holds no position of a global name."""
+
+    id: str
+    name: str
+    qualified_name: str
+    kind: Kind
+    # Where it is declared. A generated name has a chain: its entry, then what expanded that.
+    # Empty when the declaration is not in the tree.
+    origins: tuple[Place, ...] = ()
+    signature: str = ""  # tells overloads apart: "(unsigned, bool)"
+
+
+class Container(Struct, frozen=True, gc=False):
+    """What an occurrence is grouped under: a function, else a class, macro, record or pattern."""
+
+    name: str
+    qualified_name: str
+    kind: Kind
+    offset: int  # of its name, in the occurrence's file
+
+
+class Occurrence(Struct, gc=False):
+    path: str
+    offset: int
+    length: int
+    role: Role
+    certainty: Certainty
+    container: Container | None
+    via_macro: str | None = None  # set on the call site of a macro whose body holds the use
+
+
+class OutlineItem(Struct):
+    name: str
+    kind: Kind
+    offset: int  # of the name
+    length: int
+    start: int  # of the whole declaration
+    end: int
+    detail: str = ""
+    children: list["OutlineItem"] = []

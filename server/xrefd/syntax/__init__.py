@@ -1,0 +1,1 @@
+"""Bytes to facts, a subpackage a language."""
