@@ -1,0 +1,47 @@
+"""Which folder a file's project starts at."""
+
+import os
+
+from xrefd.config.profile import load_profile, profile_names
+from xrefd.config.settings import SETTINGS_NAME
+
+_VCS_MARKERS = (".git", ".hg", ".svn", ".jj")
+
+
+def find_project(start: str) -> str | None:
+    """The root of the project that holds the file or folder; None for a lone file."""
+    folders = [folder for folder in _upwards(_folder_of(start)) if not is_too_wide(folder)]
+    for markers in ((SETTINGS_NAME,), _VCS_MARKERS):
+        for folder in folders:
+            if _holds_any(folder, markers):
+                return folder
+    markers = tuple(m for name in profile_names() for m in load_profile(name).markers)
+    return next((folder for folder in reversed(folders) if _holds_any(folder, markers)), None)
+
+
+def find_root(start: str) -> str:
+    """The project's root, or else the start's own folder."""
+    return find_project(start) or _folder_of(start)
+
+
+def is_too_wide(folder: str) -> bool:
+    """The home folder, those above it and the temporary folder are never walked."""
+    real = os.path.join(os.path.realpath(folder), "")
+    shared = (os.path.expanduser("~"), os.environ.get("TMPDIR") or "/tmp")
+    return os.path.dirname(real) == real or any(
+        os.path.join(os.path.realpath(place), "").startswith(real) for place in shared
+    )
+
+
+def _folder_of(start: str) -> str:
+    start = os.path.abspath(start)
+    return start if os.path.isdir(start) else os.path.dirname(start)
+
+
+def _upwards(folder: str) -> list[str]:
+    parent = os.path.dirname(folder)
+    return [folder] if parent == folder else [folder, *_upwards(parent)]
+
+
+def _holds_any(folder: str, names: tuple[str, ...]) -> bool:
+    return any(os.path.exists(os.path.join(folder, name)) for name in names)
