@@ -1,0 +1,1 @@
+"""A C preprocessor that remembers where each token came from."""
