@@ -1,0 +1,1 @@
+"""TableGen: what each name refers to, in its own files and from C++."""

@@ -1,0 +1,1 @@
+"""TableGen: bytes to a tree of plain data."""

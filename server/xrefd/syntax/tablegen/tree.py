@@ -1,0 +1,271 @@
+"""A TableGen file as plain data. Offsets count bytes of its text."""
+
+from collections.abc import Iterator
+from typing import TypeAlias
+
+from msgspec import Struct
+
+
+class _Node(Struct, array_like=True, frozen=True, gc=False, tag=True):
+    pass
+
+
+class Name(_Node):
+    text: str
+    offset: int
+
+
+class Type(_Node):
+    text: str  # "int", "bits", "list" and the like, or the name of a class or a deftype
+    offset: int
+    is_named: bool = False
+    element: "Type | None" = None
+    width: int = 0
+
+    def __str__(self) -> str:
+        if self.element:
+            return f"list<{self.element}>"
+        return f"bits<{self.width}>" if self.text == "bits" else self.text
+
+
+class Binary(_Node):
+    """A `0b` literal, which has a width."""
+
+    value: int
+    width: int
+
+
+class Text(_Node):
+    """A string or a `[{ code }]` block. The span leaves out the delimiters."""
+
+    value: str
+    start: int
+    end: int
+
+
+class ListOf(_Node):
+    items: tuple["Expr", ...]
+    element: Type | None = None
+
+
+class BitsOf(_Node):
+    items: tuple["Expr", ...]
+
+
+class Range(_Node):
+    first: "Expr"
+    last: "Expr"
+
+
+class DagOf(_Node):
+    """The operator comes first in both tuples. A label's offset is after its `$`."""
+
+    items: tuple["Expr", ...]
+    labels: tuple[Name | None, ...]
+
+
+class Instance(_Node):
+    """A class or multiclass with its arguments: a parent, or an anonymous record as a value."""
+
+    name: Name
+    arguments: tuple["Expr", ...] = ()
+    named: tuple[tuple[Name, "Expr"], ...] = ()
+
+
+class Operation(_Node):
+    """A bang operator. Each clause of `!cond` gives two operands."""
+
+    operator: str
+    operands: tuple["Expr", ...]
+    type: Type | None = None
+
+
+class Paste(_Node):
+    """The parts after the first are read as a record's name is: globals stand for themselves."""
+
+    parts: tuple["Expr", ...]
+
+
+class Member(_Node):
+    base: "Expr"
+    name: Name
+
+
+class Slice(_Node):
+    base: "Expr"
+    pieces: tuple["Expr", ...]
+    of_bits: bool
+    is_single: bool  # `a[0]` is an element, but `a[0,]` is a list
+
+
+class Invalid(_Node):
+    """A value that did not parse, or is nested too deeply."""
+
+
+# None is `?`.
+Expr: TypeAlias = (
+    int
+    | Name
+    | Binary
+    | Text
+    | ListOf
+    | BitsOf
+    | Range
+    | DagOf
+    | Instance
+    | Operation
+    | Paste
+    | Member
+    | Slice
+    | Invalid
+    | None
+)
+
+
+class Field(_Node):
+    """The declaration of a field or of a template argument."""
+
+    name: Name
+    type: Type
+    value: Expr = None
+
+
+class Override(_Node):
+    """One assignment of a `let`."""
+
+    name: Name
+    value: Expr
+    bits: tuple[Expr, ...] = ()
+
+
+class _Statement(_Node):
+    start: int
+    end: int
+
+
+class Defvar(_Statement):
+    name: Name
+    value: Expr
+
+
+class Check(_Statement):
+    """An `assert` or a `dump`."""
+
+    values: tuple[Expr, ...]
+
+
+BodyItem: TypeAlias = Field | Override | Defvar | Check
+
+
+class Class(_Statement):
+    name: Name
+    parameters: tuple[Field, ...]
+    parents: tuple[Instance, ...]
+    body: tuple[BodyItem, ...]
+
+    @property
+    def is_empty(self) -> bool:
+        """Such a class may be a forward declaration."""
+        return not (self.parameters or self.parents or self.body)
+
+
+class Multiclass(_Statement):
+    name: Name
+    parameters: tuple[Field, ...]
+    parents: tuple[Instance, ...]
+    body: tuple["Statement", ...]
+
+
+class Def(_Statement):
+    """A `def` or a `defm`. If it has no name, the name's span is the keyword's."""
+
+    is_defm: bool
+    name: Expr
+    name_start: int
+    name_end: int
+    parents: tuple[Instance, ...]
+    body: tuple[BodyItem, ...]
+
+
+class Defset(_Statement):
+    name: Name
+    type: Type
+    body: tuple["Statement", ...]
+
+
+class Deftype(_Statement):
+    name: Name
+    type: Type
+
+
+class Foreach(_Statement):
+    name: Name
+    values: Expr
+    body: tuple["Statement", ...]
+
+
+class If(_Statement):
+    condition: Expr
+    body: tuple["Statement", ...]
+    otherwise: tuple["Statement", ...]
+
+
+class Let(_Statement):
+    overrides: tuple[Override, ...]
+    body: tuple["Statement", ...]
+
+
+class Include(_Statement):
+    path: Text
+
+
+Statement: TypeAlias = (
+    Class | Multiclass | Def | Defset | Deftype | Defvar | Foreach | If | Let | Include | Check
+)
+
+
+class Document(_Node):
+    statements: tuple[Statement, ...]
+    errors: tuple[int, ...]  # offsets
+    loose: tuple[Name, ...]  # the identifiers in text that did not parse or is nested too deeply
+    is_cut: bool  # something is nested too deeply
+
+
+def as_int64(number: int) -> int:
+    """TableGen's integers have 64 bits and a sign."""
+    return (number + (1 << 63)) % (1 << 64) - (1 << 63)
+
+
+def operands(value: Expr) -> tuple[Expr, ...]:
+    """The values directly inside a value."""
+    match value:
+        case DagOf() | ListOf() | BitsOf():
+            return value.items
+        case Instance():
+            return value.arguments + tuple(argument for _, argument in value.named)
+        case Operation():
+            return value.operands
+        case Paste():
+            return value.parts
+        case Member():
+            return (value.base,)
+        case Slice():
+            return (value.base, *value.pieces)
+        case Range():
+            return (value.first, value.last)
+    return ()
+
+
+def nested(statement: Statement) -> tuple[Statement, ...]:
+    """The statements directly inside a statement."""
+    if isinstance(statement, If):
+        return statement.body + statement.otherwise
+    return statement.body if isinstance(statement, Let | Foreach | Defset | Multiclass) else ()
+
+
+def flatten(statements: tuple[Statement, ...]) -> Iterator[Statement]:
+    """Every statement at any depth, except those inside a multiclass."""
+    for statement in statements:
+        yield statement
+        if not isinstance(statement, Def | Multiclass):
+            yield from flatten(nested(statement))
