@@ -26,6 +26,13 @@ Term: TypeAlias = int | str | Op
 OPAQUE: Final = "?"  # a term of which nothing is known
 
 
+def is_deduced(term: Term | None) -> bool:
+    """Is it `auto`, perhaps behind pointers and references?"""
+    while isinstance(term, Op) and term.operands:
+        term = term.operands[0]
+    return term == "auto"
+
+
 class Form:
     """How a name is written, which decides how it is looked up."""
 
@@ -66,8 +73,7 @@ class Flag:
     SCOPED: Final = 256  # `enum class`
     EXPLICIT: Final = 512
     EXTERN: Final = 1024
-    IMPLIED: Final = 2048  # declared in passing, as by `struct node *next;`
-    IN_BODY: Final = 4096  # declared inside a function or a macro
+    IN_BODY: Final = 2048  # declared inside a function or a macro
 
 
 class Decl(Struct, array_like=True, gc=False, omit_defaults=True):
@@ -108,6 +114,7 @@ class Scope(Struct, array_like=True, gc=False, omit_defaults=True):
     bases: list[Term] = []
     directives: list[Term] = []  # `using namespace`
     sites: list[Site] = []
+    open_enums: list[int] = []  # the scopes of a class's plain enums that hold sites
 
 
 class Include(Struct, array_like=True, gc=False):
@@ -121,7 +128,7 @@ class Key:
 
     MACRO: Final = "#"  # + name
     FORWARD: Final = "^"  # + qualified name: a class that is declared and not defined
-    QUALIFIED: Final = "+"  # + name: a class that is defined outside its owner, `struct A::B {}`
+    QUALIFIED: Final = "+"  # + name: a nested class's definition, as in `struct A::B {}`
     MEMBER: Final = "."  # + name: a member of any class
     DERIVES: Final = ":"  # + name: classes with a base of this name
     # These two list scopes, not declarations.

@@ -1,0 +1,155 @@
+"""Mend what still fails to parse, by trial: macros of shapes that no rule foresaw.
+
+The code is cut into segments at `;`, `{` and `}`. A segment that an error touches is parsed
+alone, with one guess after another about which of its words is a macro, until it parses.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from xrefd.syntax.cpp.draft import PARENS, Cut, Draft, looks_like_macro
+from xrefd.syntax.cpp.grammars import Grammar, errors_in
+from xrefd.syntax.cpp.lexer import KEYWORDS
+
+# Together these bound the trials at a constant times the cost of one parse.
+_MOST_GUESSES = 40
+_MOST_FAILURES = 30  # in one stretch; after that it is taken to be another language
+_PUNCTUATION = re.compile(rb"[;{}()]")
+_WORD = re.compile(rb"(?<![\w$])[A-Za-z_][\w$]*+(?=(?:\s*+(%b))?)" % PARENS)
+_LIST_HEAD = re.compile(rb"(?:=|\breturn|\benum\b[^(){};]*+)\s*+\Z")
+_CONTINUATION = re.compile(rb"\s*+(?:else\b|do\b|try\b|catch\b|(?:public|private|protected)\s*+:)")
+_BRACES = re.compile(rb"\{(?:[^{}]++|" * 8 + rb"\{[^{}]*+\}" + rb")*+\}" * 8)
+
+
+class _Edit(NamedTuple):
+    start: int
+    end: int
+    cut: Cut
+    replacement: bytes = b""
+
+
+def repair(draft: Draft, root: Node, grammar: Grammar, in_body: bool) -> bool:
+    """True if the draft changed."""
+    text = bytes(draft.text)
+    ends = _segment_ends(text)
+    touched = {
+        number
+        for error in errors_in(root)
+        for number in range(
+            bisect_left(ends, draft.before(error.start_byte) + 1),
+            min(bisect_right(ends, error.end_byte) + 1, len(ends)),
+        )
+    }
+    islands, failures = len(draft.islands), 0
+    for number in sorted(touched):
+        start = ends[number - 1] if number else 0
+        while continuation := _CONTINUATION.match(text, start):
+            start = continuation.end()
+        segment = text[start : ends[number]]
+        if _parses(segment, grammar, in_body):
+            continue
+        for edits in islice(_guesses(segment, in_body), _MOST_GUESSES):
+            trial = Draft(segment, 0)
+            for edit in edits:
+                trial.take(*edit)
+            if _parses(bytes(trial.text), grammar, in_body):
+                for edit in edits:
+                    draft.take(start + edit.start, start + edit.end, edit.cut, edit.replacement)
+                break
+        else:
+            failures += 1
+            if failures > _MOST_FAILURES:
+                break
+    return len(draft.islands) > islands
+
+
+def _segment_ends(text: bytes) -> list[int]:
+    """Parentheses, initialisers and the bodies of enums are not cut."""
+    ends, depth = [], 0
+    for found in _PUNCTUATION.finditer(text):
+        mark, at = found[0], found.start()
+        if depth:
+            depth += 1 if mark in b"({" else -1 if mark != b";" else 0
+        elif mark == b"(" or (
+            mark == b"{" and _LIST_HEAD.search(text, max(ends[-1] if ends else 0, at - 200), at)
+        ):
+            depth = 1
+        elif mark != b")":
+            ends.append(at + 1)
+    return [*ends, len(text)]
+
+
+def _parses(segment: bytes, grammar: Grammar, in_body: bool) -> bool:
+    segment = segment.strip()
+    if segment.endswith(b"{"):
+        segment += b"};"
+    elif segment.endswith(b"}") and segment.count(b"}") > segment.count(b"{"):
+        segment = segment[:-1]
+    if segment in (b"", b";"):
+        return True
+    if in_body:
+        return not grammar.parse(b"void f(){%b}" % segment).has_error
+    root = grammar.parse(segment)
+    if not root.has_error and root.children[0].type != "expression_statement":
+        return True
+    return not grammar.parse(b"struct s{%b};" % segment).has_error
+
+
+def _guesses(segment: bytes, in_body: bool) -> Iterator[list[_Edit]]:
+    """From the likeliest, and from the one that hides least."""
+    words = [
+        found
+        for found in islice(_WORD.finditer(segment), 10 * _MOST_GUESSES)
+        if found[0] not in KEYWORDS
+    ]
+    macros = [found for found in words if looks_like_macro(found[0])]
+    calls = [found for found in words if found[1] and found[1][1:-1].strip()]
+    opening = len(segment) - len(segment.lstrip())
+    leader = words[0] if words and words[0].start() == opening else None
+
+    def whole(found: re.Match[bytes]) -> _Edit:
+        cut = Cut.MACRO if in_body else Cut.SITE
+        return _Edit(found.start(), max(found.end(), found.end(1)), cut)
+
+    def inside(found: re.Match[bytes]) -> _Edit:
+        return _Edit(found.start(1) + 1, found.end(1) - 1, Cut.ARGUMENTS)
+
+    if in_body:
+        for braces in _BRACES.finditer(segment):
+            if b";" in braces[0]:
+                yield [_Edit(*braces.span(), Cut.BRACES)]
+        if leader and leader[1] and len(leader[0]) > 1:
+            yield [_Edit(*leader.span(), Cut.MACRO, b"if")]
+    macro_calls = [inside(found) for found in calls if found in macros]
+    if in_body:
+        yield from ([edit] for edit in macro_calls)
+    # A word with an underscore is likelier a macro than `FILE` or `SCEV` is.
+    for found in sorted(reversed(macros), key=lambda found: b"_" not in found[0]):
+        yield [whole(found)]
+    if not in_body:
+        yield from ([edit] for edit in macro_calls)
+    if len(macro_calls) > 1:
+        yield _outermost(macro_calls)
+    yield from ([_Edit(*found.span(1), Cut.TOKENS)] for found in macros if found[1])
+    if len(macros) > 1:
+        yield _outermost([whole(found) for found in macros if b"_" in found[0]])
+        yield _outermost([whole(found) for found in macros[1:]])
+        yield _outermost([whole(found) for found in macros])
+    if in_body:
+        yield from ([inside(found)] for found in reversed(calls) if found not in macros)
+    if leader and leader[1]:
+        yield [whole(leader)]
+    yield from ([whole(found)] for found in words if b"_" in found[0] and found not in macros)
+
+
+def _outermost(edits: list[_Edit]) -> list[_Edit]:
+    kept: list[_Edit] = []
+    for edit in edits:
+        if not kept or edit.start >= kept[-1].end:
+            kept.append(edit)
+    return kept

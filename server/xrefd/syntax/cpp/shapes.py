@@ -1,0 +1,210 @@
+"""Recognise macros by their shape and their place, and by the profile, before any parse."""
+
+import re
+from functools import cache
+
+from xrefd.config.profile import Macros
+from xrefd.syntax.cpp.blocks import Blocks
+from xrefd.syntax.cpp.draft import MACRO_NAME, PARENS, Cut, Draft, indentation
+from xrefd.syntax.cpp.lexer import KEYWORDS
+from xrefd.text import WORD_BYTES
+
+_CALL = rb"(?:\s*+(?P<arguments>%b))?" % PARENS
+_MACRO = re.compile(rb"(?<![\w$])(?P<name>%b)%b" % (MACRO_NAME, _CALL))
+_ENUM_ITEM = re.compile(rb"(?<![\w$])\w++\s*+%b" % PARENS)
+_NEXT = re.compile(rb"\s*+(\w++|::|\+\+|--|.|\Z)")
+_NAME = rb"(?:::)?\w++(?:\s*+<[^;{}()]*>)?(?:\s*+::\s*+\w++(?:\s*+<[^;{}()]*>)?)*+"
+_TYPE_AND_NAME = re.compile(
+    rb"\s*+(?:const\s++)?%b[\s*&]++(?:const\b[\s*&]*+)?(?!%b\s*+[;,)=])[A-Za-z_]"
+    % (_NAME, MACRO_NAME)
+)
+_CLASS_NAME = re.compile(
+    rb"(?:\s*+%b%b)*?\s*+(?!final\b)%b\s*+(?:final\b|[{:])" % (MACRO_NAME, _CALL, _NAME)
+)
+_DECLARATOR = re.compile(rb"[ \t]*+(?:[*&]|\s*+[*&]*+\s*+(?!%b)\w++\s*+[;:=,\[(])" % MACRO_NAME)
+_STARTS_DECLARATION = frozenset(
+    b"""auto bool char class constexpr double enum explicit extern float friend inline int long
+    namespace private protected public short signed static static_assert struct template typedef
+    typename union unsigned using virtual void } ~""".split()
+) | {b""}
+_CLASS_KEYS = frozenset({b"class", b"struct", b"union", b"enum"})
+_SPECIFIERS = frozenset(b"static inline extern virtual explicit friend constexpr".split())
+_AFTER_SIGNATURE = frozenset({b"const", b"noexcept", b"override", b"final", b"throw", b":", b"="})
+_STATEMENT_START = re.compile(rb"\s*+(?:[{}A-Za-z_]|(?:\+\+|--)\s*+[\w(*])")
+_HOLDS_STATEMENTS = re.compile(rb"\(\s*+(?:for|if|while|switch|do)\b|[^{;]*+;")
+
+
+def _any_of(names: tuple[str, ...]) -> bytes:
+    patterns = [re.escape(name).replace(r"\*", r"\w*").encode() for name in names]
+    return b"(?:" + b"|".join(patterns or [b"(?!)"]) + rb")(?![\w$])"
+
+
+class Shapes:
+    def __init__(self, macros: Macros) -> None:
+        built_in = ("__attribute__", "__attribute", "__declspec", "_Pragma", "__extension__")
+        self._attribute = re.compile(_any_of(built_in + macros.attribute) + _CALL)
+        self._loop = re.compile(_any_of(macros.loop))
+        self._statement = re.compile(
+            rb"[\n{;][ \t]*+(?P<name>%b|%b)\s*+(?P<arguments>%b)"
+            % (MACRO_NAME, _any_of(macros.loop + macros.statement), PARENS)
+        )
+
+    def take_attributes(self, draft: Draft) -> None:
+        text = bytes(draft.text)
+        for found in self._attribute.finditer(text):
+            start = found.start()
+            if not start or text[start - 1] not in WORD_BYTES:
+                keeps_arguments = found[0].startswith(b"__extension__")
+                draft.take(start, start + 13 if keeps_arguments else found.end(), Cut.TOKENS)
+
+    def rewrite_statements(self, draft: Draft) -> None:
+        text = bytes(draft.text)
+        at = 0
+        while found := self._statement.search(text, at):
+            at = found.end("name")
+            following = _NEXT.match(text, found.end())
+            assert following
+            word = following[1]
+            if word == b";":
+                if _HOLDS_STATEMENTS.match(found["arguments"]):
+                    at = found.end()
+                    draft.take(found.start("arguments") + 1, at - 1, Cut.ARGUMENTS)
+                continue
+            start, is_loop = found.start("name"), self._loop.match(found["name"])
+            if word == b":" and _starts_statement(draft, start):  # it stands for `case` labels
+                at = following.end()
+                draft.put(found.end(), at)
+                draft.take(start, found.end(), Cut.MACRO, b";")
+                continue
+            heads_statement = _STATEMENT_START.match(text, found.end())
+            if not (heads_statement or is_loop) or not _starts_statement(draft, start):
+                continue
+            if found["name"].startswith((b"__asm", b"__typeof")):
+                continue
+            if word == b"{" or is_loop or _is_nested_under(text, start, following.start(1)):
+                draft.take(start, at, Cut.MACRO, b"if" if word != b"}" else b"")
+            else:
+                at = found.end()
+                draft.take(start, at, Cut.MACRO, b";")
+
+
+def _starts_statement(draft: Draft, offset: int) -> bool:
+    last = draft.before(offset)
+    if last >= 0 and draft.text[last] == 58:  # a label's colon, not that of `?:`
+        line = draft.text[draft.text.rfind(b"\n", 0, last) + 1 : last]
+        return b"?" not in line and bool(line.strip())
+    return (
+        last < 0
+        or draft.text[last] in b";{})"
+        or draft.text.endswith((b"else", b"do"), 0, last + 1)
+    )
+
+
+def _is_nested_under(text: bytes, head: int, statement: int) -> bool:
+    if text[statement] == 125 or text.startswith((b"case", b"default", b"else"), statement):
+        return False
+    same_line = text.find(b"\n", head, statement) < 0
+    return same_line or indentation(text, statement) > indentation(text, head)
+
+
+@cache
+def shapes_for(macros: Macros) -> Shapes:
+    return Shapes(macros)
+
+
+def rewrite_declarations(draft: Draft, blocks: Blocks) -> None:
+    """For code whose bodies are hollow."""
+    for start, end in blocks.enums:
+        for item in _ENUM_ITEM.finditer(bytes(draft.text[start:end])):
+            at = start + item.start()
+            if draft.text[draft.before(at)] in b"{,":
+                comma = _NEXT.match(draft.text, start + item.end())
+                draft.take(at, start + item.end(), Cut.SITE)
+                if comma and comma[1] == b",":
+                    draft.put(comma.start(1), comma.end())
+    text = bytes(draft.text)
+    at = 0
+    while found := _MACRO.search(text, at):
+        at = found.end("name")
+        if found["name"] not in blocks.class_names or not found["arguments"]:
+            at = _rewrite_macro(draft, text, found) or at
+
+
+def _word_ending_at(text: bytearray, last: int) -> bytes:
+    start = last
+    while start >= 0 and text[start] in WORD_BYTES:
+        start -= 1
+    return bytes(text[start + 1 : last + 1] if start < last else text[max(last, 0) : last + 1])
+
+
+def _rewrite_macro(draft: Draft, text: bytes, found: re.Match[bytes]) -> int:
+    """Where to go on from, or 0 when the name stays."""
+    start, end = found.span()
+    last = draft.before(start)
+    previous = _word_ending_at(draft.text, last)
+    following = _NEXT.match(text, end)
+    assert following
+    word = following[1]
+    if previous in _CLASS_KEYS:
+        is_attribute = _CLASS_NAME.match(text, end) or (found["arguments"] and word == b"{")
+    elif previous == b")" or (
+        previous in _AFTER_SIGNATURE - {b":", b"="} and _ends_signature(draft, last)
+    ):
+        is_attribute = word in (b";", b"{", b"override", b"final") and not _follows_cast(
+            draft, last
+        )
+    elif previous in (b"", b";", b"{", b"}") or (previous == b":" and _ends_access(draft, last)):
+        return _rewrite_leading_macro(draft, text, found, word, previous)
+    elif previous in _SPECIFIERS:
+        is_attribute = word in _STARTS_DECLARATION or _TYPE_AND_NAME.match(text, end)
+    else:
+        return 0
+    if not is_attribute:
+        return 0
+    draft.take(start, end, Cut.TOKENS)
+    return end
+
+
+def _ends_access(draft: Draft, colon: int) -> bool:
+    return _word_ending_at(draft.text, draft.before(colon)) in (b"public", b"protected", b"private")
+
+
+def _ends_signature(draft: Draft, last: int) -> bool:
+    earlier = draft.before(last + 1 - len(_word_ending_at(draft.text, last)))
+    return earlier >= 0 and draft.text[earlier] == 41
+
+
+def _follows_cast(draft: Draft, last: int) -> bool:
+    """`int x = (int) LIMIT;` has no attribute."""
+    line = draft.text[draft.text.rfind(b"\n", 0, last) + 1 : last]
+    return b"=" in line.partition(b"(")[0] and b"operator" not in line
+
+
+def _rewrite_leading_macro(
+    draft: Draft, text: bytes, found: re.Match[bytes], word: bytes, previous: bytes
+) -> int:
+    start, end = found.span()
+    if not found["arguments"]:
+        if word == b"}" and previous == b"{":
+            return 0  # the only enumerator, or the only value
+        if word in _STARTS_DECLARATION or (
+            word not in KEYWORDS and _TYPE_AND_NAME.match(text, end)
+        ):
+            draft.take(start, end, Cut.SITE)
+            return end
+        return 0
+    if word in _AFTER_SIGNATURE - {b"const"} or word in (b",", b"(", b".", b"-", b"|"):
+        return 0
+    is_type = word not in KEYWORDS and _DECLARATOR.match(text, end)
+    if word == b"{" or is_type:
+        arguments = found.start("arguments")
+        if is_type:
+            draft.take(arguments, end, Cut.TOKENS)
+        else:
+            draft.take(arguments + 1, end - 1, Cut.ARGUMENTS)
+        return end
+    draft.take(start, end, Cut.SITE)
+    if word == b";":
+        semicolon = text.index(b";", end)
+        draft.put(semicolon, semicolon + 1)
+    return end
