@@ -5,18 +5,18 @@ import os
 from xrefd.config.profile import load_profile, profile_names
 from xrefd.config.settings import SETTINGS_NAME
 
-_VCS_MARKERS = (".git", ".hg", ".svn", ".jj")
+VCS_FOLDERS = (".git", ".hg", ".svn", ".jj")
 
 
 def find_project(start: str) -> str | None:
     """The root of the project that holds the file or folder; None for a lone file."""
     folders = [folder for folder in _upwards(_folder_of(start)) if not is_too_wide(folder)]
-    for markers in ((SETTINGS_NAME,), _VCS_MARKERS):
+    for markers in ((SETTINGS_NAME,), VCS_FOLDERS):
         for folder in folders:
             if _holds_any(folder, markers):
                 return folder
-    markers = tuple(m for name in profile_names() for m in load_profile(name).markers)
-    return next((folder for folder in reversed(folders) if _holds_any(folder, markers)), None)
+    profiles = tuple(m for name in profile_names() for m in load_profile(name).markers)
+    return next((folder for folder in reversed(folders) if _holds_any(folder, profiles)), None)
 
 
 def find_root(start: str) -> str:

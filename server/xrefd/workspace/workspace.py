@@ -1,144 +1,380 @@
 """One tree as it is now: files on disk, with unsaved buffers laid over them."""
 
 import os
+import time
+from collections import deque
 from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from xrefd.config.files import Unreadable, read_regular
-from xrefd.config.settings import Settings, load_settings, profile_for
-from xrefd.model.errors import Cancelled, UserError
+from xrefd.model.errors import Cancelled
 from xrefd.model.facts import FileFacts, Include
-from xrefd.model.sources import C_SUFFIXES, CPP_SUFFIXES, DIALECT_SUFFIXES, is_header, suffix_of
+from xrefd.store.database import Missing, Store
+from xrefd.store.keys import derived_key, tree_key
+from xrefd.store.location import cache_folder
 from xrefd.syntax.cpp.includes import scan_includes
-from xrefd.text import clean, word_offsets
+from xrefd.workspace.configuration import Configuration, Selection, configuration_files
+from xrefd.workspace.facts_cache import FactsCache
+from xrefd.workspace.files import Files, content_id
+from xrefd.workspace.reading import UNTRUSTED
 from xrefd.workspace.roots import find_project, find_root, is_too_wide
 
-__all__ = ["Workspace", "find_project", "find_root"]
+if TYPE_CHECKING:
+    from xrefd.store.records import TreeRecord
+    from xrefd.workspace.lookups import Lookups
+    from xrefd.workspace.view import TreeView
 
-MAX_FILE_BYTES = 32 << 20
+__all__ = ["Offer", "Workspace", "find_project", "find_root"]
+
+_Answer = TypeVar("_Answer")
+EVERYTHING = 1 << 30  # a count of changed files
+
+
+class Offer(NamedTuple):
+    """An index fresh from the indexer."""
+
+    tree: "TreeRecord"
+    selection: Selection
+    checked_at: float  # it knows nothing of changes after this `time.monotonic()`
 
 
 class Workspace:
-    """Implements `Sources`. A shallow workspace holds only the files directly in its root."""
+    """Implements `Sources`. One thread uses it; others may call `offer` and `open_paths`.
+
+    A shallow workspace holds only the files directly in its root.
+    """
 
     def __init__(self, root: str, *, shallow: bool = False) -> None:
         self.root = os.path.abspath(root)
         self.shallow = shallow or is_too_wide(self.root)
-        self.generation = 0  # grows when any text changes
-        self.layout_generation = 0  # grows when the set of files or a file's includes change
-        self.facts_bytes_loaded = 0
+        self.store = Store(cache_folder())
         self.is_cancelled: Callable[[], bool] = bool
-        self.problems: list[str] = []  # of the settings: one line each, with file and line
-        try:
-            self.settings = load_settings(self.root)
-        except UserError as error:
-            self.settings = Settings()
-            self.problems.append(str(error))
-        self.profile = profile_for(self.root, self.settings)
-        self._buffers: dict[str, bytes] = {}
-        self._texts: dict[str, bytes] = {}
-        self._facts: dict[str, FileFacts] = {}
+        self.on_stale: Callable[[int], object] = bool  # told how many files the index has missed
+        self._generation = self._layout_generation = self._bytes_loaded = 0
+        self._files = Files()
         self._includes: dict[str, Sequence[Include]] = {}
-        self._skipped: dict[str, str] = {}
-        self._derived: dict[str, bytes] = {}
-        self._paths: list[str] | None = None
-        self._named: dict[str, list[str]] = {}
+        self._loose_exports: dict[str, Collection[str]] = {}
+        self._view: TreeView | None = None
+        self._lookups: Lookups | None = None
+        self._offers: deque[Offer] = deque(maxlen=1)
+        self._refreshed_at: dict[str, float] = {}  # "" stands for every path
+        self._configure()
+
+    # What has changed
+
+    @property
+    def generation(self) -> int:
+        """Grows when any answer may have changed. A query that finds a file changed under it
+        makes it grow too, so an answer is sure only if this is the same before and after."""
+        self._take_offer()
+        return self._generation
+
+    @property
+    def layout_generation(self) -> int:
+        """Grows when the set of files, the spellings of some file's includes, the settings or the
+        index change. An edit that only moves an include does not count."""
+        self._take_offer()
+        return self._layout_generation
+
+    @property
+    def facts_bytes_loaded(self) -> int:
+        """An estimate of the memory of all the facts ever handed out."""
+        return self._bytes_loaded + self._facts.bytes_loaded
 
     def set_buffer(self, path: str, text: bytes) -> None:
-        self._buffers[path] = text
-        self.refresh([path])
+        self._files.buffers[path] = text
+        self._buffer_changed(path)
 
     def drop_buffer(self, path: str) -> None:
-        self._buffers.pop(path, None)
-        self.refresh([path])
+        if self._files.buffers.pop(path, None) is not None:
+            self._buffer_changed(path)
+
+    def open_paths(self) -> Sequence[str]:
+        return tuple(self._files.buffers)
 
     def refresh(self, paths: Iterable[str] | None = None) -> None:
-        """Look again at these files or folders, or at everything."""
-        self._texts.clear()
-        self._facts.clear()
-        self._includes.clear()
-        self._paths = None
-        self.generation += 1
-        self.layout_generation += 1
+        """Look again at these files and folders, or at everything. Other paths cost nothing."""
+        named = None if paths is None else set(paths)
+        is_cancelled, self.is_cancelled = self.is_cancelled, bool  # half a refresh would be wrong
+        try:
+            self._refresh(named)
+        finally:
+            self.is_cancelled = is_cancelled
+
+    def offer(self, offer: Offer) -> None:
+        """The workspace takes it up when it is next used."""
+        self._offers.append(offer)
+
+    # What could not be used
+
+    @property
+    def problems(self) -> list[str]:
+        """One line for each malformed settings file that has been read so far."""
+        return self._configuration.problems
+
+    def check_settings(self) -> list[str]:
+        """`problems`, once every settings file has been read."""
+        self.include_folders(self.root)
+        return self.problems
 
     def skipped(self) -> dict[str, str]:
-        """The files that could not be read or parsed, with the reason for each."""
-        return self._skipped
+        """The files known to be unreadable or unparsable, and why. An index knows them all."""
+        self._take_offer()
+        known = self._view.skipped(self._facts.reader) if self._view else {}
+        return dict(sorted((known | self._files.unreadable | self._facts.failures).items()))
 
     def skipped_with_word(self, word: str) -> dict[str, str]:
-        """The skipped files that hold the word, or may."""
-        return self._skipped
+        """The skipped files that hold the word, or cannot be read to find out."""
+        if not (skipped := self.skipped()):
+            return skipped
+        from xrefd.workspace.words import may_hold
+
+        wanted = word.encode(errors="replace")
+        buffers = self._files.buffers
+        return {path: why for path, why in skipped.items() if may_hold(path, wanted, buffers)}
+
+    def canonical(self, path: str) -> str:
+        """The tree's own spelling of a path that may go through symbolic links."""
+        real, real_root = os.path.realpath(path), os.path.join(os.path.realpath(self.root), "")
+        if real.startswith(real_root):
+            return os.path.join(self.root, real.removeprefix(real_root))
+        return os.path.abspath(path)
+
+    # Sources
 
     def paths(self) -> Sequence[str]:
-        if self._paths is None:
-            found = {path for path in self._buffers if path.startswith(self.root + os.sep)}
-            for folder, folders, names in os.walk(self.root):
-                folders[:] = [] if self.shallow else [f for f in folders if f != ".git"]
-                found.update(
-                    folder + os.sep + name
-                    for name in names
-                    if (suffix := suffix_of(name)) in CPP_SUFFIXES or suffix in DIALECT_SUFFIXES
-                )
-            self._paths, self._named = sorted(found), {}
-            for path in self._paths:
-                self._named.setdefault(path.rpartition(os.sep)[2], []).append(path)
-        return self._paths
+        return self.view().paths
 
     def files_named(self, base_name: str) -> Sequence[str]:
-        self.paths()
-        return self._named.get(base_name, ())
+        return self.view().named.get(base_name, ())
 
     def text(self, path: str) -> bytes:
-        if path not in self._texts:
-            self._texts[path] = self._read(path)
-        return self._texts[path]
-
-    def _read(self, path: str) -> bytes:
-        if path in self._buffers:
-            return self._buffers[path]
-        try:
-            found = read_regular(path, MAX_FILE_BYTES)
-        except Unreadable as error:
-            self._skipped[path] = str(error)
-            return b""
-        return clean(found[0]) if found else b""
+        files = self._files
+        text = files.texts.get(path)
+        if text is not None:
+            return text
+        source = files.read(path)
+        place = self._view and self._view.place_of(path)
+        if place and UNTRUSTED != source.stamp == place[0].stamps[place[1]]:
+            content = place[0].digest(place[1])
+        else:
+            content = content_id(source)
+        if self._known_content(path) not in (None, content):  # and nobody has told us yet
+            self.refresh([path])
+        files.keep(path, source, content)
+        return source.text
 
     def facts(self, path: str) -> FileFacts:
-        if path not in self._facts:
-            from xrefd.syntax.cpp.reader import read_facts
-
-            is_c = suffix_of(path) in C_SUFFIXES
-            self._facts[path] = read_facts(self.text(path), self.profile.macros, is_c)
-        return self._facts[path]
+        facts = self._facts.kept.get(path)
+        if facts is not None:
+            return facts
+        if (content := self._known_content(path)) is None:
+            self.text(path)
+            content = self._files.shown[path]
+        self._files.shown[path] = content
+        facts = self._facts.load(path, content)
+        return self._facts.parse(path, self.text(path)) if facts is None else facts
 
     def includes(self, path: str) -> Sequence[Include]:
-        if path not in self._includes:
-            self._includes[path] = scan_includes(self.text(path))
-        return self._includes[path]
+        found = self._includes.get(path)
+        if found is None:
+            found = self._indexed_includes(path)
+            if found is None:
+                found = scan_includes(self.text(path))
+            self._includes[path] = found
+        return found
 
     def files_with_word(self, word: str, *, headers_only: bool = False) -> Sequence[str]:
-        wanted = word.encode()
-        return [
-            path
-            for path in self.paths()
-            if (not headers_only or is_header(path))
-            and next(word_offsets(self._read(path), wanted), -1) >= 0
-        ]
+        return self._look_up(lambda lookups: lookups.files_with_word(word, headers_only))
 
     def includers(self, base_name: str) -> Sequence[str] | None:
-        return None
+        return self._look_up(lambda lookups: lookups.includers(base_name))
 
     def exporters(self, key: str) -> Collection[str] | None:
-        return None
+        return self._look_up(lambda lookups: lookups.exporters(key))
 
     def include_folders(self, path: str) -> Sequence[str]:
-        return [os.path.normpath(os.path.join(self.root, f)) for f in self.settings.include_folders]
+        return self._configuration.include_folders(path)
 
     def derived(self, key: str) -> bytes | None:
-        return self._derived.get(key)
+        return self.store.get(derived_key(key))
 
     def keep_derived(self, key: str, value: bytes) -> None:
-        self._derived[key] = value
+        self.store.put({derived_key(key): value})
 
     def check_cancelled(self) -> None:
         if self.is_cancelled():
             raise Cancelled
+
+    # The index
+
+    @property
+    def reader(self) -> bytes:
+        """Names the code and the macros that this tree's facts are read with."""
+        return self._facts.reader
+
+    def view(self) -> "TreeView":
+        """The first call lists the tree, or checks its stored index against the disk."""
+        if self._offers:
+            self._take_offer()
+        if self._view is None:
+            from xrefd.workspace.view import TreeView
+
+            buffers = self._files.buffers
+            self._view = TreeView.open(self.selection, self.store, buffers, self.check_cancelled)
+            for path, content in list(self._files.shown.items()):
+                if (place := self._view.place_of(path)) and place[0].digest(place[1]) != content:
+                    self._forget(path)
+        return self._view
+
+    def _look_up(self, ask: "Callable[[Lookups], _Answer]") -> _Answer:
+        view = self.view()
+        if self._lookups is None:
+            from xrefd.workspace.lookups import Lookups
+
+            self._lookups = Lookups(view, self, self._facts.reader, self._loose_exports)
+        try:
+            return ask(self._lookups)
+        except Missing:
+            self._lose_index()
+            return self._look_up(ask)
+
+    def _indexed_includes(self, path: str) -> Sequence[Include] | None:
+        if not self._view or not (place := self._view.place_of(path)):
+            return None
+        try:
+            return self._view.index.includes(*place)
+        except Missing:
+            self._lose_index()
+            return None
+
+    def _lose_index(self) -> None:
+        """Carry on without it. The files are the same, so what was answered so far stands."""
+        self.store.delete([tree_key(repr(self.selection))])
+        self._view = self._view and self._view.without_index()
+        self._lookups = None
+        self.on_stale(EVERYTHING)
+
+    def _take_offer(self) -> None:
+        if not self._offers:
+            return
+        tree, selection, checked_at = self._offers.pop()
+        if selection != self.selection:
+            return
+        from xrefd.workspace.view import TreeView
+
+        self._refreshed_at = {p: at for p, at in self._refreshed_at.items() if at >= checked_at}
+        view = TreeView(selection, self.store, tree, self._files.buffers, self.check_cancelled)
+        is_cancelled, self.is_cancelled = self.is_cancelled, bool
+        try:
+            if "" in self._refreshed_at:
+                view.check_all()
+            else:
+                view.check_paths(self._refreshed_at)
+        finally:
+            self.is_cancelled = is_cancelled
+        self._view = view
+        self._forget_all()
+
+    # Changes
+
+    def _configure(self) -> None:
+        self._configuration = Configuration(self.root)
+        self.settings, self.profile = self._configuration.settings, self._configuration.profile
+        globs = self.settings.include, self.settings.exclude
+        self.selection = Selection(self.root, self.shallow, *globs)
+        self._facts = FactsCache(self.store, self.profile.macros)
+
+    def _refresh(self, named: set[str] | None) -> None:
+        self._take_offer()
+        self._refreshed_at.update(dict.fromkeys([""] if named is None else named, time.monotonic()))
+        touches_settings = named is None or not named.isdisjoint(configuration_files(self.root))
+        if touches_settings and self._configuration.is_outdated():
+            self._refreshed_at[""] = time.monotonic()
+            self._bytes_loaded = self.facts_bytes_loaded
+            self._configure()
+            self._view = None
+            self._forget_all()
+            self.on_stale(EVERYTHING)
+            return
+        for path in named or ():
+            self._assume_shown(path)
+        view, shown = self._view, self._files.shown
+        paths_before = view and view.paths
+        if named is None:
+            suspects = view.check_all() if view else set()
+            suspects.update(path for path in shown if not (view and view.place_of(path)))
+        else:
+            suspects = view.check_paths(named) if view else set()
+            suspects |= named & shown.keys()
+            if folders := tuple(p + os.sep for p in named - suspects if not os.path.isfile(p)):
+                suspects.update(path for path in shown if path.startswith(folders))
+        for path in suspects:
+            self._compare(path)
+        if view and view.paths is not paths_before:
+            self._changed(layout=True)
+        if named is None:
+            self.on_stale(EVERYTHING)
+        elif missed := len(suspects if view else named):
+            self.on_stale(missed)
+
+    def _buffer_changed(self, path: str) -> None:
+        self._take_offer()
+        self._assume_shown(path)
+        if view := self._view:
+            paths_before = view.paths
+            view.check_file(path)
+            if view.paths is not paths_before:
+                self._changed(layout=True)
+        self._compare(path)
+
+    def _assume_shown(self, path: str) -> None:
+        """Lookups have shown an indexed file to queries, even if they never read it."""
+        if self._view and (place := self._view.place_of(path)):
+            self._files.shown.setdefault(path, place[0].digest(place[1]))
+            if (includes := self._indexed_includes(path)) is not None:
+                self._includes.setdefault(path, includes)
+
+    def _compare(self, path: str) -> None:
+        """Forget what is known of a file, unless its content is still the one that was shown."""
+        shown = self._files.shown.get(path)
+        if shown is None:
+            self._forget(path)
+            return
+        source = self._files.read(path)
+        content = content_id(source)
+        if content != shown:
+            before = self._includes.get(path)
+            after = scan_includes(source.text)
+            self._forget(path, layout=before is None or _spellings(before) != _spellings(after))
+            self._files.keep(path, source, content)
+            self._includes[path] = after
+
+    def _known_content(self, path: str) -> bytes | None:
+        content = self._files.shown.get(path)
+        if content is None and self._view and (place := self._view.place_of(path)):
+            return place[0].digest(place[1])
+        return content
+
+    def _forget(self, path: str, *, layout: bool = True) -> None:
+        self._files.forget(path)
+        self._facts.forget(path)
+        self._includes.pop(path, None)
+        self._loose_exports.pop(path, None)
+        self._changed(layout=layout)
+
+    def _forget_all(self) -> None:
+        self._files.forget_all()
+        self._facts.kept.clear()
+        self._facts.failures.clear()
+        self._includes.clear()
+        self._loose_exports.clear()
+        self._changed(layout=True)
+
+    def _changed(self, *, layout: bool) -> None:
+        self._lookups = None
+        self._generation += 1
+        self._layout_generation += layout
+
+
+def _spellings(includes: Sequence[Include]) -> list[tuple[str, bool]]:
+    return [(include.spelling, include.angled) for include in includes]

@@ -1,0 +1,232 @@
+"""Checksummed blobs by key, in one SQLite file that many processes share."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import Any
+from zlib import crc32
+
+FILE_NAME = "index-1.sqlite"  # the number belongs to the schema below; keys carry other versions
+_SCHEMA = """
+    PRAGMA auto_vacuum = INCREMENTAL;
+    PRAGMA journal_mode = WAL;
+    PRAGMA synchronous = NORMAL;
+    PRAGMA secure_delete = OFF;
+    PRAGMA journal_size_limit = 4194304;
+    CREATE TABLE IF NOT EXISTS entries (key BLOB UNIQUE, checksum INTEGER, value BLOB);
+"""
+_BUSY_SECONDS = 20  # every writer holds the lock for well under a second
+# These say nothing bad of the file's contents. Any other error does.
+_OUTSIDE_CAUSES = {
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_LOCKED,
+    sqlite3.SQLITE_PROTOCOL,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_PERM,
+}
+# A garbled page can also give an error message that is not UTF-8, or an absurd length.
+_ERRORS = (sqlite3.Error, OSError, UnicodeDecodeError, MemoryError)
+
+
+class Missing(Exception):
+    """An entry that an index refers to is gone: evicted, cleaned or damaged."""
+
+
+class _Link:
+    """A connection and its lock. Readers have their own, so a writer never holds them up."""
+
+    def __init__(self) -> None:
+        self.lock = threading.RLock()
+        self.connection: sqlite3.Connection | None = None
+        self.inode = 0
+
+    def close(self) -> None:
+        with self.lock:
+            if self.connection:
+                self.connection.close()
+            self.connection = None
+
+
+class Store:
+    """Never fails: damage empties it, and what cannot be written is kept in memory.
+
+    Safe to share between threads. Reading creates nothing on disk.
+    """
+
+    def __init__(self, folder: str) -> None:
+        self.path = os.path.join(folder, FILE_NAME)
+        self.trouble = ""  # why writes go to memory, once they do
+        self.losses = 0  # how often the file was found damaged or replaced
+        self._memory: dict[bytes, bytes] = {}
+        self._reader, self._writer = _Link(), _Link()
+
+    def get(self, key: bytes) -> bytes | None:
+        if key in self._memory:
+            return self._memory.get(key)
+        rows = self._select("SELECT checksum, value FROM entries WHERE key = ?", key)
+        if not rows:
+            return None
+        checksum, value = rows[0]
+        if isinstance(value, bytes) and checksum == crc32(value, crc32(key)):
+            return value
+        self._discard(self._reader)
+        return None
+
+    def require(self, key: bytes) -> bytes:
+        value = self.get(key)
+        if value is None:
+            raise Missing
+        return value
+
+    def put(self, entries: Mapping[bytes, bytes]) -> None:
+        """All of the entries, or after a crash none of them."""
+        rows = [(key, crc32(value, crc32(key)), value) for key, value in entries.items()]
+        statement = "INSERT OR REPLACE INTO entries VALUES (?, ?, ?)"
+        if not self._write(lambda connection: connection.executemany(statement, rows)):
+            self._memory.update(entries)
+
+    def delete(self, keys: Collection[bytes]) -> None:
+        for key in keys:
+            self._memory.pop(key, None)
+        rows = [(key,) for key in keys]
+        self._write(lambda c: c.executemany("DELETE FROM entries WHERE key = ?", rows))
+
+    def shrink(self) -> None:
+        """Give the space of deleted entries back to the file system."""
+        script = "PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(PASSIVE);"
+        self._write(lambda connection: connection.executescript(script))
+
+    def sizes(self) -> dict[bytes, int]:
+        """The size of every entry, oldest first."""
+        rows = self._select("SELECT key, length(value) FROM entries ORDER BY rowid")
+        in_memory = {key: len(value) for key, value in self._memory.copy().items()}
+        return {key: size or 0 for key, size in rows if isinstance(key, bytes)} | in_memory
+
+    def size(self) -> int:
+        return self.size_on_disk() + sum(map(len, self._memory.copy().values()))
+
+    def size_on_disk(self) -> int:
+        total = 0
+        for path in self._files():
+            with suppress(OSError):
+                total += os.path.getsize(path)
+        return total
+
+    def remove(self) -> None:
+        """Delete the file. Other processes notice, and start a new one."""
+        self.close()
+        self._memory.clear()
+        self._unlink()
+
+    def close(self) -> None:
+        self._reader.close()
+        self._writer.close()
+
+    def _select(self, statement: str, *values: bytes) -> list[Any]:
+        link = self._reader
+        with link.lock:
+            try:
+                rows = []
+                if link.connection:
+                    rows = link.connection.execute(statement, values).fetchall()
+                if not rows and self._follow_file(link):
+                    rows = self._connect(link).execute(statement, values).fetchall()
+                return rows
+            except _ERRORS as error:
+                # A new file has no table for a moment, and a read-only one is not damaged.
+                if _code(error) not in _OUTSIDE_CAUSES | {
+                    sqlite3.SQLITE_ERROR,
+                    sqlite3.SQLITE_READONLY,
+                }:
+                    self._discard(link)
+                return []
+
+    def _write(self, change: Callable[[sqlite3.Connection], object]) -> bool:
+        with self._writer.lock:
+            for last_try in (False, False, True):
+                if self.trouble:
+                    break
+                try:
+                    with self._transaction() as connection:
+                        change(connection)
+                    return True
+                except _ERRORS as error:
+                    if _code(error) not in _OUTSIDE_CAUSES:
+                        self._discard(self._writer)
+                    self._writer.close()
+                    if last_try:
+                        self.trouble = f"cannot write {self.path}: {error}"
+            return False
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        link = self._writer
+        self._follow_file(link)
+        connection = link.connection
+        if not connection:
+            os.makedirs(os.path.dirname(self.path), mode=0o700, exist_ok=True)
+            connection = self._connect(link)
+            _create_schema(connection)
+        with connection:
+            connection.execute("BEGIN IMMEDIATE")
+            yield connection
+
+    def _follow_file(self, link: _Link) -> bool:
+        """Let go of a file that was replaced. Is there one that the link has yet to open?"""
+        inode = self._inode()
+        if link.connection and inode != link.inode:
+            link.close()
+            self.losses += 1
+        return bool(inode) and not link.connection
+
+    def _connect(self, link: _Link) -> sqlite3.Connection:
+        link.connection = sqlite3.connect(
+            self.path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        link.inode = self._inode()
+        link.connection.execute("PRAGMA trusted_schema = OFF")
+        return link.connection
+
+    def _discard(self, link: _Link) -> None:
+        link.close()
+        self.losses += 1
+        if self._inode() == link.inode:  # else someone has already made a new one
+            with suppress(OSError):
+                self._unlink()
+
+    def _unlink(self) -> None:
+        for path in self._files():
+            with suppress(FileNotFoundError, NotADirectoryError):
+                os.unlink(path)
+
+    def _files(self) -> tuple[str, ...]:
+        return self.path + "-wal", self.path + "-shm", self.path
+
+    def _inode(self) -> int:
+        try:
+            return os.stat(self.path).st_ino
+        except OSError:
+            return 0
+
+
+def _create_schema(connection: sqlite3.Connection) -> None:
+    # SQLite does not wait for the lock that a change of journal mode needs.
+    for _ in range(100):
+        try:
+            connection.executescript(_SCHEMA)
+            return
+        except sqlite3.OperationalError as error:
+            if _code(error) != sqlite3.SQLITE_BUSY:
+                raise
+            threading.Event().wait(0.01)
+    connection.executescript(_SCHEMA)
+
+
+def _code(error: BaseException) -> int:
+    if isinstance(error, OSError):
+        return sqlite3.SQLITE_IOERR
+    return int(getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT)) & 0xFF

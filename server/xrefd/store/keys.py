@@ -1,0 +1,96 @@
+"""The keys of stored entries. Each covers the code that made its value, so that a changed
+program never reads what another one wrote."""
+
+import os
+import sys
+from functools import cache
+from hashlib import sha256
+from importlib.util import find_spec
+
+import msgspec
+
+from xrefd.config.profile import Macros
+
+DIGEST_BYTES = 16
+# A key's first byte says what it names.
+FACTS, DERIVED, TREE, LAST_USE, PIECE = b"f", b"d", b"t", b"u", b"p"
+
+_PACKAGE = os.path.dirname(os.path.dirname(__file__))
+_PARSERS = ("tree_sitter", "tree_sitter_c", "tree_sitter_cpp")
+
+
+def digest(*parts: bytes | memoryview) -> bytes:
+    hasher = sha256()
+    for part in parts:
+        hasher.update(part)
+    return hasher.digest()[:DIGEST_BYTES]
+
+
+def reader_version() -> bytes:
+    """Changes with any code that turns bytes into stored facts."""
+    sources = _sources("syntax/cpp", "model/facts.py", "model/symbols.py", "store/packed_facts.py")
+    return digest(*sources, *map(_library_version, _PARSERS))
+
+
+def reader_id(version: bytes, macros: Macros) -> bytes:
+    return digest(version, msgspec.msgpack.encode(macros))
+
+
+def facts_key(reader: bytes, content: bytes, is_c: bool) -> bytes:
+    return FACTS + reader[:7] + (b"c" if is_c else b"+") + content
+
+
+def derived_key(key: str) -> bytes:
+    return DERIVED + digest(_expander_version(), key.encode(errors="surrogatepass"))
+
+
+def tree_key(identity: str) -> bytes:
+    """The identity names a root and the rules that pick its files."""
+    return tree_prefix() + digest(identity.encode(errors="surrogatepass"))
+
+
+@cache
+def tree_prefix() -> bytes:
+    sources = _sources(
+        "store", "workspace", "text.py", "syntax/cpp/includes.py", "model/sources.py"
+    )
+    return TREE + digest(sys.byteorder.encode(), *sources)[:8]
+
+
+@cache
+def _expander_version() -> bytes:
+    return digest(*_sources("expansion", "syntax", "model"))
+
+
+def _sources(*names: str) -> list[bytes]:
+    paths = []
+    for name in names:
+        place = os.path.join(_PACKAGE, name)
+        paths += [place] if name.endswith(".py") else _modules_under(place)
+    contents = []
+    for path in paths:
+        try:
+            with open(path, "rb") as file:
+                contents.append(file.read())
+        except OSError:  # an upgrade is under way
+            contents.append(b"gone")
+    return contents
+
+
+def _modules_under(folder: str) -> list[str]:
+    return sorted(
+        os.path.join(parent, name)
+        for parent, _, names in os.walk(folder)
+        for name in names
+        if name.endswith(".py")
+    )
+
+
+def _library_version(package: str) -> bytes:
+    """The sizes of its files: `importlib.metadata` takes longer than a whole query."""
+    spec = find_spec(package)
+    if not spec or not spec.origin:
+        return b""
+    with os.scandir(os.path.dirname(spec.origin)) as entries:
+        sizes = [(entry.name, entry.stat().st_size) for entry in entries if entry.is_file()]
+    return repr(sorted(sizes)).encode()

@@ -1,0 +1,80 @@
+"""Questions to a tree's stored index. Any of them may raise `Missing`."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import count
+
+from msgspec import Raw
+from msgspec.msgpack import Decoder, encode
+
+from xrefd.model.facts import Include
+from xrefd.store.compression import compress, decompress
+from xrefd.store.database import Store
+from xrefd.store.keys import digest
+from xrefd.store.postings import Pieces, files_with
+from xrefd.store.records import Segment
+
+_FILES_A_PIECE = 64
+_split_piece = Decoder(list[Raw]).decode
+_decode_includes = Decoder(list[Include]).decode
+
+
+def includer_key(spelling: str) -> bytes:
+    """Includes lie among the words, under a key that no word has."""
+    return b"/" + spelling.replace("\\", "/").rpartition("/")[2].encode(errors="replace")
+
+
+def write_includes(store: Store, encoded: Sequence[bytes]) -> Pieces:
+    """Takes each file's list of includes, as MessagePack."""
+    values = [
+        compress(encode([Raw(one) for one in encoded[first : first + _FILES_A_PIECE]]))
+        for first in range(0, len(encoded), _FILES_A_PIECE)
+    ]
+    pieces = Pieces(digest(*values), len(values))
+    store.put(dict(zip(pieces.keys(), values, strict=True)))
+    return pieces
+
+
+class TreeIndex:
+    """Speaks of files as they were when indexed. The caller knows which have changed since."""
+
+    def __init__(self, store: Store, segments: Sequence[Segment]) -> None:
+        self.segments = segments
+        self._store = store
+        self._includes: dict[tuple[bytes, int], list[Raw]] = {}
+
+    @cached_property
+    def _numbers(self) -> list[tuple[Segment, dict[str, int]]]:
+        return [(s, dict(zip(s.paths, count(), strict=False))) for s in self.segments]
+
+    def find(self, path: str) -> tuple[Segment, int] | None:
+        for segment, numbers in self._numbers:
+            if path in numbers and path:
+                return segment, numbers[path]
+        return None
+
+    def includes(self, segment: Segment, number: int) -> list[Include]:
+        piece, place = divmod(number, _FILES_A_PIECE)
+        key = segment.includes.id, piece
+        if key not in self._includes:
+            value = self._store.require(segment.includes.key(piece))
+            self._includes[key] = _split_piece(decompress(value))
+        return _decode_includes(self._includes[key][place])
+
+    def files_with_word(self, word: bytes) -> set[str]:
+        return self._files_with(word, [(s, s.words) for s in self.segments])
+
+    def includers(self, base_name: str) -> set[str]:
+        return self.files_with_word(includer_key(base_name))
+
+    def exporters(self, key: str, reader: bytes) -> set[str]:
+        """Among the segments that this reader has read."""
+        read = [(s, s.exports) for s in self.segments if s.exports and s.reader == reader]
+        return self._files_with(key.encode(errors="replace"), read)
+
+    def _files_with(self, key: bytes, where: list[tuple[Segment, Pieces]]) -> set[str]:
+        found: set[str] = set()
+        for segment, postings in where:
+            found.update(map(segment.paths.__getitem__, files_with(self._store, postings, key)))
+        found.discard("")
+        return found

@@ -1,0 +1,87 @@
+"""A root's settings, profile and compile commands, as they were when first read."""
+
+import os
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from xrefd.config.settings import SETTINGS_NAME, Settings, load_settings, profile_for
+from xrefd.model.errors import UserError
+
+if TYPE_CHECKING:
+    from xrefd.config.compile_commands import CompileCommands
+
+COMMANDS_NAME = "compile_commands.json"
+_COMMANDS_PLACES = (COMMANDS_NAME, os.path.join("build", COMMANDS_NAME))
+
+
+class Selection(NamedTuple):
+    """All that decides a tree's files, beside what is on disk."""
+
+    root: str
+    shallow: bool
+    include: tuple[str, ...]
+    exclude: tuple[str, ...]
+
+
+def configuration_files(root: str) -> list[str]:
+    return [os.path.join(root, name) for name in (SETTINGS_NAME, *_COMMANDS_PLACES)]
+
+
+class Configuration:
+    """A malformed file is left out, and named in `problems`."""
+
+    def __init__(self, root: str) -> None:
+        self._root = root
+        self._stamps = self._take_stamps()
+        self._folders: dict[str, Sequence[str]] = {}
+        self.problems: list[str] = []
+        try:
+            self.settings = load_settings(root)
+        except UserError as error:
+            self.settings = Settings()
+            self.problems.append(str(error))
+        self.profile = profile_for(root, self.settings)
+
+    def is_outdated(self) -> bool:
+        now = Configuration(self._root)
+        return (now._stamps, now.settings, now.profile) != (
+            self._stamps,
+            self.settings,
+            self.profile,
+        )
+
+    def include_folders(self, path: str) -> Sequence[str]:
+        if path not in self._folders:
+            commanded = self.commands.include_folders(path) if self.commands else []
+            self._folders[path] = (
+                [*commanded, *self._set_folders] if commanded else self._set_folders
+            )
+        return self._folders[path]
+
+    @cached_property
+    def commands(self) -> "CompileCommands | None":
+        for path in configuration_files(self._root)[1:]:
+            if os.path.exists(path):
+                from xrefd.config.compile_commands import CompileCommands
+
+                try:
+                    return CompileCommands(path)
+                except UserError as error:
+                    self.problems.append(str(error))
+        return None
+
+    @cached_property
+    def _set_folders(self) -> Sequence[str]:
+        folders = self.settings.include_folders
+        return tuple(os.path.normpath(os.path.join(self._root, folder)) for folder in folders)
+
+    def _take_stamps(self) -> list[tuple[int, int] | None]:
+        stamps: list[tuple[int, int] | None] = []
+        for path in configuration_files(self._root):
+            try:
+                status = os.stat(path)
+                stamps.append((status.st_size, status.st_mtime_ns))
+            except OSError:
+                stamps.append(None)
+        return stamps

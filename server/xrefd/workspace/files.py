@@ -1,0 +1,45 @@
+"""The texts of single files, and noticing when they change."""
+
+from xrefd.store.keys import digest
+from xrefd.workspace.lru import SizedCache
+from xrefd.workspace.reading import UNTRUSTED, Source, read_source
+
+_TEXT_BUDGET = 48 << 20
+_GONE = Source(b"", UNTRUSTED, "gone")
+
+
+def content_id(source: Source) -> bytes:
+    """An unreadable file differs from an empty one."""
+    return digest(source.text, source.failure.encode())
+
+
+class Files:
+    """Remembers which content of each file has been shown to a query."""
+
+    def __init__(self) -> None:
+        self.buffers: dict[str, bytes] = {}
+        self.shown: dict[str, bytes] = {}  # path: content id
+        self.unreadable: dict[str, str] = {}
+        self.texts: SizedCache[bytes] = SizedCache(_TEXT_BUDGET)
+
+    def read(self, path: str) -> Source:
+        """As it is now, whatever is cached."""
+        if path in self.buffers:
+            return Source(self.buffers[path], UNTRUSTED)
+        return read_source(path) or _GONE
+
+    def keep(self, path: str, source: Source, content: bytes) -> None:
+        self.shown[path] = content
+        self.texts.put(path, source.text, len(source.text) + 200)
+        if source.failure and source is not _GONE:
+            self.unreadable[path] = source.failure
+
+    def forget(self, path: str) -> None:
+        self.shown.pop(path, None)
+        self.unreadable.pop(path, None)
+        self.texts.drop(path)
+
+    def forget_all(self) -> None:
+        self.shown.clear()
+        self.unreadable.clear()
+        self.texts.clear()

@@ -1,0 +1,42 @@
+"""The order in which files get their facts: those that the user is near come first."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+
+from xrefd.model.sources import is_header, is_test
+from xrefd.store.tree_index import TreeIndex
+
+
+def in_order_of_need(
+    paths: Collection[str], root: str, index: TreeIndex, open_paths: Callable[[], Sequence[str]]
+) -> Iterator[str]:
+    """Open files and what they include, whenever they open; then headers, sources and tests."""
+    waiting = set(paths)
+    named = defaultdict(list)
+    for path in paths:
+        named[os.path.basename(path)].append(path)
+    followed: set[str] = set()
+    for path in sorted(paths, key=lambda path: (is_test(path, root), not is_header(path), path)):
+        urgent = [*open_paths()]
+        for other in urgent:  # it grows, breadth first
+            if other not in followed:
+                followed.add(other)
+                if other in waiting:
+                    waiting.remove(other)
+                    yield other
+                urgent += _included_by(other, index, named)
+        if path in waiting:
+            waiting.remove(path)
+            yield path
+
+
+def _included_by(path: str, index: TreeIndex, named: dict[str, list[str]]) -> list[str]:
+    """A guess by name is enough here: a wrong one only changes the order."""
+    place = index.find(path)
+    return [
+        header
+        for include in (index.includes(*place) if place else ())
+        for header in named.get(os.path.basename(include.spelling), ())
+        if header.endswith(os.sep + os.path.normpath(include.spelling).lstrip("./\\"))
+    ]

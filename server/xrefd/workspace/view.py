@@ -1,0 +1,239 @@
+"""A tree's files and its index, with every change since the index was made laid over it."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cached_property
+
+from xrefd.model.sources import CPP_SUFFIXES, HEADER_SUFFIXES, suffix_of
+from xrefd.store.database import Store
+from xrefd.store.keys import digest, tree_key
+from xrefd.store.records import Listing, Segment, TreeRecord, load_tree
+from xrefd.store.tree_index import TreeIndex
+from xrefd.workspace.configuration import Selection
+from xrefd.workspace.freshness import is_unchanged, restamped
+from xrefd.workspace.listing import IGNORE_NAME, is_source_name, list_tree, relist
+from xrefd.workspace.words import WordScanner, words_of
+
+_HEADER_SUFFIXES = tuple(HEADER_SUFFIXES)
+
+
+class TreeView:
+    """A *loose* file is one that the index does not speak for. With no index, all are loose."""
+
+    def __init__(
+        self,
+        selection: Selection,
+        store: Store,
+        tree: TreeRecord,
+        buffers: Mapping[str, bytes],
+        poll: Callable[[], None],
+    ) -> None:
+        self.listing, self.index = tree.listing, TreeIndex(store, tree.segments)
+        self.unreadable: dict[str, str] = {}  # loose files that a search could not read
+        self._selection, self._store, self._buffers, self._poll = selection, store, buffers, poll
+        self._scanner = WordScanner(self.unreadable.__setitem__, poll)
+        self._indexed: set[str] = set().union(*(segment.paths for segment in tree.segments)) - {""}
+        self._changed: set[str] = set()  # indexed files whose text is now another
+        self.paths: Sequence[str] = []
+        self._members: set[str] = set()
+        self._listed: set[str] = set()
+        self._take_paths()
+        for path in buffers:
+            self.check_file(path)
+
+    @classmethod
+    def open(
+        cls,
+        selection: Selection,
+        store: Store,
+        buffers: Mapping[str, bytes],
+        poll: Callable[[], None],
+    ) -> "TreeView":
+        """The stored index, checked against the disk; or else a bare listing."""
+        if tree := load_tree(store, tree_key(repr(selection))):
+            view = cls(selection, store, tree, buffers, poll)
+            view.check_all()
+            return view
+        tree = TreeRecord(selection.root, list_tree(selection, poll), [])
+        return cls(selection, store, tree, buffers, poll)
+
+    def without_index(self) -> "TreeView":
+        tree = TreeRecord(self._selection.root, self.listing, [])
+        return TreeView(self._selection, self._store, tree, self._buffers, self._poll)
+
+    def check_all(self) -> set[str]:
+        """Compare everything with the disk. Returns the files that may have changed."""
+        before = self._members
+        self._set_listing(relist(self._selection, self.listing, None, self._poll))
+        changed = {
+            segment.paths[number]
+            for segment in self.index.segments
+            for number, stamp in restamped(segment, self._poll)
+            if stamp is None
+        }
+        suspects = changed | self._changed | (self._members - self._indexed)
+        if before is not self._members:
+            suspects |= before ^ self._members
+        self._changed = changed
+        for path in self._buffers:
+            self.check_file(path)
+        self._forget_derived()
+        self.unreadable.clear()
+        self._scanner = WordScanner(self.unreadable.__setitem__, self._poll)
+        return suspects
+
+    def check_paths(self, paths: Collection[str]) -> set[str]:
+        """Compare these files and folders with the disk. Returns the files among them."""
+        files: set[str] = set()
+        folders: set[str] = set()
+        for path in paths:
+            if path in self.listing.folders:
+                inside = os.path.join(path, "")
+                folders.update(f for f in self.listing.folders if f.startswith(inside))
+                folders.update((path, os.path.dirname(path)))
+                files.update(p for p in self.paths if p.startswith(inside))
+            elif path in self._listed and os.path.isfile(path):
+                files.add(path)
+            elif is_source_name(path) or path.endswith(IGNORE_NAME) or os.path.isdir(path):
+                files.add(path)
+                folders.add(self._nearest_folder(path))
+        before = self._members
+        if folders or not self.listing.ignore_files.keys().isdisjoint(paths):
+            self._set_listing(relist(self._selection, self.listing, folders - {""}, self._poll))
+        if before is not self._members:
+            files |= before ^ self._members
+        for path in files:
+            self.check_file(path)
+        return {path for path in files if path in before or path in self._members}
+
+    def check_file(self, path: str) -> None:
+        """Note a change to the file's text or to its buffer."""
+        self._scanner.forget(path)
+        self.unreadable.pop(path, None)
+        if place := self.index.find(path):
+            buffer = self._buffers.get(path)
+            same = is_unchanged(*place) if buffer is None else digest(buffer) == _digest_at(place)
+            if same == (path in self._changed):
+                self._changed ^= {path}
+                self._forget_derived()
+        if (path in self._members) != (path in self._listed or self._is_extra(path)):
+            self._take_paths()
+
+    def place_of(self, path: str) -> tuple[Segment, int] | None:
+        """Where the index has the file, if it is still the same."""
+        return None if path in self._changed else self.index.find(path)
+
+    def has_index(self) -> bool:
+        return bool(self.index.segments)
+
+    def unread(self, reader: bytes) -> list[str] | None:
+        """The C and C++ files whose exports the index lacks; None if it has nobody's."""
+        behind = [segment for segment in self.index.segments if segment.reader != reader]
+        if len(behind) == len(self.index.segments):
+            return None
+        waiting = (path for segment in behind for _, path in segment.files())
+        return [
+            *self.loose_cpp,
+            *(path for path in waiting if path not in self.masked and _is_cpp(path)),
+        ]
+
+    def __contains__(self, path: str) -> bool:
+        return path in self._members
+
+    @cached_property
+    def named(self) -> Mapping[str, Sequence[str]]:
+        named = defaultdict(list)
+        for path in self.paths:
+            named[path[path.rfind(os.sep) + 1 :]].append(path)
+        return named
+
+    @cached_property
+    def loose(self) -> Sequence[str]:
+        if not self._indexed:
+            return self.paths
+        return sorted((self._members - self._indexed) | (self._changed & self._members))
+
+    @cached_property
+    def loose_cpp(self) -> Sequence[str]:
+        return [path for path in self.loose if _is_cpp(path)]
+
+    @cached_property
+    def masked(self) -> set[str]:
+        """The files about which the index must not be believed."""
+        return self._changed | (self._indexed - self._members)
+
+    def files_with_word(self, word: str, headers_only: bool) -> list[str]:
+        """A name such as `*addsi3` or `-fno-rtti` is looked up by its parts."""
+        parts = sorted(words_of(word.encode(errors="replace")), key=len)
+        headers, others = self._loose_by_kind
+        if not parts:
+            return [path for path in self.paths if not headers_only or _is_header(path)]
+        indexed = set.intersection(*map(self.index.files_with_word, parts)) - self.masked
+        found = list(filter(_is_header, indexed) if headers_only else indexed)
+        found += self._scanner.search_headers(parts[-1], headers, self._buffers)
+        if not headers_only:
+            found += self._scanner.search(parts[-1], others, self._buffers)
+        return sorted(found)
+
+    def skipped(self, reader: bytes) -> dict[str, str]:
+        """What the listing, the index and searches so far have found."""
+        found = self.listing.skipped | self.unreadable
+        for segment in self.index.segments:
+            unparsed = segment.unparsed if segment.reader == reader else {}
+            for number, reason in (segment.unreadable | unparsed).items():
+                if (path := segment.paths[number]) and path not in self.masked:
+                    found[path] = reason
+        return found
+
+    @cached_property
+    def _loose_by_kind(self) -> tuple[list[str], list[str]]:
+        headers: list[str] = []
+        others: list[str] = []
+        for path in self.loose:
+            (headers if _is_header(path) else others).append(path)
+        return headers, others
+
+    def _set_listing(self, listing: Listing) -> None:
+        same_files = listing.paths == self.listing.paths
+        self.listing = listing
+        if not same_files:
+            self._take_paths()
+
+    def _take_paths(self) -> None:
+        self._listed = set(self.listing.paths)
+        extra = {path for path in self._buffers if self._is_extra(path)} - self._listed
+        members = self._listed | extra if extra else self._listed
+        if members != self._members:
+            self._members = members
+            self.paths = sorted([*self.listing.paths, *extra]) if extra else self.listing.paths
+            self._forget_derived("named")
+
+    def _is_extra(self, path: str) -> bool:
+        """While it is open, a file under the root counts even if it is unsaved or excluded."""
+        root = os.path.join(self._selection.root, "")
+        return path in self._buffers and path.startswith(root) and is_source_name(path)
+
+    def _nearest_folder(self, path: str) -> str:
+        while (parent := os.path.dirname(path)) != path:
+            if parent in self.listing.folders:
+                return parent
+            path = parent
+        return ""
+
+    def _forget_derived(self, *more: str) -> None:
+        for name in ("loose", "loose_cpp", "masked", "_loose_by_kind", *more):
+            self.__dict__.pop(name, None)
+
+
+def _is_header(path: str) -> bool:
+    """A quicker `is_header`, for whole trees."""
+    return path[-5:].lower().endswith(_HEADER_SUFFIXES)
+
+
+def _is_cpp(path: str) -> bool:
+    return suffix_of(path) in CPP_SUFFIXES
+
+
+def _digest_at(place: tuple[Segment, int]) -> bytes:
+    return place[0].digest(place[1])
