@@ -1,0 +1,1 @@
+"""Names that cross between C++ and GCC's own languages."""

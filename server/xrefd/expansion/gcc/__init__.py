@@ -1,0 +1,1 @@
+"""The names that GCC's generators make, worked out without running them."""
