@@ -60,7 +60,7 @@ class Store:
     def __init__(self, folder: str) -> None:
         self.path = os.path.join(folder, FILE_NAME)
         self.trouble = ""  # why writes go to memory, once they do
-        self.losses = 0  # how often the file was found damaged or replaced
+        self._losses = 0
         self._memory: dict[bytes, bytes] = {}
         self._reader, self._writer = _Link(), _Link()
 
@@ -115,6 +115,13 @@ class Store:
             with suppress(OSError):
                 total += os.path.getsize(path)
         return total
+
+    def losses(self) -> int:
+        """Grows when the file turns out damaged, or someone has removed it."""
+        for link in (self._reader, self._writer):
+            with link.lock:
+                self._follow_file(link)
+        return self._losses
 
     def remove(self) -> None:
         """Delete the file. Other processes notice, and start a new one."""
@@ -180,7 +187,7 @@ class Store:
         inode = self._inode()
         if link.connection and inode != link.inode:
             link.close()
-            self.losses += 1
+            self._losses += 1
         return bool(inode) and not link.connection
 
     def _connect(self, link: _Link) -> sqlite3.Connection:
@@ -193,7 +200,7 @@ class Store:
 
     def _discard(self, link: _Link) -> None:
         link.close()
-        self.losses += 1
+        self._losses += 1
         if self._inode() == link.inode:  # else someone has already made a new one
             with suppress(OSError):
                 self._unlink()

@@ -78,11 +78,11 @@ class Indexer:
         starts. Whatever was stored by then is not done again."""
         self._scanned = self._parsed = 0
         for _ in range(3):  # again, if the store lost entries under us
-            losses = self._store.losses
+            losses = self._store.losses()
             pool = Pool(self._workers, self._version, self._poll)
             try:
                 files = self._run(pool, quick)
-                if losses == self._store.losses:
+                if losses == self._store.losses():
                     break
             except Missing:
                 files = 0

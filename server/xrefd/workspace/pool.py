@@ -139,8 +139,13 @@ class Pool:
                 return self._outcomes.get(timeout=_POLL_SECONDS)
             for worker in self._workers:
                 worker.polls += bool(worker.job)
-                if worker.polls > HUNG_AFTER_POLLS:
+                if _is_hung(worker):
                     worker.process.kill()
+
+
+def _is_hung(worker: _Worker) -> bool:
+    """One that uses no CPU, as on a dead network disk, never meets its own limit."""
+    return worker.polls > HUNG_AFTER_POLLS
 
 
 def _cause(code: int) -> str:

@@ -1,0 +1,67 @@
+import random
+
+import pytest
+
+from xrefd.config.profile import Macros
+from xrefd.store.database import Missing, Store
+from xrefd.store.packed_facts import StoredFacts, decode_entry, pack
+from xrefd.store.postings import PostingsBuilder, files_with, hash_keys
+from xrefd.syntax.cpp.reader import read_facts
+
+UNIT = """
+#define TWICE{0}(x) ((x) + (x))
+namespace pass {{
+template <class T> struct Block{0} : Base<T> {{ T *next; enum {{ A, B }}; int size() const; }};
+int grow{0}(Block{0}<int> &b) {{ auto *n = b.next; return TWICE{0}(n->size()) + [&] {{ @ }}(); }}
+}} /* {1} */
+"""
+
+
+@pytest.mark.parametrize("units", [0, 1, 40])
+def test_stored_facts_equal_fresh_ones(units):
+    text = "".join(UNIT.format(n, "gap " * 10 * n) for n in range(units)).encode()
+    fresh = read_facts(text, Macros(), False)
+    stored = StoredFacts(decode_entry(pack(fresh)))
+    assert (stored.exports, stored.errors) == (fresh.exports, fresh.errors)
+    for name in ("scopes", "decls", "uses"):
+        table, expected = getattr(stored, name), getattr(fresh, name)
+        assert list(table) == [table[index] for index in range(len(table))] == expected
+        if expected:
+            assert table[-1] is table[len(table) - 1]
+        with pytest.raises(IndexError):
+            table[len(table)]
+    offsets = range(-1, len(text) + 600)
+    assert list(map(stored.use_at, offsets)) == list(map(fresh.use_at, offsets))
+
+
+@pytest.mark.parametrize("file_count", [0, 3, 400])
+def test_postings_give_the_files_of_each_key(tmp_path, file_count):
+    chance, keys = random.Random(0), [b"key%d" % number for number in range(500)]
+    files = {n * 1000: {b"everywhere", *chance.sample(keys, 40)} for n in range(file_count)}
+    store, builder = Store(str(tmp_path)), PostingsBuilder()
+    for number in chance.sample(sorted(files), file_count):
+        builder.add(number, hash_keys(files[number]))
+    postings = builder.write(store)
+    for key in [*keys, b"everywhere", b"nowhere"]:
+        assert files_with(store, postings, key) == [n for n in files if key in files[n]]
+    store.delete(list(postings.keys()))
+    with pytest.raises(Missing):
+        files_with(store, postings, b"nowhere")
+
+
+def test_a_flipped_bit_empties_the_store(tmp_path):
+    store = Store(str(tmp_path))
+    store.put({b"key": b"precious", b"other": b"value"})
+    store.close()
+    (database,) = tmp_path.iterdir()
+    database.write_bytes(database.read_bytes().replace(b"precious", b"previous"))
+    assert (store.get(b"key"), store.get(b"other")) == (None, None)
+    store.put({b"key": b"again"})
+    assert Store(str(tmp_path)).get(b"key") == b"again"
+
+
+def test_a_cache_folder_that_cannot_exist_means_memory(tmp_path):
+    (tmp_path / "file").touch()
+    store = Store(str(tmp_path / "file" / "cache"))
+    store.put({b"key": b"value"})
+    assert store.get(b"key") == b"value" and "cannot write" in store.trouble

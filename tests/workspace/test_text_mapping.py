@@ -1,0 +1,71 @@
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from xrefd.text import Lines, clean, positions, word_around, word_offsets
+
+seeded = settings(derandomize=True, database=None, deadline=None)
+texts = st.text("ab_ \t\f\v\r\n\\é語😀\u2028\x85", max_size=30)
+encodings = st.sampled_from(["utf-8", "utf-16", "utf-32"])
+UNIT = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+
+
+@seeded
+@given(texts, encodings, st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32"]))
+def test_positions_are_those_of_the_saved_text(text, encoding, saved_as):
+    cleaned, (codec, unit) = clean(text.encode(saved_as)), UNIT[encoding]
+    expected, offsets, offset = [], [], 0
+    for number, line in enumerate(re.split("\r\n|\r|\n", text)):
+        for end in range(len(line) + 1):
+            expected.append((number, len(line[:end].encode(codec)) // unit))
+            offsets.append(offset + len(line[:end].encode()))
+        offset = offsets[-1] + 1
+    lines = Lines(cleaned)
+    assert positions(cleaned, offsets, encoding) == expected
+    assert [lines.position(offset, encoding) for offset in offsets] == expected
+    assert [lines.offset(*position, encoding) for position in expected] == offsets
+
+
+@seeded
+@given(texts, encodings, st.integers(0, 40), st.integers(0, 99))
+def test_any_position_lands_between_characters_of_its_line(text, encoding, line, column):
+    cleaned = clean(text.encode())
+    before = cleaned[: Lines(cleaned).offset(line, column, encoding)].decode()
+    assert before.count("\n") == min(line, cleaned.count(b"\n"))
+
+
+@seeded
+@given(st.binary(max_size=40))
+def test_any_bytes_become_utf8_with_the_same_lines(raw):
+    raw = b" " + raw  # no byte order mark
+    cleaned = clean(raw)
+    assert cleaned.decode().count("\n") == len(re.findall(b"\r\n|\r|\n", raw))
+    assert clean(cleaned) == cleaned
+
+
+@pytest.mark.parametrize(
+    ("text", "codec"),
+    [
+        ("// 表\nint x;", "shift_jis"),
+        ("// ソ\nint x;", "shift_jis"),
+        ("/* 命令を追加する */ int x; // 可能\n", "shift_jis"),
+        ("/* Größe, déjà */ int x;", "latin-1"),
+        ("#define CAFÉ\\\n 1", "latin-1"),
+    ],
+)
+def test_legacy_encodings(text, codec):
+    assert clean(text.encode(codec)).decode() == text
+
+
+def test_a_bad_byte_does_not_spoil_the_rest_of_a_utf8_file():
+    assert (
+        clean(b"// \xe9\n" + "/* 😀 */ int größe;".encode()).decode() == "// é\n/* 😀 */ int größe;"
+    )
+
+
+def test_words_are_whole():
+    text = "size sizes _size $size size2 ésize (size)".encode()
+    assert list(word_offsets(text, b"size")) == [0, len(text) - 5]
+    assert word_around(text, 4) == (0, 4)
