@@ -55,7 +55,7 @@ def _macros_of(sources: Sources, vector: str, name: str) -> list[str]:
     found: list[tuple[list[str], str]] = []  # the names of its vector, and its macro
     for path in (path for base_name in _HOOK_LISTS for path in sources.files_named(base_name)):
         prefix = ""
-        vectors: list[list[str]] = [[]]
+        vectors: list[list[str]] = [["gcc_target"]]
         for entry in _ENTRY.finditer(sources.text(path)):
             word = entry[entry.lastindex or 0].decode()
             if entry.lastindex == 1:

@@ -59,9 +59,10 @@ def md_definitions(path: str, text: bytes, records: list[Record]) -> list[Defini
 
 
 def _add_constraint(file: FileDefinitions, word: Word, is_register: bool) -> None:
-    name = word.text.translate(_MANGLED)
+    letters = "m" if word.text == "TARGET_MEM_CONSTRAINT" else word.text  # that macro's default
+    name = letters.translate(_MANGLED)
     tests = () if is_register else (f"satisfies_constraint_{name}",)
-    file.add(Family.CONSTRAINT, Kind.RECORD, word, f"CONSTRAINT_{name}", *tests)
+    file.add(Family.CONSTRAINT, Kind.RECORD, word, f"CONSTRAINT_{name}", *tests, name=letters)
 
 
 def _add_enum(file: FileDefinitions, word: Word, text: bytes, record: Record) -> None:

@@ -1,6 +1,7 @@
 """A target's named patterns. A name is expanded only when it may be the one asked for."""
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Final
 
 from xrefd.expansion.gcc.definitions import Definition
@@ -12,7 +13,7 @@ from xrefd.syntax.gcc.records import Family, Record
 _INSTANCE_PREFIXES: Final = ("gen_", "CODE_FOR_", "HAVE_")
 _OVERLOAD_PREFIXES: Final = ("gen_", "maybe_gen_", "code_for_", "maybe_code_for_")
 CPP_PREFIXES: Final = tuple(dict.fromkeys(_INSTANCE_PREFIXES + _OVERLOAD_PREFIXES))
-_KEY_LENGTH: Final = 3  # templates are filed under this much of their fixed start
+_KEY_LENGTH: Final = 5  # a template is filed under this much of its longest fixed piece
 
 
 def pattern_name(cpp_name: str) -> str:
@@ -55,6 +56,11 @@ def _overload_name(template: str) -> str:
     return name + ("_" if owed and last and not last.startswith("_") else "") + last
 
 
+@lru_cache(maxsize=1)  # every target is asked for the same name in turn
+def _substrings(name: str) -> set[str]:
+    return {name[at : at + size] for size in range(_KEY_LENGTH + 1) for at in range(len(name))}
+
+
 class Patterns:
     def __init__(self, iterators: Iterators, records: Mapping[str, Iterable[Record]]) -> None:
         self._iterators = iterators
@@ -73,14 +79,15 @@ class Patterns:
                     name = name[1:]
                     self._plain.setdefault(_overload_name(name), []).append((path, record))
                 pieces = fixed_pieces(name)
-                filed = self._templates.setdefault(pieces[0][:_KEY_LENGTH], [])
+                filed = self._templates.setdefault(max(pieces, key=len)[-_KEY_LENGTH:], [])
                 filed.append((pieces, path, record))
 
     def named(self, name: str) -> list[Definition]:
+        keys = _substrings(name)
         candidates = self._plain.get(name, []) + [
             (path, record)
-            for length in range(min(len(name), _KEY_LENGTH) + 1)
-            for pieces, path, record in self._templates.get(name[:length], ())
+            for key in sorted(keys & self._templates.keys())
+            for pieces, path, record in self._templates[key]
             if fits(pieces, name)
         ]
         made = (self.made_by(*candidate).get(name) for candidate in dict.fromkeys(candidates))

@@ -73,7 +73,8 @@ class Unit:
         self.inputs = inputs
         self.texts = texts
         self.records = tables.records
-        self._tables = tables
+        self.definitions = tables.definitions  # all but the patterns
+        self._cuts = tables.cuts
 
     def named(self, family: Family, name: str) -> list[Definition]:
         if family is Family.PATTERN:
@@ -97,7 +98,7 @@ class Unit:
         return [each for each in in_file if record.start <= each.offset < record.limit]
 
     def cuts(self) -> list[str]:
-        return self._tables.cuts + [
+        return self._cuts + [
             f"{path}:{self.texts[path].count(10, 0, offset) + 1}: {limit}"
             for (path, offset), limit in self.iterators.cuts.items()
         ]
@@ -113,21 +114,21 @@ class Unit:
     @cached_property
     def _by_name(self) -> dict[str, list[Definition]]:
         table: dict[str, list[Definition]] = {}
-        for definition in self._tables.definitions:
+        for definition in self.definitions:
             table.setdefault(definition.name, []).append(definition)
         return table
 
     @cached_property
     def _by_path(self) -> dict[str, list[Definition]]:
         table: dict[str, list[Definition]] = {}
-        for definition in self._tables.definitions:
+        for definition in self.definitions:
             table.setdefault(definition.path, []).append(definition)
         return table
 
     @cached_property
     def _by_cpp_name(self) -> dict[str, list[Definition]]:
         table: dict[str, list[Definition]] = {}
-        for definition in self._tables.definitions:
+        for definition in self.definitions:
             for name in definition.cpp_names:
                 table.setdefault(name, []).append(definition)
         return table

@@ -10,7 +10,7 @@ from xrefd.expansion.macros.definitions import Macro, closing_parenthesis
 from xrefd.expansion.macros.tokens import Token, paste, quote
 
 MAX_DEPTH: Final = 100  # of calls inside arguments; each level takes a few of Python's frames
-MAX_TOKENS: Final = 2_000_000  # read or made for one site
+MAX_TOKENS: Final = 1_000_000  # read or made for one site
 MAX_TOKEN_BYTES: Final = 65_536  # `#` and `##` can double a token's size at each level
 
 
@@ -143,6 +143,7 @@ class Expander:
                 at += 1
             elif token.text == b"__VA_OPT__" and following == b"(" and macro.variadic:
                 close = closing_parenthesis(body, at)
+                self.spend(close - at)
                 wanted = self.expanded(arguments[-1], depth + 1)
                 inner = body[at + 1 : close] if wanted else []
                 operand = self._substitute(macro, inner, arguments, depth + 1)
