@@ -8,7 +8,7 @@ import zstandard
 class _Contexts(threading.local):
     def __init__(self) -> None:
         self.quick = zstandard.ZstdCompressor(level=1)
-        self.tight = zstandard.ZstdCompressor(level=6)
+        self.tight = zstandard.ZstdCompressor(level=3)  # level 6 saves 5%, in twice the time
         self.decompressor = zstandard.ZstdDecompressor()
 
 

@@ -1,0 +1,1 @@
+"""xrefd beside gtags, ctags, cscope and ripgrep. `docs/performance.md` gives the method."""

@@ -1,0 +1,57 @@
+"""Run xrefd beside gtags, ctags, cscope and ripgrep on a tree, and print the results."""
+
+import argparse
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from bench.peers import PROGRAMS
+from bench.questions import read_questions, sample_questions
+from bench.report import growth_table, peers_table, plot, targets_table
+from bench.session import Session
+from bench.trees import Tree
+from xrefd.workspace.pool import worker_count
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
+    parser.add_argument("tree", type=Path, help="it is only read")
+    parser.add_argument("--questions", type=Path, help="a list as in bench/questions/")
+    parser.add_argument("--plot", type=Path, default=Path("growth.svg"), help="an .svg or .png")
+    parser.add_argument(
+        "--shares",
+        type=float,
+        nargs="*",
+        default=[0.1, 0.3],
+        help="the parts of the tree to index for the plot (default: 0.1 0.3)",
+    )
+    options = parser.parse_args()
+    if not options.tree.is_dir():
+        parser.error(f"{options.tree} is not a folder")
+    if absent := [program for program in PROGRAMS if not shutil.which(program)]:
+        parser.error(f"install {', '.join(absent)} first")
+
+    with tempfile.TemporaryDirectory(prefix="xrefd-bench-") as scratch:
+        os.environ["XREFD_CACHE_DIR"] = os.path.join(scratch, "unused")  # never the user's own
+        tree = Tree(options.tree.resolve())
+        listed = options.questions
+        questions = read_questions(listed, tree) if listed else sample_questions(tree)
+        session = Session(tree, questions, Path(scratch))
+        try:
+            session.measure_peers()
+            session.measure_commands()
+            session.measure_sample()
+            session.measure_large_answers()
+            session.measure_edit()
+            session.measure_worktree()
+            session.measure_growth(options.shares)
+        finally:  # a run is long, so a late failure must not lose the rest
+            title = f"{tree.root.name}: {len(tree.cpp_files):,} files, {worker_count()} cores"
+            print(title, targets_table(session.rows), peers_table(session.peers), sep="\n\n")
+    print(f"\n{growth_table(session.points)}")
+    plot(session.points, title, options.plot)
+
+
+if __name__ == "__main__":
+    main()
