@@ -17,6 +17,7 @@ from xrefd.syntax.gcc.readers import read_contents
 from xrefd.syntax.gcc.records import Family, Mention, Record
 
 _MAX_CONSTRAINT_LENGTH = 16
+_MAX_CONSTRAINT_RUN = 256  # the constraints of one alternative; a longer run is not one
 _NEVER_MENTIONED = frozenset({Family.VARIABLE, Family.MASK, Family.MODE, Family.BUILT})
 
 
@@ -101,7 +102,7 @@ class Mentions:
     def _constraints(self, unit: Unit, run: Mention) -> Iterator[Mention]:
         """No constraint's name starts with another's, so the shortest that fits is right."""
         at = 0
-        while at < len(run.name):
+        while at < len(run.name) <= _MAX_CONSTRAINT_RUN:
             names = (run.name[at : at + size] for size in range(1, _MAX_CONSTRAINT_LENGTH))
             name = next((each for each in names if self._is_defined(unit, run.family, each)), "")
             if name:

@@ -83,7 +83,7 @@ class _Reader:
             while self._word(variable).text.isidentifier() and self._word(variable + 1).text == "(":
                 declared += f"code_helper {self._word(variable).text}; "
                 variable = self._closer(variable + 1) + 1
-        elif keyword == "define_predicates":
+        elif keyword == "define_predicates" and len(self._open) == 1:
             self._predicates.update(
                 word.text for word in self._words[at + 2 : closer] if word.text.isidentifier()
             )

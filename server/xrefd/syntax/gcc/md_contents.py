@@ -56,7 +56,9 @@ _PLACEHOLDER = re.compile(PLACEHOLDER.pattern.encode())
 _CONSTRAINT_RUN = re.compile(rb"<[\w:-]+>|((?:[A-Za-z_@>]|<(?![\w:-]+>))(?:[\w@>]|<(?![\w:-]+>))*)")
 _LEADING_AND = re.compile(rb"\s*(?:&&)?\s*")
 _CODE_LINE = re.compile(rb"^[ \t]*\*(.+)", re.MULTILINE)
-_LOOKS_LIKE_CODE = re.compile(rb"[\s!(]*[A-Z][A-Z0-9]*_[^%]*|\s*[a-z]\w*_\w+ ?\([^%]*\)", re.DOTALL)
+_LOOKS_LIKE_CODE = re.compile(
+    rb"[\s!(]*[A-Z][A-Z0-9]*_[^%]*|\s*+[a-z][a-z0-9]*+_\w++ ?\([^%]*\)", re.DOTALL
+)
 TEMPLATED_PATTERN_NAME: Final = re.compile(
     rb"\b(?:gen|CODE_FOR|HAVE)_\w*+(?:<[\w:-]++>\w*+)++"  # gen_add<mode>3
 )

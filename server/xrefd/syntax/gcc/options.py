@@ -18,7 +18,7 @@ _KEYWORDS: Final = DECLARATION_KEYWORDS | {
 }
 _LINE = re.compile(rb"^[ \t]*+([^;\s][^\n]*)", re.MULTILINE)
 _PROPERTY = re.compile(rb"([\w+-]++)(?:\((?:\{([^}\n]*+)\}\)|([^)\n]*+)\)?))?")
-_DECLARATOR = re.compile(rb"\b([A-Za-z_]\w*+)\s*+(?:\[[^=\]]*+\]\s*+)*+(?:=(.*))?$")
+_DECLARATOR = re.compile(rb"\b([A-Za-z_]\w*+)\s*+(?:\[[^=\[\]]*+\]\s*+){0,8}+(?:=(.*))?$")
 _ARGUMENT = re.compile(rb"[^\s,&|]+")
 _CODE_PROPERTIES: Final = {
     "Init": Shape.EXPRESSION,
