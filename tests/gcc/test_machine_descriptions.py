@@ -312,6 +312,7 @@ def test_the_cpp_in_a_description(tree):
     assert snippets["is_small (op)"].container.name == "small_operand"
     assert "rtx op," in snippets["is_small (op)"].prefix
     assert snippets[block].context == tree.folder + ONE
+    assert tree.dialect.snippets(tree.folder + MD, "emit_insn") == [snippets[block]]
 
 
 def test_the_cpp_in_options_and_simplifications(tree):

@@ -10,7 +10,7 @@ from xrefd.binding.gcc.mentions import Mentions, record_at
 from xrefd.binding.gcc.outline import describe, outline_of
 from xrefd.binding.gcc.snippets import as_cpp, make_snippets
 from xrefd.config.profile import Profile
-from xrefd.expansion.gcc.caches import file_code, file_records
+from xrefd.expansion.gcc.caches import FileCode, file_code, file_records
 from xrefd.expansion.gcc.definitions import MEMBER
 from xrefd.expansion.gcc.patterns import cpp_type
 from xrefd.expansion.gcc.units import Unit
@@ -18,8 +18,9 @@ from xrefd.model.dialects import Generated, Snippet
 from xrefd.model.sources import Sources, suffix_of
 from xrefd.model.symbols import Certainty, Occurrence, OutlineItem, Role, Symbol
 from xrefd.syntax.gcc.md_forms import is_machine_description
-from xrefd.syntax.gcc.readers import SUFFIXES
+from xrefd.syntax.gcc.readers import SUFFIXES, read_contents
 from xrefd.syntax.gcc.records import Family
+from xrefd.text import word_offsets
 
 _GENERATED_STRUCTS: Final = frozenset(
     {
@@ -42,7 +43,7 @@ class MachineDescriptions:
         self._mentions = Mentions(sources, self._catalogue)
         self._viewpoints: dict[str, str | None] = {}
         self._generated: dict[tuple[str, str], Generated | None] = {}
-        self._snippets: dict[str, list[Snippet]] = {}
+        self._snippets: dict[tuple[str, str], list[Snippet]] = {}
         self._handled: dict[str, bool] = {}
 
     def handles(self, path: str) -> bool:
@@ -139,16 +140,25 @@ class MachineDescriptions:
         names = (name.removeprefix(MEMBER) for each in definitions for name in each.cpp_names)
         return list(dict.fromkeys(names))
 
-    def snippets(self, path: str) -> Sequence[Snippet]:
-        if path not in self._snippets and self.handles(path):
-            self._snippets[path] = make_snippets(
+    def snippets(self, path: str, word: str = "") -> Sequence[Snippet]:
+        """Given a word, only records that hold it are read: far less, for all but a few words."""
+        if not self.handles(path):
+            return ()
+        if (path, word) not in self._snippets:
+            text = self._sources.text(path)
+            self._snippets[path, word] = make_snippets(
                 path,
-                self._sources.text(path),
-                file_code(self._sources, path),
+                text,
+                self._code_near(path, text, word) if word else file_code(self._sources, path),
                 self._layout.context_of(path),
                 lambda name: self._defines(path, Family.PREDICATE, name),
             )
-        return self._snippets.get(path, ())
+        return self._snippets[path, word]
+
+    def _code_near(self, path: str, text: bytes, word: str) -> FileCode:
+        records = self._unit_of(path).records.get(path, [])
+        holders = {record_at(records, offset): None for offset in word_offsets(text, word.encode())}
+        return [(each, read_contents(path, text, each).code) for each in holders if each]
 
     def snippet_text(self, path: str, snippet: Snippet) -> bytes:
         """Its text with `<MODE>mode`, `@0` and `\\"` rewritten as C++ of the same length."""
@@ -177,11 +187,10 @@ class MachineDescriptions:
         return [line for unit in self._catalogue.loaded.values() for line in unit.cuts()]
 
     def warm(self, progress: Callable[[int, int], None] = lambda done, total: None) -> None:
-        """Stores what queries will need. `progress` takes the targets done, and their number."""
+        """Stores every target's names. `progress` takes the targets done, and their number."""
         targets = [SHARED, *self._layout.targets]
         for done, target in enumerate(targets, 1):
-            for path in self._catalogue.unit(target).records:
-                file_code(self._sources, path)
+            self._catalogue.unit(target)
             progress(done, len(targets))
 
     def _unit_of(self, path: str) -> Unit:
