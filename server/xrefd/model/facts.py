@@ -91,6 +91,7 @@ class Decl(Struct, array_like=True, gc=False, omit_defaults=True):
     qualifier: Term | None = None  # the `A` of `void A::f() {}`
     template: list[int] | None = None  # its template parameters
     specialises: list[Term] | None = None
+    undefined_at: int = NONE  # the offset of a macro's `#undef` in the same file
 
 
 class Site(Struct, array_like=True, gc=False):

@@ -98,6 +98,7 @@ class Occurrence(Struct, gc=False):
     certainty: Certainty
     container: Container | None
     via_macro: str | None = None  # set on the call site of a macro whose body holds the use
+    via_base: str | None = None  # set on a call of the method that the symbol overrides
 
 
 class OutlineItem(Struct):

@@ -97,9 +97,12 @@ class Builder:
 
     def add_use(self, name: str, offset: int, form: int, base: Term | None = None) -> int:
         target = NONE
-        if base is None and name in self.visible and form != Form.INITIALISER:
+        if name in self.visible:
             target = self.visible[name]
-            if form in (Form.SCOPE, Form.TAG) and self.decls[target].kind not in _SCOPE_KINDS:
+            kind = self.decls[target].kind
+            if base is not None or form == Form.INITIALISER:
+                target = target if kind is Kind.MACRO_PARAMETER else NONE
+            elif form in (Form.SCOPE, Form.TAG) and kind not in _SCOPE_KINDS:
                 target = self.visible.get("struct " + name, NONE)
         index = len(self.uses)
         self.uses.append(Use(name, offset, self.scope, form, READ, target, base))

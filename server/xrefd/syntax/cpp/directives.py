@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 
-from xrefd.model.facts import Decl, Flag, Form, Key, Site
+from xrefd.model.facts import NONE, Decl, Flag, Form, Key, Site
 from xrefd.model.symbols import Kind
 from xrefd.syntax.cpp.builder import Body, Builder
 from xrefd.syntax.cpp.lexer import KEYWORDS, Directive, words_in
@@ -36,7 +36,16 @@ def read_directives(b: Builder, text: bytes, directives: list[Directive]) -> Non
             for found in words_in(b.code, directive.rest, directive.end):
                 if found[0] not in KEYWORDS:
                     b.add_use(found[0].decode(), found.start(), form)
+                if directive.word == b"undef":
+                    _undefine(b, found[0].decode(), directive.end)
     b.scope = 0
+
+
+def _undefine(b: Builder, name: str, offset: int) -> None:
+    for index in reversed(b.exports.get(Key.MACRO + name, ())):
+        if b.decls[index].undefined_at != NONE:
+            break
+        b.decls[index].undefined_at = offset
 
 
 def _define(b: Builder, directive: Directive) -> None:

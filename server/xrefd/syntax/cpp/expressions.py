@@ -260,7 +260,7 @@ HANDLERS: dict[str, Handler] = {
     "concatenated_string": _typed("string"),
     "sizeof_expression": _typed("unsigned long"),
     "alignof_expression": _typed("unsigned long"),
-    "true": _constant("bool"),
-    "false": _constant("bool"),
+    "true": _constant("true"),
+    "false": _constant("false"),
     "null": _constant("nullptr"),
 }

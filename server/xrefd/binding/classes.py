@@ -1,0 +1,307 @@
+"""Classes: find the definition, substitute template arguments, and look up members."""
+
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING, NamedTuple
+
+from xrefd.binding.entities import (
+    CLASS,
+    ENUM,
+    GENERIC,
+    LIST,
+    PARAMETER,
+    UNDECLARED,
+    Entity,
+    File,
+    Substitution,
+    Type,
+)
+from xrefd.binding.templates import Match, unify
+from xrefd.model.facts import Flag, Key
+from xrefd.model.symbols import RECORD_KINDS, TAG_KINDS, TYPE_KINDS, Kind
+
+if TYPE_CHECKING:
+    from xrefd.binding.binder import Binder
+
+_MOST_ANCESTORS = 200  # ends a class that derives from ever new instances of itself
+_SCOPE_KINDS = TYPE_KINDS | {Kind.USING}
+
+
+class Members(NamedTuple):
+    entities: list[Entity]
+    owner: Type  # the class that declares them, as instantiated
+
+
+class Instance:
+    """A class with its template arguments in place."""
+
+    __slots__ = ("ancestors", "bases", "definition", "members", "substitution", "type")
+
+    def __init__(self, type_: Type, definition: Entity, substitution: Substitution) -> None:
+        self.type, self.definition, self.substitution = type_, definition, substitution
+        self.bases: list[Type | None] | None = None
+        self.ancestors: list[Instance] | None = None
+        self.members: dict[tuple[str, bool], Members | None] = {}
+
+
+class Classes:
+    def __init__(self, binder: "Binder") -> None:
+        self._binder = binder
+        self._instances: dict[Type, Instance | None] = {}
+        self._definitions: dict[tuple[Entity, File], Entity | None] = {}
+
+    def qualified_name(self, entity: Entity) -> str:
+        if entity.qualified_name is None:
+            entity.qualified_name = name = entity.decl.name or "(anonymous)"
+            entity.qualified_name = self._prefix(entity) + name
+        return entity.qualified_name
+
+    def _prefix(self, entity: Entity) -> str:
+        if entity.decl.qualifier is not None:
+            named = self._binder.scopes.qualifier_of(entity)
+            return named.name.removesuffix("::") + "::" if named and named.name else ""
+        file, index = entity.home
+        scope = file.scopes[index]
+        if entity.kind is Kind.MACRO:
+            return ""
+        if scope.kind is Kind.NAMESPACE or entity.decl.flags & Flag.FRIEND:
+            return scope.namespace
+        owner = file.entity(scope.owner)
+        is_plain_enum = owner.kind is Kind.ENUM and not owner.decl.flags & Flag.SCOPED
+        if is_plain_enum or (
+            owner.kind in RECORD_KINDS and not owner.decl.name and owner.decl.scope
+        ):
+            return self._prefix(owner)
+        return self.qualified_name(owner) + "::"
+
+    def named(
+        self, entity: Entity, arguments: tuple[Type | None, ...] = (), outer: Type | None = None
+    ) -> Type:
+        if outer is not None and (outer.shape is not CLASS or not (outer.arguments or outer.outer)):
+            outer = None
+        shape = ENUM if entity.kind is Kind.ENUM else CLASS
+        return Type(shape, self.qualified_name(entity), entity, arguments, outer)
+
+    def generic(self, entity: Entity) -> Type:
+        """The class as its own body sees it."""
+        return self.named(entity)
+
+    def definition(self, entity: Entity, asker: File) -> Entity | None:
+        """A class that is only declared here is defined where the asker can see, or nearby."""
+        if entity.is_definition:
+            return entity
+        key = entity, asker
+        if key not in self._definitions:
+            self._definitions[key] = None
+            self._definitions[key] = next(
+                (
+                    found
+                    for found in self._namesakes(entity, asker)
+                    if found.kind in TAG_KINDS
+                    and found.is_definition
+                    and not found.decl.specialises
+                ),
+                None,
+            )
+        return self._definitions[key]
+
+    def _namesakes(self, entity: Entity, asker: File) -> Iterator[Entity]:
+        binder, name, owner = self._binder, entity.decl.name, entity.owner
+        key = qualified = self.qualified_name(entity)
+        if entity.decl.flags & Flag.IN_BODY:
+            return
+        if owner is not None and owner.kind in RECORD_KINDS:
+            key = Key.QUALIFIED + name
+            yield from map(owner.file.entity, owner.inner.names.get(name, ()))
+
+        def stages() -> Iterator[Entity]:
+            yield from binder.exports.visible(key, binder.view(asker))
+            yield from binder.exports.visible(key, binder.view(entity.file))
+            if not entity.decl.flags & Flag.INTERNAL:
+                yield from binder.exports.anywhere(key, asker.path, headers_only=True)
+                yield from binder.exports.visible(key, binder.view(asker, wide=True))
+
+        yield from (found for found in stages() if self.qualified_name(found) == qualified)
+
+    def instance(self, type_: Type, asker: File) -> Instance | None:
+        entity = type_.entity
+        if entity is None:
+            return None
+        if not entity.is_definition and (definition := self.definition(entity, asker)):
+            type_ = Type(type_.shape, type_.name, definition, type_.arguments, type_.outer)
+        if type_ not in self._instances:
+            self._instances[type_] = None
+            try:
+                instance = self._instantiate(type_)
+            finally:
+                del self._instances[type_]
+            self._instances[type_] = instance
+        return self._instances[type_]
+
+    def _instantiate(self, type_: Type) -> Instance | None:
+        entity = type_.entity
+        assert entity is not None
+        substitution = dict(self.substitution(type_.outer, entity.file))
+        if type_.arguments and not entity.decl.specialises:
+            arguments = self._binder.types.fill(entity, type_.arguments, substitution)
+            if special := self._specialisation(type_, entity, arguments):
+                entity, deduced = special
+                substitution |= deduced
+        if not entity.is_definition:
+            return None
+        if substitution or type_.arguments:
+            substitution[entity] = type_
+        return Instance(type_, entity, substitution or GENERIC)
+
+    def substitution(self, type_: Type | None, asker: File) -> Substitution:
+        if type_ is None or type_.shape is not CLASS or not (type_.arguments or type_.outer):
+            return GENERIC
+        instance = self.instance(type_, asker)
+        return GENERIC if instance is None else instance.substitution
+
+    def specialisations(self, primary: Entity, arguments: list[Type | None]) -> list[Entity]:
+        """They stand with the template, or with the classes that they are for."""
+        binder, owner = self._binder, primary.owner
+        if owner is not None and owner.kind in RECORD_KINDS:
+            found = [owner.file.entity(i) for i in owner.inner.names.get(primary.decl.name, ())]
+        else:
+            view = binder.view(primary.file)
+            for argument in arguments:
+                while argument is not None and argument.entity is None:
+                    argument = argument.first
+                if argument is not None and argument.entity is not None:
+                    defined = argument.shape is CLASS and self.definition(
+                        argument.entity, primary.file
+                    )
+                    view = view.joined(binder.graph.only((defined or argument.entity).file.path))
+            key = self.qualified_name(primary)
+            found = binder.exports.visible(key, view)
+        return [entity for entity in found if entity.decl.specialises and entity.is_definition]
+
+    def _specialisation(
+        self, type_: Type, primary: Entity, arguments: list[Type | None]
+    ) -> tuple[Entity, Substitution] | None:
+        """The one that fits best. One that only may fit is taken if the primary is empty."""
+        best: tuple[tuple[Match, int], Entity, Substitution] | None = None
+        for special in self.specialisations(primary, arguments):
+            decl = special.decl
+            patterns = [
+                self._binder.types.of_term(special.file, term, GENERIC, decl.scope)
+                for term in decl.specialises or ()
+            ]
+            if all(pattern is not None and pattern.shape is PARAMETER for pattern in patterns):
+                if len(set(patterns)) == len(patterns) and primary.is_definition:
+                    continue  # it differs by `const` or `&`, which types leave out
+            deduced: dict[Entity, Type | None] = {}
+            pattern_list = Type(LIST, arguments=tuple(patterns))
+            match = unify(pattern_list, Type(LIST, arguments=tuple(arguments)), deduced)
+            rank = match, -len(decl.template or ())
+            if match is not Match.NO and (best is None or rank > best[0]):
+                best = rank, special, deduced
+        is_empty = not primary.is_definition or not (primary.inner.names or primary.inner.bases)
+        if best is None or (best[0][0] is Match.MAYBE and not is_empty):
+            return None
+        return best[1], best[2]
+
+    def bases(self, instance: Instance) -> list[Type | None]:
+        if instance.bases is None:
+            instance.bases = []
+            entity, types = instance.definition, self._binder.types
+            try:
+                if entity.generated:
+                    bases = [types.of_text(base, entity.file) for base in entity.generated.bases]
+                else:
+                    bases = [
+                        self._built(
+                            types.of_term(entity.file, base, instance.substitution, 0), entity
+                        )
+                        for base in entity.inner.bases
+                    ]
+            finally:
+                instance.bases = None
+            instance.bases = bases
+        return instance.bases
+
+    def _built(self, base: Type | None, derived: Entity) -> Type | None:
+        """The profile knows the bases of classes that only a build makes."""
+        if base is not None and (base.shape is UNDECLARED or not self.instance(base, derived.file)):
+            for pattern, known in self._binder.profile.bases.items():
+                if fnmatchcase(base.name.rpartition(":")[2], pattern):
+                    return self._binder.types.of_text(known, derived.file)
+        return base
+
+    def ancestry(self, instance: Instance) -> Iterator[Instance]:
+        """The class, then its bases, depth first."""
+        pending, seen = [instance], {instance}
+        while pending and len(seen) < _MOST_ANCESTORS:
+            current = pending.pop()
+            yield current
+            for base in reversed(self.bases(current)):
+                above = (
+                    base and base.shape is CLASS and self.instance(base, current.definition.file)
+                )
+                if above and above not in seen:
+                    seen.add(above)
+                    pending.append(above)
+
+    def as_base(self, type_: Type, name: str, asker: File) -> tuple[int, Type] | None:
+        """The class of this name that the type is or derives from, and how far up that is."""
+        if type_.name == name:
+            return 0, type_
+        instance = self.instance(type_, asker) if type_.shape is CLASS else None
+        for distance, above in enumerate(self.ancestry(instance) if instance else ()):
+            if above.type.name == name:
+                return distance, above.type
+        return None
+
+    def is_closed(self, type_: Type, asker: File) -> bool:
+        """Are all its bases known?"""
+        instance = self.instance(type_, asker)
+        return instance is not None and all(
+            base is not None and base.shape is CLASS and self.instance(base, above.definition.file)
+            for above in self.ancestry(instance)
+            for base in self.bases(above)
+        )
+
+    def member(
+        self, type_: Type, name: str, asker: File, types_only: bool = False
+    ) -> Members | None:
+        instance = self.instance(type_, asker)
+        if instance is None:
+            return None
+        key = name, types_only
+        if key in instance.members:
+            return instance.members[key]
+        found, is_settled = None, True
+        for above in self.ancestry(instance):
+            entities = self.own_members(above.definition, name)
+            if types_only:
+                entities = [entity for entity in entities if entity.kind in _SCOPE_KINDS]
+            if entities:
+                found = Members(entities, above.type)
+                break
+            is_settled = is_settled and not (above.bases == [] and above.definition.inner.bases)
+        if is_settled:  # not asked while the bases were being worked out
+            instance.members[key] = found
+        return found
+
+    def own_members(self, definition: Entity, name: str) -> list[Entity]:
+        if name == definition.decl.name and definition.kind is not Kind.ENUM:
+            named = [] if definition.generated else definition.inner.names.get(name, ())
+            fields = [e for e in map(definition.file.entity, named) if e.kind is Kind.MEMBER]
+            return [*fields, definition]  # the injected name; C lets a field share it
+        if definition.generated:
+            return []
+        scope = definition.inner
+        found = [definition.file.entity(index) for index in scope.names.get(name, ())]
+        if scope.sites or scope.open_enums:
+            found += self._binder.generated.in_class(definition, name, only_if_new=bool(found))
+        return found
+
+    def constructors(self, type_: Type, asker: File) -> list[Entity]:
+        instance = self.instance(type_, asker)
+        if instance is None or instance.definition.generated:
+            return []
+        entity = instance.definition
+        named = map(entity.file.entity, entity.inner.names.get(entity.decl.name, ()))
+        return [found for found in named if found.kind is Kind.CONSTRUCTOR]

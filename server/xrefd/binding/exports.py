@@ -1,0 +1,182 @@
+"""Which files declare a name: from the index, or else from a look at their text."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from xrefd.binding.entities import Entity, File, word_of
+from xrefd.binding.includes import View, shared_depth
+from xrefd.model.facts import Key
+from xrefd.model.sources import CPP_SUFFIXES, is_header, is_test, suffix_of
+from xrefd.model.symbols import Kind
+from xrefd.text import word_offsets
+
+if TYPE_CHECKING:
+    from xrefd.binding.binder import Binder
+
+_PREFIXES = Key.MACRO + Key.FORWARD + Key.QUALIFIED + Key.MEMBER + Key.DERIVES
+_ONLY_USES = (b".", b"->", b"<", b"!", b"=", b"return", b"?", b"|", b"+")
+_CLASS_KEYS = (b"class", b"struct", b"union", b"enum")
+_AFTER_DECLARED = re.compile(
+    rb"\s*+(?:[(;=,\[{})</#]|:(?!:)|final\b|asm\b|_*+[A-Z][A-Z0-9_]++\b|__|\Z)"
+)
+_AFTER_FORWARD = re.compile(rb"\s*+;")
+
+
+def may_export(text: bytes, key: str) -> bool:
+    """A cheap test that spares most parses. It may say yes wrongly, but not no."""
+    prefix = key[0] if key[0] in _PREFIXES else ""
+    if key.startswith(Key.DIRECTIVES):
+        return b"using namespace" in text or b"using enum" in text
+    if key.startswith(Key.SITES):
+        return True
+    name = key[len(prefix) :]
+    word = word_of(name[name.partition("operator")[0].rfind(":") + 1 :]).encode()
+    for at in word_offsets(text, word):
+        before = text[text.rfind(b"\n", 0, at) + 1 : at].strip()
+        if prefix == Key.MACRO:
+            if before.endswith(b"define"):
+                return True
+        elif prefix == Key.DERIVES or word == b"operator" or b"namespace" in before:
+            return True
+        elif not (b"//" in before or before.endswith(_ONLY_USES)):
+            after = at + len(word)
+            if before.endswith(b"::") and b"using" not in before and prefix != Key.QUALIFIED:
+                continue
+            is_forward = before.endswith(_CLASS_KEYS) and _AFTER_FORWARD.match(text, after)
+            if is_forward and prefix in ("", Key.QUALIFIED):
+                continue
+            if _AFTER_DECLARED.match(text, after):
+                return True
+    return False
+
+
+class _Holders:
+    """The files known to export one key."""
+
+    __slots__ = ("checked", "headers", "indexed", "namespace", "sources")
+
+    def __init__(self) -> None:
+        self.indexed = False
+        self.headers = 0
+        self.sources: frozenset[str] = frozenset()
+        self.checked = 0  # with no index, the headers whose text has been looked at
+        self.namespace = 0  # headers in which the key is known to be a namespace
+
+
+class Exports:
+    def __init__(self, binder: "Binder") -> None:
+        self._binder, self._sources, self._graph = binder, binder.sources, binder.graph
+        self._holders: dict[str, _Holders] = {}
+        self._in_headers: dict[tuple[str, int], list[Entity]] = {}
+        self._mentions: dict[tuple[str, bool], list[str]] = {}
+        self._with_word: dict[str, tuple[int, int]] = {}
+
+    def _holders_of(self, key: str) -> _Holders:
+        holders = self._holders.get(key)
+        if holders is None:
+            holders = _Holders()
+            paths = self._sources.exporters(key)
+            if paths is not None:
+                holders.indexed = True
+                holders.sources = frozenset(path for path in paths if not is_header(path))
+                for path in paths:
+                    if path not in holders.sources:
+                        holders.headers |= self._graph.bit(path)
+            self._holders[key] = holders
+        return holders
+
+    def _headers_in(self, key: str, holders: _Holders, view: View) -> int:
+        unchecked = 0 if holders.indexed else view.headers & ~holders.checked
+        if unchecked:
+            word = word_of(key.lstrip(_PREFIXES).partition("operator")[0].rpartition(":")[2])
+            for path in self._graph.headers_in(self._mentioning(word, unchecked, key)):
+                if may_export(self._sources.text(path), key):
+                    holders.headers |= self._graph.bit(path)
+            holders.checked |= unchecked
+        return holders.headers & view.headers
+
+    def _mentioning(self, word: str, headers: int, key: str) -> int:
+        """One name is looked up under many keys, and the text is searched only for the first."""
+        if not word or key[0] in (Key.DIRECTIVES, Key.SITES):
+            return headers
+        checked, holding = self._with_word.get(word, (0, 0))
+        needle = word.encode()
+        for path in self._graph.headers_in(headers & ~checked):
+            if needle in self._sources.text(path):
+                holding |= self._graph.bit(path)
+        self._with_word[word] = checked | headers, holding
+        return holding & headers
+
+    def _sources_in(self, key: str, holders: _Holders, view: View) -> list[str]:
+        if holders.indexed:
+            return sorted(view.sources & holders.sources)
+        return sorted(view.sources)
+
+    def paths(self, key: str, view: View) -> list[str]:
+        """The files of the view that may export the key."""
+        holders = self._holders_of(key)
+        headers = sorted(self._graph.headers_in(self._headers_in(key, holders, view)))
+        return self._sources_in(key, holders, view) + headers
+
+    def declared_in(self, file: File, key: str) -> list[Entity]:
+        return [file.entity(index) for index in file.facts.exports.get(key, ())]
+
+    def each(self, key: str, paths: Iterable[str]) -> Iterator[Entity]:
+        for path in paths:
+            yield from self.declared_in(self._binder.file(path), key)
+
+    def visible(self, key: str, view: View) -> list[Entity]:
+        """Those in source files come first. Of a namespace or a forward declaration, which
+        hundreds of files may repeat, one is enough."""
+        holders = self._holders_of(key)
+        found: list[Entity] = []
+        if holders.sources or not holders.indexed:
+            found += self.each(key, self._sources_in(key, holders, view))
+            if found and found[0].kind is Kind.NAMESPACE:
+                return found[:1]
+        known = holders.namespace & view.headers
+        headers = 1 << known.bit_length() - 1 if known else self._headers_in(key, holders, view)
+        if not headers:
+            return found or self.declared_in(self._binder.library, key)
+        in_headers = self._in_headers.get((key, headers))
+        if in_headers is None:
+            in_headers = []
+            for entity in self.each(key, sorted(self._graph.headers_in(headers))):
+                in_headers.append(entity)
+                if entity.kind is Kind.NAMESPACE:
+                    holders.namespace |= self._graph.bit(entity.file.path)
+                    break
+                if key[0] == Key.FORWARD:
+                    break
+            self._in_headers[key, headers] = in_headers
+        return found + in_headers or self.declared_in(self._binder.library, key)
+
+    def anywhere(self, key: str, near: str, *, headers_only: bool) -> Iterator[Entity]:
+        """In the whole tree, nearest first. Only a test sees into the test suites."""
+        root = self._sources.root
+        paths = self.holders_anywhere(key, headers_only=headers_only)
+        in_test = is_test(near, root)
+        ranked = []
+        for path in paths:
+            depth = shared_depth(near, path)
+            if not is_test(path, root) or (in_test and depth >= near.count("/")):
+                ranked.append((-depth, not is_header(path), path.count("/"), path))
+        return self.each(key, [path for *_, path in sorted(ranked)])
+
+    def holders_anywhere(self, key: str, *, headers_only: bool) -> list[str]:
+        paths = self._mentions.get((key, headers_only))
+        if paths is None:
+            indexed = self._sources.exporters(key)
+            if indexed is not None:
+                paths = sorted(path for path in indexed if not headers_only or is_header(path))
+            else:
+                name = key.lstrip(_PREFIXES)
+                word = word_of(name[name.partition("operator")[0].rfind(":") + 1 :])
+                paths = [
+                    path
+                    for path in self._binder.files_with_word(word, headers_only=headers_only)
+                    if suffix_of(path) in CPP_SUFFIXES and may_export(self._sources.text(path), key)
+                ]
+            self._mentions[key, headers_only] = paths
+        return paths

@@ -1,0 +1,259 @@
+"""Declarations that no file spells out: those of macro calls, of lists, and of the dialects."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from xrefd.binding.entities import Entity, File, Host, Type, placeholder
+from xrefd.model.facts import FileFacts, Key, Site
+from xrefd.model.symbols import RECORD_KINDS, Kind, Place
+from xrefd.syntax.cpp.includes import scan_includes
+
+if TYPE_CHECKING:
+    from xrefd.binding.binder import Binder
+    from xrefd.expansion.macros.sites import Expansion
+
+_MACRO_CALL = re.compile(
+    rb"\n[ \t]*+[A-Za-z_]\w*_[A-Z0-9_]++[ \t]*+\(([^;{}]{0,200})|\n[ \t]*+[A-Z]{3,}+[ \t]*+\(([^;{}]{0,200})"
+)
+_WORD = re.compile(rb"[A-Za-z_]\w+")
+
+
+class Expanded(NamedTuple):
+    """It outlives a binder, and holds while the files that it read are unchanged."""
+
+    expansion: "Expansion"
+    facts: FileFacts
+    opening: int  # the length of the wrapper before the expanded text
+    read: dict[str, int]  # the hash of each file's text
+
+
+class _Host:
+    """What the preprocessor asks of the tree."""
+
+    def __init__(self, binder: "Binder") -> None:
+        self._binder = binder
+        self.read: dict[str, int] = {}
+
+    def text(self, path: str) -> bytes:
+        text = self._binder.sources.text(path)
+        self.read[path] = hash(text)
+        return text
+
+    def resolve_include(self, spelling: str, angled: bool, from_path: str) -> Sequence[str]:
+        return self._binder.graph.resolve(spelling, angled, from_path)
+
+    def find_macro(self, name: str, from_path: str) -> tuple[str, int] | None:
+        return self._binder.generated.macro_seen_from(name, from_path)
+
+
+class GeneratedNames:
+    def __init__(self, binder: "Binder") -> None:
+        self._binder = binder
+        self._files: dict[tuple[File, int], File | None] = {}
+        self._texts: dict[tuple[bytes, str], File] = {}
+        self._macros: dict[tuple[str, str], tuple[str, int] | None] = {}
+        self._entities: dict[str, Entity] = {}
+        self._hints: dict[str, tuple[bool, frozenset[str]]] = {}
+        self._found: dict[tuple[str, str, str], list[Entity]] = {}
+        self.cuts: set[str] = set()
+
+    def macro_seen_from(self, name: str, path: str) -> tuple[str, int] | None:
+        if (name, path) not in self._macros:
+            binder, found = self._binder, None
+            # Looking through the includers is dear, and only a name in capitals is worth it.
+            for wide in (False, True) if name.isupper() else (False,):
+                view = binder.view(binder.file(path), wide=wide)
+                macros = binder.exports.visible(Key.MACRO + name, view)
+                found = next(
+                    (m for m in macros if m.file.path != path and m.decl.undefined_at < 0), None
+                )
+                if found:
+                    break
+            self._macros[name, path] = found and (found.file.path, found.decl.offset)
+        return self._macros[name, path]
+
+    def parsed(self, text: bytes, asker: File) -> File:
+        """Text that is bound as if it stood at the top level of the asker."""
+        key = text, asker.path
+        if key not in self._texts:
+            file = self._texts[key] = File(asker.path, self._binder.read(text))
+            file.host, file.origins = Host(asker, 0), lambda offset: ()
+        return self._texts[key]
+
+    def expanded(self, host: Host, site: Site) -> File | None:
+        key = host.file, site.start
+        if key not in self._files:
+            self._files[key] = None
+            try:
+                file = None if host.file.origins else self._expand(host, site)
+            finally:
+                del self._files[key]
+            self._files[key] = file
+        return self._files[key]
+
+    def _expand(self, host: Host, site: Site) -> File | None:
+        from xrefd.expansion.macros.sites import expand_site
+
+        binder, path = self._binder, host.file.path
+        scope = host.file.scopes[host.scope]
+        known = binder.expansions.get((path, site.start))
+        if known is None or any(hash(binder.sources.text(p)) != h for p, h in known.read.items()):
+            tree = _Host(binder)
+            tree.text(path)
+            expansion = expand_site(tree, path, site)
+            opening = "".join(f"namespace {name} {{" for name in scope.namespace.split("::")[:-1])
+            if scope.kind is Kind.ENUM:
+                opening += "enum {"
+            elif scope.kind in RECORD_KINDS:
+                opening += f"struct {host.file.decls[scope.owner].name} {{"
+            body = expansion.text.lstrip(b", \n").rjust(len(expansion.text))
+            closing = b"\n" + b";" * (scope.kind is not Kind.ENUM) + b"};" * opening.count("{")
+            facts = binder.read(opening.encode() + body + closing)
+            known = Expanded(expansion, facts, len(opening.encode()), tree.read)
+            binder.expansions[path, site.start] = known
+        if known.expansion.cut:
+            self.cuts.add(known.expansion.cut)
+        file = File(path, known.facts)
+        file.top = scope.namespace.count("::") + (scope.kind is not Kind.NAMESPACE)
+        if not known.expansion.text.strip() or file.top >= len(file.scopes):
+            return None
+        file.host = host
+        file.origins = lambda offset: known.expansion.origins(offset - known.opening)
+        return file
+
+    def _declared(self, host: Host, site: Site, name: str) -> list[Entity]:
+        file = self.expanded(host, site)
+        if file is None:
+            return []
+        top = file.scopes[file.top]
+        if top.kind is not Kind.NAMESPACE:
+            return [file.entity(index) for index in top.names.get(name, ())]
+        key, exports = top.namespace + name, self._binder.exports
+        return exports.declared_in(file, key) or exports.declared_in(file, Key.FORWARD + key)
+
+    def in_class(self, definition: Entity, name: str, *, only_if_new: bool) -> list[Entity]:
+        """With `only_if_new`, the class spells the name out, so lists are not read for more."""
+        file, found, is_built = definition.file, [], False
+        for index in (definition.decl.inner, *definition.inner.open_enums):
+            for site in file.scopes[index].sites:
+                if only_if_new and site.is_include:
+                    continue
+                host = Host(file, index)
+                found += self._declared(host, site, name)
+                is_built = is_built or (site.is_include and self.expanded(host, site) is None)
+        if not found and is_built:
+            classes = self._binder.classes
+            scopes = [classes.qualified_name(definition) + "::"]
+            if definition.kind is Kind.ENUM:
+                scopes.append(scopes[0][:-2].rpartition(":")[0] + ":")
+            return list(filter(None, [self.by_dialect(file, scopes, name)]))
+        return found
+
+    def in_namespaces(self, file: File, paths: list[str], name: str, *, wide: bool) -> list[Entity]:
+        binder = self._binder
+        key = "*", name, wide, *paths
+        if key not in file.found:
+            view = binder.view(file, wide=wide)
+            file.found[key] = []
+            try:
+                found = next(
+                    (
+                        made
+                        for path in paths
+                        for holder in binder.exports.paths(Key.SITES + path, view)
+                        if (made := self._made_by(holder, path, name))
+                    ),
+                    [],
+                )
+            finally:
+                del file.found[key]
+            file.found[key] = found
+        return file.found[key]
+
+    def _made_by(self, path: str, namespace: str, name: str) -> list[Entity]:
+        key = path, namespace, name
+        found = self._found.get(key)
+        if found is None:
+            found = []
+            has_list, words = self._hints_of(path)
+            if has_list or any(word in name for word in words):
+                file, text = self._binder.file(path), self._binder.sources.text(path)
+                for index in file.facts.exports.get(Key.SITES + namespace, ()):
+                    for site in file.scopes[index].sites:
+                        if _may_declare(text, site, name):
+                            found += self._declared(Host(file, index), site, name)
+            self._found[key] = found
+        return found
+
+    def _hints_of(self, path: str) -> tuple[bool, frozenset[str]]:
+        """Whether the file includes a list, and the words that its macro calls are given."""
+        if path not in self._hints:
+            text = self._binder.sources.text(path)
+            has_list = any(_is_list(include.spelling) for include in scan_includes(text))
+            arguments = b" ".join(a or b for a, b in _MACRO_CALL.findall(b"\n" + text))
+            words = frozenset(word.decode() for word in _WORD.findall(arguments))
+            self._hints[path] = (
+                has_list and not path.endswith(".def"),
+                words if not path.endswith(".def") else frozenset(),
+            )
+        return self._hints[path]
+
+    def by_dialect(self, file: File, paths: Sequence[str], name: str) -> Entity | None:
+        for path in paths:
+            for dialect in self._binder.dialects:
+                generated = dialect.generated(path.removesuffix("::"), name, file.path)
+                if generated is None:
+                    continue
+                key = f"{generated.symbol.id} {name}"
+                if key not in self._entities:
+                    kind = Kind.CLASS if generated.bases else Kind.RECORD
+                    entity = self._entities[key] = placeholder(file, name, kind)
+                    entity.generated, entity.qualified_name = generated, path + name
+                return self._entities[key]
+        return None
+
+    def member_by_dialect(self, file: File, owner: Type, name: str) -> Entity | None:
+        """A member of a class that the build makes, or of such a base."""
+        classes = self._binder.classes
+        instance = classes.instance(owner, file)
+        names = (
+            [above.type.name for above in classes.ancestry(instance)] if instance else [owner.name]
+        )
+        return self.by_dialect(file, [name + "::" for name in names], name)
+
+    def born_at(self, place: Place) -> Iterator[Entity]:
+        """What the text at the place declares, as an entry of a list or a macro's argument."""
+        binder = self._binder
+        is_list = _is_list(place.path)
+        for path in (place.path, *(binder.graph.includers(place.path) if is_list else ())):
+            file = binder.file(path)
+            for index in range(len(file.scopes)):
+                scope = file.scopes[index]
+                for site in scope.sites:
+                    if path == place.path:
+                        is_there = site.start <= place.offset < site.end
+                    else:
+                        is_there = (
+                            site.is_include
+                            and scope.kind is not Kind.NAMESPACE
+                            and (place.path in binder.graph.resolve(site.name, False, path))
+                        )
+                    made = self.expanded(Host(file, index), site) if is_there else None
+                    for number in range(len(made.decls) if made else 0):
+                        assert made is not None
+                        entity = made.entity(number)
+                        if entity.decl.scope == made.top and entity.places[:1] == (place,):
+                            yield entity
+
+
+def _is_list(spelling: str) -> bool:
+    return spelling.endswith((".def", ".inc"))
+
+
+def _may_declare(text: bytes, site: Site, name: str) -> bool:
+    """A macro call among a namespace's declarations builds its names from its arguments."""
+    if site.is_include:
+        return _is_list(site.name)
+    words = _WORD.findall(text, site.start + len(site.name), site.end)
+    return any(word.decode() in name for word in words)

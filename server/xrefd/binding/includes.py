@@ -1,0 +1,244 @@
+"""Find included files with no flags, and work out which files each file sees."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from fnmatch import translate
+from typing import NamedTuple
+
+from xrefd.config.profile import Profile
+from xrefd.model.sources import CPP_SUFFIXES, Sources, is_header, is_test, suffix_of
+
+_LONGEST_CHAIN = 8  # of headers that are followed up to a source file that includes them
+
+
+class View(NamedTuple):
+    """A set of files. Headers are bits, since a file sees hundreds and sets would be slow."""
+
+    headers: int
+    sources: frozenset[str]
+
+    def joined(self, other: "View") -> "View":
+        return View(self.headers | other.headers, self.sources | other.sources)
+
+
+NOTHING = View(0, frozenset())
+
+
+def shared_depth(one: str, other: str) -> int:
+    """How many folders two paths share."""
+    return os.path.commonprefix((one, other)).count("/")
+
+
+class IncludeGraph:
+    """It holds while the set of files and their includes stay the same."""
+
+    def __init__(self, sources: Sources, profile: Profile) -> None:
+        self._sources, self._profile = sources, profile
+        self._numbers: dict[str, int] = {}
+        self._headers: list[str] = []
+        self._resolved: dict[tuple[str, bool, str], Sequence[str]] = {}
+        self._edges: dict[str, list[str]] = {}
+        self._views: dict[str, View] = {}
+        self._includers: dict[str, str | None] = {}
+        self._mapped: dict[str, Sequence[str]] = {}
+        self._per_target: View | None = None
+
+    def bit(self, header: str) -> int:
+        number = self._numbers.get(header)
+        if number is None:
+            number = self._numbers[header] = len(self._headers)
+            self._headers.append(header)
+        return 1 << number
+
+    def headers_in(self, bits: int) -> Iterator[str]:
+        while bits:
+            number = bits.bit_length() - 1
+            bits ^= 1 << number
+            yield self._headers[number]
+
+    def holds(self, view: View, path: str) -> bool:
+        number = self._numbers.get(path)
+        return path in view.sources if number is None else bool(view.headers >> number & 1)
+
+    def only(self, path: str) -> View:
+        if path in self._numbers or is_header(path):
+            return View(self.bit(path), NOTHING.sources)
+        return View(0, frozenset((path,)))
+
+    def resolve(self, spelling: str, angled: bool, asker: str) -> Sequence[str]:
+        """One file; several where the profile maps a build's header to its sources; or none."""
+        if spelling in self._profile.headers:
+            return self._sources_of(spelling)
+        folder = asker[: asker.rfind("/") + 1]
+        for search in self._sources.include_folders(asker):
+            for base in (search,) if angled else (folder, search):
+                path = os.path.normpath(os.path.join(base, spelling))
+                if path in self._sources.files_named(os.path.basename(path)) or (
+                    not path.startswith(self._sources.root) and os.path.isfile(path)
+                ):
+                    return (path,)
+        key = spelling, angled, folder
+        found = self._resolved.get(key)
+        if found is None:
+            found = self._resolved[key] = self._guess(spelling.replace("\\", "/"), angled, folder)
+        return found
+
+    def _guess(self, spelling: str, angled: bool, folder: str) -> Sequence[str]:
+        named = self._sources.files_named(spelling[spelling.rfind("/") + 1 :])
+        if not named or suffix_of(spelling) not in CPP_SUFFIXES:
+            return ()
+        beside = os.path.normpath(folder + spelling) if "./" in spelling else folder + spelling
+        if beside in named:
+            return (beside,)
+        tail = "/" + spelling.rpartition("./")[2]
+        root = self._sources.root
+        ranked = []
+        for path in named:
+            if path.endswith(tail):
+                base = path[: 1 - len(tail)] if len(tail) > 1 else path
+                above = folder.startswith(base.removesuffix("include/"))
+                # `<string.h>` is the system's, however many copies the tree holds.
+                is_system = angled and "/" not in spelling
+                if above or not (is_system or (is_test(path, root) and not is_test(folder, root))):
+                    ranked.append((not above, -shared_depth(folder, path), len(base), path))
+        return (min(ranked)[-1],) if ranked else ()
+
+    def _sources_of(self, header: str) -> Sequence[str]:
+        if header not in self._mapped:
+            found: dict[str, None] = {}
+            for glob in self._profile.headers[header]:
+                glob = glob.replace("{target}", self._profile.target or "*")
+                pattern = re.compile("(?:.*/)?" + translate(glob))
+                name = glob.rpartition("/")[2]
+                paths = self._sources.paths() if "*" in name else self._sources.files_named(name)
+                start = len(self._sources.root) + 1
+                found |= dict.fromkeys(path for path in paths if pattern.match(path, start))
+            self._mapped[header] = list(found)
+        return self._mapped[header]
+
+    def _is_per_target(self, header: str) -> bool:
+        return any(
+            "{target}" in glob and glob.endswith(".h") for glob in self._profile.headers[header]
+        )
+
+    def per_target(self) -> View:
+        """The headers of all the targets, of which a build would take one."""
+        if self._per_target is None:
+            bits = 0
+            for header in filter(self._is_per_target, self._profile.headers):
+                for path in filter(is_header, self._sources_of(header)):
+                    bits |= self.bit(path)
+            self._per_target = View(bits, NOTHING.sources)
+        return self._per_target
+
+    def included_by(self, path: str) -> list[str]:
+        edges = self._edges.get(path)
+        if edges is None:
+            mapped = self._profile.headers
+            edges = self._edges[path] = [
+                target
+                for include in self._sources.includes(path)
+                if include.spelling not in mapped or not self._is_per_target(include.spelling)
+                for target in self.resolve(include.spelling, include.angled, path)
+            ]
+        return edges
+
+    def view(self, path: str) -> View:
+        """The file and all that it includes, at any depth."""
+        if path not in self._views:
+            self._close_over(path)
+        return self._views[path]
+
+    def _close_over(self, start: str) -> None:
+        """Tarjan's algorithm, without recursion: files in a cycle share one view."""
+        views = self._views
+        order, lowest, open_files = {start: 0}, {start: 0}, [start]
+        walk = [(start, iter(self.included_by(start)))]
+        while walk:
+            path, edges = walk[-1]
+            for target in edges:
+                if target in views:
+                    continue
+                if target not in order:
+                    order[target] = lowest[target] = len(order)
+                    open_files.append(target)
+                    walk.append((target, iter(self.included_by(target))))
+                    break
+                lowest[path] = min(lowest[path], order[target])
+            else:
+                walk.pop()
+                if walk:
+                    lowest[walk[-1][0]] = min(lowest[walk[-1][0]], lowest[path])
+                if lowest[path] == order[path]:
+                    cycle = [open_files.pop()]
+                    while cycle[-1] != path:
+                        cycle.append(open_files.pop())
+                    views.update(dict.fromkeys(cycle, self._union(cycle)))
+
+    def _union(self, cycle: list[str]) -> View:
+        headers, sources = 0, NOTHING.sources
+        for path in cycle:
+            for view in (self.only(path), *map(self._views.get, self._edges[path])):
+                if view is not None:
+                    headers |= view.headers
+                    if view.sources:
+                        sources |= view.sources
+        return View(headers, sources)
+
+    def includers(self, path: str) -> Iterator[str]:
+        """The files that include it directly, nearest first."""
+        name = path[path.rfind("/") + 1 :]
+        stem = path.rpartition(".")[0] + "."
+        root = self._sources.root
+        candidates = self._sources.includers(name)
+        needle = name.encode() if candidates is None else b""
+
+        def rank(other: str) -> tuple[int, bool, bool, str]:
+            return -shared_depth(path, other), not other.startswith(stem), is_header(other), other
+
+        if candidates is None:
+            words = re.findall(r"[A-Za-z_]\w*", name.rpartition(".")[0])
+            folder = path[: path.rfind("/") + 1]
+            near = [other for other in self._sources.paths() if other.startswith(folder)]
+            groups = (
+                lambda: near,
+                lambda: [
+                    other
+                    for other in (
+                        self._sources.files_with_word(max(words, key=len))
+                        if words
+                        else self._sources.paths()
+                    )
+                    if not other.startswith(folder)
+                ],
+            )
+        else:
+            groups = (lambda: list(candidates), list)
+        for group in groups:
+            for other in sorted(group(), key=rank):
+                if other == path or (is_test(other, root) and not is_test(path, root)):
+                    continue
+                if suffix_of(other) not in CPP_SUFFIXES or (
+                    needle and needle not in self._sources.text(other)
+                ):
+                    continue
+                if path in self.included_by(other):
+                    yield other
+
+    def includer(self, path: str) -> str | None:
+        if path not in self._includers:
+            self._includers[path] = next(self.includers(path), None)
+        return self._includers[path]
+
+    def context(self, path: str) -> View:
+        """What a file sees once it is included, as a header that includes nothing relies on."""
+        view = self.view(path)
+        for _ in range(_LONGEST_CHAIN):
+            # A source file with includes of its own is seldom included, and finding out is dear.
+            is_fragment = is_header(path) or not self._sources.includes(path)
+            includer = self.includer(path) if is_fragment else None
+            if includer is None:
+                break
+            view, path = view.joined(self.view(includer)), includer
+        return view.joined(self.per_target())

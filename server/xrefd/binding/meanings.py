@@ -1,0 +1,177 @@
+"""What each occurrence of a word in a file means: the binder's result as plain data."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from xrefd.binding.binder import Binder
+from xrefd.binding.entities import Entity, File, Host, word_of
+from xrefd.model.dialects import Dialect, Snippet
+from xrefd.model.facts import NONE, Form, Op, Term, Use
+from xrefd.model.symbols import (
+    FUNCTION_KINDS,
+    RECORD_KINDS,
+    TYPE_KINDS,
+    Certainty,
+    Container,
+    Kind,
+    Place,
+    Role,
+    Symbol,
+)
+from xrefd.text import word_offsets
+
+_DECLARING = (Role.DECLARATION, Role.DEFINITION)
+
+
+class Meaning(Struct, gc=False):
+    offset: int
+    symbols: tuple[Symbol, ...]  # it is each of them, or if undecided, one of them
+    certainty: Certainty
+    role: Role
+    container: Container | None
+    form: int
+    is_qualified: bool = False
+    is_macro_value: bool = False  # the macro whose body holds it stands for this very object
+
+    @property
+    def is_member_access(self) -> bool:
+        return self.form in (Form.DOT, Form.ARROW)
+
+
+def undeclared(name: str, owner: str = "") -> Symbol:
+    """What stands for a name whose declaration is not in the tree."""
+    qualified = f"{owner.removesuffix('::')}::{name}" if owner else name
+    return Symbol("?" + qualified, name, qualified, Kind.UNKNOWN)
+
+
+def meanings_in(
+    binder: Binder,
+    path: str,
+    word: str,
+    sought: Kind | None = None,
+    span: tuple[int, int] | None = None,
+) -> Iterator[Meaning]:
+    """A place can name a constructor or a macro as well: that is worked out only if `sought`."""
+    file = None
+    for offset in word_offsets(binder.sources.text(path), word.encode(), *span or ()):
+        file = file or binder.file(path)
+        index = file.facts.use_at(offset)
+        if index != NONE:
+            yield meaning_of(binder, file, index, sought)
+
+
+def meaning_of(binder: Binder, file: File, index: int, sought: Kind | None = None) -> Meaning:
+    use, binding = file.uses[index], binder.bind(file, index)
+    entities, certainty = binding.entities, binding.certainty
+    container = binder.container(file, use.scope)
+    if not entities:
+        symbols: tuple[Symbol, ...] = ()  # it could be any namesake
+        if binding.owner is not None and binding.owner.name.startswith("std::"):
+            symbols, certainty = (undeclared(use.name, binding.owner.name),), Certainty.LIKELY
+        role = Role.CALL if use.arguments is not None else use.role
+        return Meaning(
+            use.offset, symbols, certainty, role, container, use.form, use.base is not None
+        )
+    first = entities[0]
+    kind = first.kind
+    if kind is Kind.MACRO and (wrapped := _wrapped_by(binder, first)):
+        first, kind = wrapped, wrapped.kind
+    named = entities if kind in FUNCTION_KINDS and len(entities) > 1 else [first]
+    if use.form == Form.DECLARES and (kind is Kind.CONSTRUCTOR or first.decl.name[:1] == "~"):
+        named = [*named, *_class_of(binder, first)]
+    elif sought is Kind.CONSTRUCTOR and kind in TYPE_KINDS:
+        if constructor := binder.overloads.constructor(file, index):
+            named, certainty, kind = constructor.entities, constructor.certainty, Kind.CONSTRUCTOR
+    elif sought is Kind.MACRO and kind is not Kind.MACRO and use.target == NONE:
+        named = [*named, *binder.lookup.macros(file, use, wide=False)[:1]]
+    symbol_of = binder.identity.symbol
+    symbols = (
+        (symbol_of(first, file),)
+        if named == [first]
+        else tuple(
+            {symbol.id: symbol for symbol in (symbol_of(entity, file) for entity in named)}.values()
+        )
+    )
+    meaning = Meaning(use.offset, symbols, certainty, _role(use, kind), container, use.form)
+    if container is not None and container.kind is Kind.MACRO:
+        macro = file.decls[file.scopes[use.scope].owner]
+        meaning.is_macro_value = _is_part_of(file, index, macro.type)
+    return meaning
+
+
+def _wrapped_by(binder: Binder, macro: Entity) -> Entity | None:
+    """`#define cfun (cfun + 0)` stands for the variable."""
+    decl, file = macro.decl, macro.file
+    if file.origins or decl.parameters is not None:
+        return None
+    text = binder.sources.text(file.path)
+    for offset in word_offsets(text, decl.name.encode(), decl.offset + 1, decl.end):
+        index = file.facts.use_at(offset)
+        for entity in binder.bind(file, index).entities[:1] if index != NONE else ():
+            if entity.kind is not Kind.MACRO and file.uses[index].base is None:
+                return entity
+    return None
+
+
+def _class_of(binder: Binder, member: Entity) -> list[Entity]:
+    if member.decl.qualifier is None:
+        owner = member.owner
+    else:
+        named = binder.scopes.qualifier_of(member)
+        owner = named and named.entity
+    return [owner] if owner is not None and owner.kind in RECORD_KINDS else []
+
+
+def _role(use: Use, kind: Kind) -> Role:
+    role = use.role
+    if use.form == Form.DECLARES or role in _DECLARING or kind is Kind.MACRO:
+        return role
+    if kind in FUNCTION_KINDS:
+        return Role.ADDRESS if use.arguments is None else Role.CALL
+    if kind in TYPE_KINDS or kind is Kind.ENUMERATOR:
+        return Role.READ
+    return Role.CALL if use.arguments is not None and use.form != Form.INITIALISER else role
+
+
+def _is_part_of(file: File, index: int, value: Term | None) -> bool:
+    """Would a write to the value write the use? It mirrors how roles are given."""
+    while value is not None and not isinstance(value, str) and value != index:
+        if isinstance(value, Op):
+            value = value.operands[0] if value.operator == "index" else None
+        else:
+            value = file.uses[value].base if file.uses[value].form == Form.DOT else None
+    return value == index
+
+
+def snippet_file(binder: Binder, path: str, snippet: Snippet) -> tuple[File, int]:
+    """The snippet as C++, and what to add to an offset there to get one in the dialect's file."""
+    prefix = snippet.prefix.encode()
+    text = binder.sources.text(path)[snippet.start : snippet.end]
+    shift = snippet.start - len(prefix)
+    file = File(snippet.context, binder.read(prefix + text + b"\n" + snippet.suffix.encode()))
+    file.host = Host(binder.file(snippet.context), 0)
+
+    def origins(offset: int) -> tuple[Place, ...]:
+        index = file.facts.use_at(offset)
+        inside = index != NONE and offset >= len(prefix)
+        return (Place(path, offset + shift, len(word_of(file.uses[index].name))),) if inside else ()
+
+    file.origins = origins
+    return file, shift
+
+
+def meanings_in_snippets(
+    binder: Binder, dialect: Dialect, path: str, word: str, sought: Kind | None = None
+) -> Iterator[Meaning]:
+    text, needle = binder.sources.text(path), word.encode()
+    for snippet in dialect.snippets(path):
+        offsets = list(word_offsets(text, needle, snippet.start, snippet.end))
+        if offsets:
+            file, shift = snippet_file(binder, path, snippet)
+            for offset in offsets:
+                index = file.facts.use_at(offset - shift)
+                if index != NONE:
+                    meaning = meaning_of(binder, file, index, sought)
+                    meaning.offset, meaning.container = offset, snippet.container
+                    yield meaning

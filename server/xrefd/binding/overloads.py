@@ -1,0 +1,359 @@
+"""Choose among overloads: by the count of arguments, then by what converting each would cost."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from xrefd.binding.entities import (
+    BUILT_IN,
+    CLASS,
+    ENUM,
+    FUNCTION,
+    LIST,
+    PARAMETER,
+    POINTER,
+    UNDECLARED,
+    Binding,
+    Entity,
+    File,
+    Substitution,
+    Type,
+)
+from xrefd.binding.templates import Match, is_dependent, unify
+from xrefd.model.facts import Flag, Form, Op, Term, Use
+from xrefd.model.symbols import FUNCTION_KINDS, TYPE_KINDS, VARIABLE_KINDS, Certainty, Kind
+
+if TYPE_CHECKING:
+    from xrefd.binding.binder import Binder
+
+# The ranks of the standard, as costs that add up. A step up the bases costs one.
+EXACT, DEDUCED, PROMOTED, CONVERTED, TO_BOOL = 0, 1, 10, 20, 40
+UNSURE = 50  # a parameter whose type is not known: it beats only a user's conversion
+BY_USER, ELLIPSIS, IMPOSSIBLE = 100, 300, 10_000
+_SMALL = frozenset({"bool", "char", "short", "unsigned char", "unsigned short"})
+
+
+def _arithmetic(type_: Type) -> str:
+    name = type_.name
+    return "int" if name.isdigit() else "bool" if name in ("true", "false") else name
+
+
+class Overloads:
+    def __init__(self, binder: "Binder") -> None:
+        self._binder = binder
+        self._costs: dict[tuple[Type, Type, bool], int] = {}
+
+    def count_of(self, arguments: Sequence[Term]) -> int | None:
+        if any(isinstance(term, Op) and term.operator == "..." for term in arguments):
+            return None
+        return len(arguments)
+
+    def takes(self, function: Entity, count: int | None) -> bool:
+        decl, decls = function.decl, function.file.decls
+        if count is None or decl.parameters is None:
+            return True
+        if count >= len(decl.parameters):
+            return count == len(decl.parameters) or bool(decl.flags & Flag.VARIADIC)
+        return bool(decls[decl.parameters[count]].flags & (Flag.DEFAULTED | Flag.VARIADIC))
+
+    def narrow(self, file: File, use: Use, binding: Binding, given: Substitution) -> None:
+        """Keep the functions that the call can mean; a tie of two symbols is undecided."""
+        binder = self._binder
+        functions = [entity for entity in binding.entities if entity.kind in FUNCTION_KINDS]
+        # `template <> void f(int)` is the template itself.
+        functions = [entity for entity in functions if entity.decl.template != []] or functions
+        if use.template_arguments is not None:
+            functions = [entity for entity in functions if entity.decl.template] or functions
+        if use.arguments is not None:
+            count = self.count_of(use.arguments)
+            fitting = [entity for entity in functions if self.takes(entity, count)]
+            is_free = use.base is None and functions[0].kind is Kind.FUNCTION
+            if is_free and len(fitting) != 1:
+                extra = binder.lookup.by_argument(file, use, given)
+                fitting += [e for e in extra if e not in functions and self.takes(e, count)]
+            functions = fitting or functions
+            if len(functions) > 1 and count is not None and not self._are_one(functions):
+                guesses = binder.types.guesses
+                arguments = binder.types.of_terms(file, use.arguments, given, use.scope)
+                explicit = binder.types.of_terms(
+                    file, use.template_arguments or (), given, use.scope
+                )
+                temporaries = [self._is_temporary(file, term) for term in use.arguments]
+                functions = self.best(
+                    functions, binding.owner, explicit, arguments, temporaries, file
+                )
+                if binder.types.guesses != guesses:
+                    binding.certainty = max(binding.certainty, Certainty.LIKELY)
+        binding.entities = sorted(functions, key=lambda entity: entity.decl.flags & Flag.CONST)
+        if len(functions) > 1 and not self._are_one(functions) and not self._in_using(file, use):
+            binding.certainty = Certainty.UNDECIDED
+            binding.how = "the types of the arguments do not tell its overloads apart"
+
+    def _in_using(self, file: File, use: Use) -> bool:
+        """`using Base::f;` names every overload."""
+        if use.arguments is not None or use.base is None:
+            return False
+        scope = file.scopes[use.scope]
+        named = scope.names.get(use.name) or file.facts.exports.get(scope.namespace + use.name, ())
+        return any(file.decls[index].offset == use.offset for index in named)
+
+    def _are_one(self, functions: list[Entity]) -> bool:
+        identity = self._binder.identity
+        first = identity.overload_key(functions[0])
+        return all(identity.overload_key(other) == first for other in functions[1:])
+
+    def _is_temporary(self, file: File, term: Term) -> bool:
+        if isinstance(term, str):
+            return True
+        if isinstance(term, Op):
+            return term.operator not in ("deref", "index", "either")
+        use = file.uses[term]
+        found = self._binder.bind(file, term).entities
+        if use.arguments is None:
+            return bool(found) and found[0].kind not in VARIABLE_KINDS
+        result = found[0].decl.type if found and found[0].kind not in TYPE_KINDS else None
+        if isinstance(result, int) and found[0].file.uses[result].name.endswith("reference"):
+            return False
+        return not (isinstance(result, Op) and result.operator == "&")
+
+    def best(
+        self,
+        functions: list[Entity],
+        owner: Type | None,
+        explicit: Sequence[Type | None],
+        arguments: Sequence[Type | None],
+        temporaries: Sequence[bool],
+        asker: File,
+        *,
+        must_fit: bool = False,
+    ) -> list[Entity]:
+        ranks = [self._rank(f, owner, explicit, arguments, temporaries, asker) for f in functions]
+        least = min(ranks, default=(IMPOSSIBLE,))
+        if must_fit and least[0] >= IMPOSSIBLE:
+            return []
+        if None in arguments:  # an unknown argument cannot favour a non-template
+            return [f for f, rank in zip(functions, ranks, strict=True) if rank[0] == least[0]]
+        return [f for f, rank in zip(functions, ranks, strict=True) if rank == least]
+
+    def _rank(
+        self,
+        function: Entity,
+        owner: Type | None,
+        explicit: Sequence[Type | None],
+        arguments: Sequence[Type | None],
+        temporaries: Sequence[bool],
+        asker: File,
+    ) -> tuple[int, ...]:
+        """The cost, then what breaks a tie: a plain function beats a template."""
+        binder, parameters = self._binder, function.parameters
+        given = self._explicit(function, owner, explicit) if explicit else None
+        total = 0
+        for position, argument in enumerate(arguments):
+            if position >= len(parameters):
+                is_pack = parameters and parameters[-1].decl.flags & Flag.VARIADIC
+                total += DEDUCED if is_pack else ELLIPSIS
+                continue
+            parameter = parameters[position]
+            term = parameter.decl.type
+            if given is None:
+                wanted = binder.types.declared(parameter, owner)
+            else:
+                wanted = binder.types.of_term(parameter.file, term, given, parameter.decl.scope)
+            cost = 0 if argument is None else self.cost(wanted, argument, asker)
+            if position < len(temporaries) and isinstance(term, Op) and not is_dependent(wanted):
+                is_temporary = temporaries[position] or cost >= CONVERTED
+                if term.operator == "&&" and not is_temporary:
+                    cost += IMPOSSIBLE
+                elif term.operator == "&&":
+                    cost -= 1
+            total += cost
+        if self._cannot_deduce(function, len(explicit)):
+            total += IMPOSSIBLE
+        return total, bool(function.decl.template), bool(function.decl.flags & Flag.VARIADIC)
+
+    def _cannot_deduce(self, function: Entity, explicit: int) -> bool:
+        template = function.template
+        if not template:
+            return False
+        if explicit > len(template):
+            return not template[-1].decl.flags & Flag.VARIADIC
+        left = [p for p in template[explicit:] if p.decl.value is None and p.decl.name]
+        left = [p for p in left if not p.decl.flags & Flag.VARIADIC]
+        mentioned: set[int] = set()
+        pending = [parameter.decl.type for parameter in function.parameters]
+        for term in pending if left else ():
+            if isinstance(term, Op):
+                pending += term.operands
+            elif isinstance(term, int):
+                use = function.file.uses[term]
+                mentioned.add(use.target)
+                pending += [use.base, *(use.template_arguments or ())]
+        named = {function.file.entity(index) for index in mentioned if index >= 0}
+        return not named.issuperset(left)
+
+    def _explicit(
+        self, function: Entity, owner: Type | None, explicit: Sequence[Type | None]
+    ) -> dict[Entity, Type | None]:
+        given = dict(self._binder.classes.substitution(owner, function.file))
+        for position, parameter in enumerate(function.template[: len(explicit)]):
+            is_pack = parameter.decl.flags & Flag.VARIADIC
+            given[parameter] = (
+                Type(LIST, arguments=tuple(explicit[position:])) if is_pack else explicit[position]
+            )
+        return given
+
+    def deduce(
+        self,
+        function: Entity,
+        owner: Type | None,
+        explicit: Sequence[Type | None],
+        arguments: Sequence[Type | None],
+        asker: File,
+    ) -> Substitution:
+        binder = self._binder
+        given = self._explicit(function, owner, explicit)
+        deduced: dict[Entity, Type | None] = {}
+        for position, parameter in enumerate(function.parameters[: len(arguments)]):
+            argument = arguments[position]
+            if parameter.decl.flags & Flag.VARIADIC:
+                argument = Type(LIST, arguments=tuple(arguments[position:]))
+            elif argument is not None and argument.shape is BUILT_IN:
+                argument = Type(BUILT_IN, _arithmetic(argument))
+            self._unify(binder.types.declared(parameter, owner), argument, deduced, asker)
+        for parameter in function.template:
+            if parameter not in given:
+                decl = parameter.decl
+                given[parameter] = deduced.get(parameter) or (
+                    binder.types.of_term(parameter.file, decl.value, given, decl.scope)
+                    if decl.name
+                    else None
+                )
+        return given
+
+    def _unify(
+        self,
+        pattern: Type | None,
+        actual: Type | None,
+        deduced: dict[Entity, Type | None],
+        asker: File,
+    ) -> Match:
+        def as_base(type_: Type, name: str) -> Type | None:
+            found = self._binder.classes.as_base(type_, name, asker)
+            return found and found[1]
+
+        return unify(pattern, actual, deduced, as_base)
+
+    def cost(self, wanted: Type | None, given: Type, asker: File, by_user: bool = True) -> int:
+        if wanted is None:
+            return UNSURE
+        if wanted.shape is PARAMETER:
+            return 2 * DEDUCED
+        key = wanted, given, by_user
+        cost = self._costs.get(key)
+        if cost is None:
+            if is_dependent(wanted) and self._unify(wanted, given, {}, asker) is not Match.NO:
+                cost = DEDUCED
+            else:
+                cost = self._standard(wanted, given, asker)
+                if cost >= IMPOSSIBLE and by_user and not is_dependent(wanted):
+                    cost = self._by_user(wanted, given, asker)
+            self._costs[key] = cost
+        return cost
+
+    def _standard(self, wanted: Type, given: Type, asker: File) -> int:
+        if wanted.shape is UNDECLARED or given.shape in (UNDECLARED, PARAMETER):
+            return EXACT if wanted.name == given.name else UNSURE
+        if given.shape is LIST:
+            is_list = wanted.name == "std::initializer_list"
+            return EXACT if is_list else BY_USER if wanted.shape is CLASS else 2 * BY_USER
+        if wanted.shape is BUILT_IN:
+            return self._to_built_in(wanted.name, given)
+        if wanted.shape is POINTER:
+            if given.shape is BUILT_IN:
+                return CONVERTED if given.name in ("0", "nullptr") else IMPOSSIBLE
+            if given.shape is FUNCTION:
+                return EXACT if wanted.first and wanted.first.shape is FUNCTION else IMPOSSIBLE
+            if given.shape is not POINTER:
+                return IMPOSSIBLE
+            if wanted.first is None or given.first is None:
+                return UNSURE
+            if wanted.first.name == "void":
+                return EXACT if given.first.name == "void" else TO_BOOL - 1
+            if wanted.first.shape is not CLASS:
+                return EXACT if str(wanted) == str(given) else IMPOSSIBLE
+            wanted, given = wanted.first, given.first
+            if given.shape in (UNDECLARED, PARAMETER):
+                return UNSURE
+        if wanted.shape is not given.shape:
+            return IMPOSSIBLE
+        found = self._binder.classes.as_base(given, wanted.name, asker)
+        if found is None:
+            is_open = given.shape is CLASS and not self._binder.classes.is_closed(given, asker)
+            return 2 * BY_USER if is_open else IMPOSSIBLE
+        distance, base = found
+        if wanted.shape is CLASS and unify(wanted, base, {}) is Match.NO:
+            return IMPOSSIBLE
+        return CONVERTED + min(distance, 15) if distance else EXACT
+
+    def _to_built_in(self, wanted: str, given: Type) -> int:
+        if given.shape in (POINTER, FUNCTION):
+            return TO_BOOL if wanted == "bool" else IMPOSSIBLE
+        if given.shape is ENUM:
+            if given.entity is not None and given.entity.decl.flags & Flag.SCOPED:
+                return IMPOSSIBLE
+            return (
+                PROMOTED
+                if wanted == "int"
+                else PROMOTED + 1
+                if wanted == "unsigned int"
+                else CONVERTED
+            )
+        if given.shape is not BUILT_IN:
+            return IMPOSSIBLE
+        name = _arithmetic(given)
+        if name == wanted:
+            return EXACT
+        if "nullptr" in (name, wanted):
+            return CONVERTED if given.name == "0" else IMPOSSIBLE
+        is_promoted = (name in _SMALL and wanted == "int") or (name, wanted) == ("float", "double")
+        return PROMOTED if is_promoted else CONVERTED
+
+    def _by_user(self, wanted: Type, given: Type, asker: File) -> int:
+        binder, least = self._binder, IMPOSSIBLE
+        for constructor in (
+            binder.classes.constructors(wanted, asker) if wanted.shape is CLASS else ()
+        ):
+            parameters = constructor.parameters
+            if (
+                parameters
+                and self.takes(constructor, 1)
+                and not constructor.decl.flags & Flag.EXPLICIT
+            ):
+                taken = binder.types.declared(parameters[0], wanted)
+                cost = self.cost(taken, given, asker, by_user=False)
+                if taken is None or taken.shape is PARAMETER:
+                    # Such a constructor has a constraint, most often that it gets a callable.
+                    cost = EXACT if given.shape is FUNCTION else 2 * BY_USER
+                least = min(least, cost)
+        for converted in binder.operators.conversions(asker, given) if given.shape is CLASS else ():
+            if converted is not None:
+                least = min(least, self._standard(wanted, converted, asker))
+        return least if least >= IMPOSSIBLE else BY_USER + least // 4
+
+    def constructor(self, file: File, index: int) -> Binding | None:
+        """The constructor that `Foo(...)`, `new Foo(...)` or `Foo x(...)` calls."""
+        binder, use = self._binder, file.uses[index]
+        made = binder.types.of_term(file, index, {}, use.scope)
+        if (
+            use.arguments is None
+            or use.form == Form.DECLARES
+            or made is None
+            or made.shape is not CLASS
+        ):
+            return None
+        constructors = binder.classes.constructors(made, file)
+        count = self.count_of(use.arguments)
+        if not any(self.takes(constructor, count) for constructor in constructors):
+            return None
+        binding = Binding(constructors, "a constructor of the class", owner=made)
+        self.narrow(file, use, binding, {})
+        return binding

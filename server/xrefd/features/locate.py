@@ -1,0 +1,175 @@
+"""From what a user points at or types to symbols, and from a symbol to its declaration."""
+
+import difflib
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from xrefd.binding.entities import Entity, File, word_of
+from xrefd.binding.meanings import meaning_of, meanings_in, snippet_file, undeclared
+from xrefd.binding.scopes import spelled
+from xrefd.features.project import Project
+from xrefd.model.facts import NONE, Form
+from xrefd.model.sources import CPP_SUFFIXES, DIALECT_SUFFIXES, suffix_of
+from xrefd.model.symbols import Certainty, Kind, Place, Symbol
+from xrefd.text import IDENTIFIER, word_around, word_offsets
+
+_OPERATOR = re.compile(rb"operator\s*+(?:\(\s*\)|[^\s\w(]*+)\Z")
+_FILES_FOR_NEAR_NAMES = 60
+
+
+class Pointed(NamedTuple):
+    """The C++ use under a cursor."""
+
+    file: File
+    use: int
+    place: Place
+
+
+def place_at(project: Project, path: str, offset: int) -> Place:
+    """The word at the offset; in `operator<<`, that is `operator`. It may be empty."""
+    text = project.workspace.text(path)
+    start, end = word_around(text, offset)
+    if start == end and text[offset : offset + 1] == b"~":
+        start, end = word_around(text, offset + 1)
+    elif start == end and (operator := _OPERATOR.search(text, max(0, offset - 16), offset)):
+        start, end = word_around(text, operator.start())
+    return Place(path, start, end - start)
+
+
+def use_at(project: Project, path: str, offset: int) -> Pointed | None:
+    place, shift = place_at(project, path, offset), 0
+    if not place.length:
+        return None
+    if suffix_of(path) in DIALECT_SUFFIXES:
+        dialect = project.dialect_for(path)
+        snippets = dialect.snippets(path) if dialect else ()
+        snippet = next((s for s in snippets if s.start <= place.offset < s.end), None)
+        if snippet is None:
+            return None
+        file, shift = snippet_file(project.binder, path, snippet)
+    else:
+        file = project.binder.file(path)
+    index = file.facts.use_at(place.offset - shift)
+    return None if index == NONE else Pointed(file, index, place)
+
+
+def symbols_at(project: Project, path: str, offset: int) -> list[Symbol]:
+    """The first is the one for a standard reply. There are more where a place names several:
+    a class and its constructor, tied overloads, or all that a list's entry generates.
+
+    A name that could not be bound gives a symbol of kind UNKNOWN; no name gives none.
+    """
+    binder, dialect = project.binder, project.dialect_for(path)
+    own = list(dialect.symbols_at(path, offset)) if dialect else []
+    pointed = use_at(project, path, offset)
+    if pointed is None:
+        return own
+    file, index, place = pointed
+    found = list(meaning_of(binder, file, index).symbols)
+    use = file.uses[index]
+    if use.arguments is not None:
+        found += meaning_of(binder, file, index, Kind.CONSTRUCTOR).symbols
+    if not dialect and (use.form == Form.LOOSE or path.endswith((".def", ".inc"))):
+        born = [binder.identity.symbol(entity, file) for entity in binder.generated.born_at(place)]
+        found = [s for s in born if s.name == use.name] + found + born
+    return _distinct([*own, *found]) or [undeclared(use.name)]
+
+
+def entity_of(project: Project, symbol: Symbol) -> Entity | None:
+    """The declaration that speaks for a C++ symbol, in the project's present binder."""
+    entities = project.binder.identity.entities
+    if symbol.id not in entities:
+        for origin in symbol.origins[:1]:
+            symbols_at(project, origin.path, origin.offset)
+    return entities.get(symbol.id)
+
+
+def symbols_named(project: Project, name: str, paths: Iterable[str] | None = None) -> list[Symbol]:
+    """Those whose qualified name ends in the given one. A function qualifies its locals."""
+    binder, name = project.binder, name.strip()
+    scope = name.partition("operator")[0].rpartition("::")[0]
+    word = word_of(name.removeprefix(scope + "::") if "::" in name else name)
+    if not re.fullmatch(IDENTIFIER, word.encode()):
+        return []
+    inner = scope.rpartition("::")[2].encode()
+    candidates = [
+        path
+        for path in (binder.files_with_word(word) if paths is None else paths)
+        if suffix_of(path) in CPP_SUFFIXES and inner in project.workspace.text(path)
+    ]
+    found = [symbol for symbol in _declared(project, candidates, word) if _fits(symbol, name)]
+    if not found:
+        found = list(_spelled_so(project, candidates, word, name))
+    if not found or not scope:
+        found += [symbol for dialect in binder.dialects for symbol in dialect.symbols_named(name)]
+    classes = {symbol.qualified_name for symbol in found if symbol.kind is not Kind.CONSTRUCTOR}
+    # `Foo` means the class: its constructors are `Foo::Foo`.
+    return _distinct(
+        s
+        for s in found
+        if s.kind is not Kind.CONSTRUCTOR or s.qualified_name.rpartition("::")[0] not in classes
+    )
+
+
+def _fits(symbol: Symbol, name: str) -> bool:
+    return ("::" + symbol.qualified_name).endswith("::" + name.removeprefix("::")) and (
+        not name.startswith("::") or symbol.qualified_name == name[2:]
+    )
+
+
+def _declared(project: Project, paths: list[str], word: str) -> Iterator[Symbol]:
+    for path in paths:
+        project.workspace.check_cancelled()
+        binder = project.binder
+        for offset in word_offsets(project.workspace.text(path), word.encode()):
+            file = binder.file(path)
+            index = file.facts.use_at(offset)
+            if index != NONE and file.uses[index].form == Form.DECLARES:
+                yield from meaning_of(binder, file, index).symbols[:1]
+
+
+def _spelled_so(project: Project, paths: list[str], word: str, name: str) -> Iterator[Symbol]:
+    """A generated name has no declaration to find, but its uses lead to it."""
+    for path in paths:
+        binder = project.binder
+        for meaning in meanings_in(binder, path, word):
+            file = binder.file(path)
+            is_written_so = spelled(file, file.facts.use_at(meaning.offset)) == name
+            if meaning.certainty is not Certainty.UNDECIDED:
+                yield from (s for s in meaning.symbols[:1] if is_written_so or _fits(s, name))
+
+
+def near_names(project: Project, name: str) -> list[str]:
+    """What a user who typed an unknown name may have meant."""
+    scope, _, word = name.rpartition("::")
+    if scope:
+        namesakes = [symbol.qualified_name for symbol in symbols_named(project, word)]
+        if namesakes:
+            return difflib.get_close_matches(name, sorted(set(namesakes)), cutoff=0)
+        owners = [entity_of(project, symbol) for symbol in symbols_named(project, scope)]
+        members = {m for o in owners if o and o.decl.inner != NONE for m in o.inner.names}
+        return [f"{scope}::{near}" for near in difflib.get_close_matches(word, sorted(members))]
+    # One slip leaves one half of the word whole.
+    half = max(3, len(word) // 2)
+    ends = re.escape(word[:half]).encode(), re.escape(word[-half:]).encode()
+    pattern = re.compile(rb"\b(?:%b\w*|\w*%b)\b" % ends)
+    words: set[bytes] = set()
+    budget = _FILES_FOR_NEAR_NAMES
+    for path in project.workspace.paths():
+        text = project.workspace.text(path)
+        if budget and (word[:half].encode() in text or word[-half:].encode() in text):
+            words.update(pattern.findall(text))
+            budget -= 1
+        elif not budget:
+            break
+    return difflib.get_close_matches(
+        word, sorted({w.decode() for w in words} - {word}), cutoff=0.75
+    )
+
+
+def _distinct(symbols: Iterable[Symbol]) -> list[Symbol]:
+    by_id: dict[str, Symbol] = {}
+    for symbol in symbols:
+        by_id.setdefault(symbol.id, symbol)
+    return list(by_id.values())

@@ -1,0 +1,318 @@
+"""Find a symbol's references: bind each occurrence of its name, and keep those that are it."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+from xrefd.binding.entities import Entity, word_of
+from xrefd.binding.identity import LOCAL_KINDS
+from xrefd.binding.meanings import Meaning, meanings_in, meanings_in_snippets
+from xrefd.binding.overrides import is_virtual, overridden_by
+from xrefd.features.locate import entity_of, symbols_at
+from xrefd.features.project import Project
+from xrefd.model.facts import Flag, Form
+from xrefd.model.sources import CPP_SUFFIXES, is_header, is_test, suffix_of
+from xrefd.model.symbols import (
+    FUNCTION_KINDS,
+    TYPE_KINDS,
+    VARIABLE_KINDS,
+    Certainty,
+    Kind,
+    Occurrence,
+    Role,
+    Symbol,
+)
+
+Relation: TypeAlias = Literal["overload", "override", "overridden"]
+# Called after each candidate file, with its occurrences, the files done and their total.
+OnFile: TypeAlias = Callable[[Sequence[Occurrence], int, int], None]
+
+_DECLARING = (Role.DECLARATION, Role.DEFINITION)
+_MEMBER_KINDS = frozenset({Kind.MEMBER, Kind.METHOD, Kind.ENUMERATOR, Kind.UNKNOWN, Kind.RECORD})
+
+
+class Related(Struct, frozen=True):
+    relation: Relation
+    symbol: Symbol
+
+
+class Answer(Struct):
+    symbol: Symbol
+    occurrences: list[Occurrence]  # by path, then by offset
+    related: list[Related]
+    notes: list[str]  # every cut, in words for the user
+    elsewhere: int  # uses of the name, in the files that were searched, that are something else
+
+
+def find_references(
+    project: Project,
+    symbol: Symbol,
+    *,
+    macro_calls: bool = False,
+    within: Sequence[str] | None = None,
+    on_file: OnFile | None = None,
+) -> Answer:
+    """With `macro_calls`, the calls of macros whose bodies hold a use are listed as well.
+    `within` names the only files to search."""
+    search = _Search(project, symbol)
+    files = search.candidates() if within is None else [(p, search.words) for p in within]
+    for done, (path, words) in enumerate(files, 1):
+        project.workspace.check_cancelled()
+        found = search.scan(path, words)
+        if on_file:
+            on_file(found, done, len(files))
+        project.trim()
+    late = search.unspelled(within)
+    if macro_calls and symbol.kind in (Kind.MEMBER, Kind.GLOBAL, Kind.METHOD):
+        late += _macro_calls(project, search, within)
+    if on_file and late:
+        on_file(late, len(files), len(files))
+    occurrences = sorted(search.found + late, key=lambda o: (o.path, o.offset))
+    return Answer(
+        symbol, occurrences, list(search.related.values()), search.notes(), search.elsewhere
+    )
+
+
+class _Search:
+    def __init__(self, project: Project, symbol: Symbol) -> None:
+        self.project, self.symbol = project, symbol
+        self.found: list[Occurrence] = []
+        self.macro_values: set[tuple[str, int]] = set()
+        self.in_directives: set[tuple[str, int]] = set()
+        self.related: dict[str, Related] = {}
+        self.elsewhere = 0
+        self.dialect = project.dialect_of(symbol)
+        self.words = (
+            list(self.dialect.cpp_names(symbol)) if self.dialect else [word_of(symbol.name)]
+        )
+        self.sought = symbol.kind if symbol.kind in (Kind.CONSTRUCTOR, Kind.MACRO) else None
+        entity = None if self.dialect else entity_of(project, symbol)
+        self.home = entity.file.path if entity and not entity.file.is_library else None
+        self.span: tuple[int, int] | None = None
+        self.is_virtual = self.is_confined = False
+        self.bases: dict[str, Symbol] = {}
+        if entity is not None and self.home is not None:
+            self._learn(entity)
+
+    def _learn(self, entity: Entity) -> None:
+        binder = self.project.binder
+        if entity.kind in LOCAL_KINDS or entity.decl.flags & Flag.IN_BODY:
+            outermost = entity
+            while (owner := outermost.owner) and owner.kind is not Kind.NAMESPACE:
+                outermost = owner
+                if owner.kind in FUNCTION_KINDS and not owner.decl.flags & Flag.IN_BODY:
+                    break
+            is_whole = outermost is not entity and entity.kind is not Kind.TEMPLATE_PARAMETER
+            self.span = (outermost.decl.start, outermost.decl.end) if is_whole else (0, 1 << 62)
+            if entity.file.origins:
+                self.span, self.home = None, next((p.path for p in entity.places), None)
+                self.is_confined = True
+        elif not is_header(entity.file.path):
+            self.is_confined = _is_internal(entity)
+        if entity.kind is Kind.METHOD and is_virtual(binder, entity):
+            self.is_virtual = True
+            for base in overridden_by(binder, entity):
+                base_symbol = binder.identity.symbol(base, entity.file)
+                self.bases[base_symbol.id] = base_symbol
+                self.related[base_symbol.id] = Related("overridden", base_symbol)
+
+    def candidates(self) -> list[tuple[str, list[str]]]:
+        """Each file that may hold a use, with the words to look for there."""
+        binder = self.project.binder
+        if self.home is not None and (
+            self.span is not None or suffix_of(self.home) not in CPP_SUFFIXES
+        ):
+            return [(self.home, self.words)]
+        words_in: dict[str, list[str]] = {}
+        for word in self.words:
+            for path in binder.files_with_word(word):
+                if self._may_use(path):
+                    words_in.setdefault(path, []).append(word)
+        if self.home is not None:
+            words_in.setdefault(self.home, self.words)
+        return sorted(words_in.items())
+
+    def _may_use(self, path: str) -> bool:
+        if self.home is None or path == self.home:
+            return True
+        if self.is_confined and not self.bases:
+            return self._sees(path, self.home) or self._sees(self.home, path)
+        # The test suites are thousands of programs of their own.
+        is_apart = is_test(path, self.project.workspace.root) and not is_header(path)
+        return not is_apart or self._sees(path, self.home)
+
+    def _sees(self, path: str, other: str) -> bool:
+        graph = self.project.binder.graph
+        return suffix_of(path) in CPP_SUFFIXES and graph.holds(graph.view(path), other)
+
+    def scan(self, path: str, words: list[str]) -> list[Occurrence]:
+        project, found = self.project, []
+        dialect = project.dialect_for(path)
+        for word in words:
+            if dialect is not None:
+                meanings = meanings_in_snippets(project.binder, dialect, path, word, self.sought)
+            elif suffix_of(path) in CPP_SUFFIXES or path == self.home:
+                meanings = meanings_in(project.binder, path, word, self.sought, self.span)
+            else:
+                continue
+            length = len(word.encode())
+            for meaning in meanings:
+                occurrence = self._judge(path, meaning, length)
+                if occurrence is None:
+                    self.elsewhere += 1
+                    continue
+                found.append(occurrence)
+                if meaning.form == Form.MACRO:
+                    self.in_directives.add((path, meaning.offset))
+                if meaning.is_macro_value:
+                    self.macro_values.add((path, meaning.offset))
+        self.found += found
+        return found
+
+    def _judge(self, path: str, meaning: Meaning, length: int) -> Occurrence | None:
+        symbol, certainty, role, via_base = self.symbol, meaning.certainty, meaning.role, None
+        for named in meaning.symbols:
+            if named.id == symbol.id:
+                if (
+                    named is not meaning.symbols[0]
+                    and role in _DECLARING
+                    and named.kind in TYPE_KINDS
+                ):
+                    role = Role.READ  # the name of a constructor or a destructor
+                break
+            if named.id in self.bases:
+                certainty, via_base = max(certainty, Certainty.LIKELY), named.qualified_name
+                break
+        else:
+            if meaning.symbols:
+                if role in _DECLARING and symbol.kind in FUNCTION_KINDS:
+                    self._relate(meaning.symbols[0])
+                if not self._is_macro_on_local(meaning):
+                    return None
+                certainty = Certainty.UNDECIDED
+            elif not self._could_be(path, meaning):
+                return None
+            elif symbol.kind is Kind.UNKNOWN and not meaning.is_member_access:
+                certainty = Certainty.LIKELY
+        return Occurrence(
+            path, meaning.offset, length, role, certainty, meaning.container, None, via_base
+        )
+
+    def _is_macro_on_local(self, meaning: Meaning) -> bool:
+        """A macro that is defined inside a function may use the function's locals."""
+        if self.symbol.kind not in VARIABLE_KINDS or self.span is None or meaning.is_member_access:
+            return False
+        in_macro = meaning.container is not None and meaning.container.kind is Kind.MACRO
+        return in_macro and meaning.symbols[0].kind not in LOCAL_KINDS
+
+    def _could_be(self, path: str, meaning: Meaning) -> bool:
+        """For a use that was not bound to anything."""
+        if meaning.is_member_access and self.symbol.kind not in _MEMBER_KINDS:
+            return False
+        if self.span is not None:
+            return not meaning.is_qualified
+        if self.home is None or is_header(path) or suffix_of(path) not in CPP_SUFFIXES:
+            return True
+        graph = self.project.binder.graph
+        return graph.holds(graph.context(path), self.home)
+
+    def _relate(self, other: Symbol) -> None:
+        symbol = self.symbol
+        if other.id in self.related or other.name != symbol.name:
+            return
+        if other.qualified_name == symbol.qualified_name:
+            if other.id.rpartition("@")[2] == symbol.id.rpartition("@")[2]:
+                self.related[other.id] = Related("overload", other)
+        elif self.is_virtual and other.kind is Kind.METHOD:
+            binder, entity = self.project.binder, entity_of(self.project, other)
+            bases = overridden_by(binder, entity) if entity else []
+            if any(binder.identity.symbol(base, base.file).id == symbol.id for base in bases):
+                self.related[other.id] = Related("override", other)
+
+    def unspelled(self, within: Sequence[str] | None) -> list[Occurrence]:
+        """Those that binding the word does not find: a dialect's, and a generated name's entry."""
+        if self.dialect is not None:
+            extra = list(self.dialect.occurrences(self.symbol))
+        else:
+            extra = [
+                Occurrence(
+                    place.path, place.offset, place.length, Role.DEFINITION, Certainty.BOUND, None
+                )
+                for place in self.symbol.origins[:1]
+            ]
+        known = {(o.path, o.offset): o for o in self.found}
+        for occurrence in extra:
+            if (same := known.get((occurrence.path, occurrence.offset))) and len(
+                self.symbol.origins
+            ) > 1:
+                same.role, same.certainty = occurrence.role, occurrence.certainty
+        return [
+            o
+            for o in extra
+            if (o.path, o.offset) not in known and (within is None or o.path in within)
+        ]
+
+    def notes(self) -> list[str]:
+        project, notes = self.project, []
+        if self.symbol.kind is Kind.UNKNOWN:
+            notes.append(
+                f"no declaration of {self.symbol.qualified_name} was found: these uses share its name"
+            )
+        if self.span is None:
+            for word in self.words:
+                skipped = project.workspace.skipped_with_word(word)
+                notes += [
+                    f"{path} may hold {word}, but was skipped: {why}"
+                    for path, why in skipped.items()
+                ]
+            cuts = [*project.binder.generated.cuts, *(self.dialect.cuts() if self.dialect else ())]
+            notes += [f"an expansion stopped at a limit: {cut}" for cut in sorted(cuts)]
+        return notes
+
+
+def _is_internal(entity: Entity) -> bool:
+    """Can only the source file that declares it, and what that includes, name it?"""
+    if entity.kind in (Kind.FUNCTION, Kind.GLOBAL):
+        return bool(entity.decl.flags & (Flag.STATIC | Flag.INTERNAL))
+    is_tag = entity.kind in TYPE_KINDS and entity.kind is not Kind.ALIAS
+    is_open = is_tag or entity.kind is Kind.NAMESPACE or entity.decl.qualifier is not None
+    return not is_open or bool(entity.decl.flags & Flag.INTERNAL)
+
+
+def _macro_calls(
+    project: Project, search: _Search, within: Sequence[str] | None
+) -> list[Occurrence]:
+    """Where a macro's body uses the symbol, each call of the macro does, through any depth."""
+    calls: dict[tuple[str, int, Role], Occurrence] = {}
+    pending = [(o, (o.path, o.offset) in search.macro_values) for o in search.found]
+    searches: dict[str, _Search] = {}
+    seen: set[tuple[str, Role, bool, Certainty]] = set()
+    for use, is_value in pending:
+        if use.container is None or use.container.kind is not Kind.MACRO:
+            continue
+        macro = next(iter(symbols_at(project, use.path, use.container.offset)), None)
+        if macro is None or macro.kind is not Kind.MACRO:
+            continue
+        state = macro.id, use.role, is_value, use.certainty
+        if state in seen:
+            continue
+        seen.add(state)
+        if macro.id not in searches:
+            inner = searches[macro.id] = _Search(project, macro)
+            for path, words in inner.candidates():
+                project.workspace.check_cancelled()
+                inner.scan(path, words)
+                project.trim()
+        inner = searches[macro.id]
+        for call in inner.found:
+            if call.role in _DECLARING or (call.path, call.offset) in inner.in_directives:
+                continue
+            role = call.role if is_value and call.role in (Role.WRITE, Role.ADDRESS) else use.role
+            certainty = max(call.certainty, use.certainty)
+            row = Occurrence(
+                call.path, call.offset, call.length, role, certainty, call.container, macro.name
+            )
+            calls.setdefault((row.path, row.offset, role), row)
+            pending.append((row, is_value and (call.path, call.offset) in inner.macro_values))
+    return [row for row in calls.values() if within is None or row.path in within]
