@@ -1,0 +1,78 @@
+"""Small trees written as one string, with places marked in the text: no counted columns.
+
+`--- path` starts a file; text before the first is `main.cpp`. `«label:word»` marks a word.
+After the label, `@function` names the enclosing function, `=role` the role, `~` says that the
+use is only likely and `?` that it is undecided: `«size@grow=write:Size»`.
+"""
+
+import re
+from textwrap import dedent
+from typing import NamedTuple
+
+from xrefd.features.locate import symbols_at
+from xrefd.features.project import Project
+from xrefd.features.references import find_references
+from xrefd.model.symbols import Certainty
+from xrefd.workspace.workspace import Workspace
+
+_MARK = re.compile(r"«(\w+)(?:@([^:=~?»]+))?(?:=(\w+))?([~?]?):([^»]+)»")
+_CERTAINTY = {"": Certainty.BOUND, "~": Certainty.LIKELY, "?": Certainty.UNDECIDED}
+
+
+class Mark(NamedTuple):
+    path: str
+    offset: int
+    line: int  # from 0
+    column: int  # in bytes, from 0
+    word: str
+    function: str | None
+    role: str | None
+    certainty: Certainty
+
+
+def write_tree(root, fixture):
+    """Write the files without their marks; return {label: [Mark]}."""
+    first, *parts = re.split(r"^--- (.+)\n", dedent(fixture).lstrip("\n"), flags=re.MULTILINE)
+    files = dict(zip(parts[::2], parts[1::2], strict=True))
+    marks = {}
+    for name, text in ({"main.cpp": first} if first.strip() else {}).items() | files.items():
+        path = root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(_MARK.sub(r"\5", text).encode())
+        for found in _MARK.finditer(text):
+            before = _MARK.sub(r"\5", text[: found.start()]).encode()
+            position = len(before), before.count(b"\n"), len(before.rpartition(b"\n")[2])
+            mark = Mark(str(path), *position, found[5], found[2], found[3], _CERTAINTY[found[4]])
+            marks.setdefault(found[1], []).append(mark)
+    return {label: sorted(found, key=lambda mark: mark[:2]) for label, found in marks.items()}
+
+
+def open_tree(root, fixture):
+    """A project on the fixture, and its marks."""
+    marks = write_tree(root, fixture)
+    return Project(Workspace(str(root))), marks
+
+
+def check(root, fixture):
+    """The marks of one label are all the uses of one symbol, asked from any that is bound."""
+    project, marks = open_tree(root, fixture)
+    assert marks, "the fixture has no marks"
+    for label, uses in marks.items():
+        expected = [(_shown(project, use), use.certainty.label) for use in uses]
+        asked = [use for use in uses if use.certainty is Certainty.BOUND]
+        assert asked, f"{label} has no bound mark to ask from"
+        for place in asked:
+            symbols = symbols_at(project, place.path, place.offset)
+            found = find_references(project, symbols[0]).occurrences
+            rows = [(_shown(project, row), row.certainty.label) for row in found]
+            assert rows == expected, f"{label} from {_shown(project, place)}: {rows} != {expected}"
+            for use, row in zip(uses, found, strict=True):
+                function = row.container and row.container.name
+                assert use.function in (None, function), f"{_shown(project, use)} in {function}"
+                assert use.role in (None, row.role.label), f"{_shown(project, use)}: {row.role!r}"
+
+
+def _shown(project, place):
+    before = project.workspace.text(place.path)[: place.offset].split(b"\n")
+    name = place.path.removeprefix(project.workspace.root + "/")
+    return f"{name}:{len(before)}:{len(before[-1]) + 1}"
