@@ -1,0 +1,59 @@
+"""Ask the features for the results that `refs`, `def` and `search` list."""
+
+from collections.abc import Collection, Sequence
+
+from xrefd.binding.identity import LOCAL_KINDS
+from xrefd.cli.options import NothingFound
+from xrefd.cli.results import Result, title_of
+from xrefd.cli.session import Position, Session
+from xrefd.features.definitions import find_definitions
+from xrefd.features.locate import use_at
+from xrefd.features.references import find_references
+from xrefd.model.symbols import Certainty, Occurrence, Place, Role, Symbol
+
+
+def references(
+    session: Session, target: Position | str, paths: Sequence[str], roles: Collection[str]
+) -> list[Result]:
+    within = session.files_under(paths) if paths else None
+    symbols = session.symbols(target, within)
+    results = [_references_of(session, symbol, within, roles) for symbol in symbols]
+    return [result for result in results if result.rows or result.undecided] or results[:1]
+
+
+def _references_of(
+    session: Session, symbol: Symbol, within: list[str] | None, roles: Collection[str]
+) -> Result:
+    answer = find_references(
+        session.project,
+        symbol,
+        macro_calls=True,
+        within=None if symbol.kind in LOCAL_KINDS else within,  # a local knows its one file
+    )
+    allowed = None if within is None else set(within)
+    result = Result(title_of(symbol), "reference", symbol, [], [], answer.related, answer.notes)
+    for row in answer.occurrences:
+        if (not roles or row.role.label in roles) and (allowed is None or row.path in allowed):
+            (result.undecided if row.certainty is Certainty.UNDECIDED else result.rows).append(row)
+    return result
+
+
+def definitions(session: Session, target: Position | str) -> list[Result]:
+    symbols = session.symbols(target)
+    results = [
+        Result(title_of(symbol), "place", symbol, rows)
+        for symbol in symbols
+        if (rows := [_row(session, p) for p in sorted(find_definitions(session.project, symbol))])
+    ]
+    if not results:
+        raise NothingFound(f"no declaration of {symbols[0].qualified_name} was found in the tree")
+    return results
+
+
+def _row(session: Session, place: Place) -> Occurrence:
+    role, container = Role.DEFINITION, None
+    if pointed := use_at(session.project, place.path, place.offset):
+        use = pointed.file.uses[pointed.use]
+        role = Role.DECLARATION if use.role is Role.DECLARATION else role
+        container = session.project.binder.container(pointed.file, use.scope)
+    return Occurrence(place.path, place.offset, place.length, role, Certainty.BOUND, container)

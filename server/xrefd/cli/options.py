@@ -1,0 +1,84 @@
+"""The options and exit codes that commands share."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+import click
+
+from xrefd.model.errors import UserError
+
+FOUND, NOTHING_FOUND, FAILED = 0, 1, 2  # as grep's
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+
+class NothingFound(UserError):
+    """The question was sound, but has no answer."""
+
+
+class Look(NamedTuple):
+    """How a listing is shown."""
+
+    format: str = "text"
+    context: int = 0
+    count: bool = False
+    color: str = "auto"
+
+
+def _keep_root(context: click.Context, option: click.Parameter, root: str | None) -> None:
+    if root is not None:
+        context.meta["root"] = root
+
+
+def given_root() -> str | None:
+    """`--root`, which may come before the command's name or after it."""
+    return click.get_current_context().meta.get("root")
+
+
+root_option = click.option(
+    "--root",
+    type=click.Path(exists=True, file_okay=False),
+    metavar="FOLDER",
+    expose_value=False,
+    callback=_keep_root,
+    help="The top of the source tree. By default it is found from the file or the current folder.",
+)
+color_option = click.option(
+    "--color",
+    type=click.Choice(["auto", "always", "never"]),
+    default="auto",
+    help="By default, on a terminal unless NO_COLOR is set.",
+)
+target_argument = click.argument("target", type=click.Path(readable=False))  # completes files
+paths_argument = click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path())
+
+
+def format_option(*others: str) -> Callable[[_Command], _Command]:
+    return click.option(
+        "-f",
+        "--format",
+        type=click.Choice(["text", *others]),
+        default="text",
+        help="Default: text.",
+    )
+
+
+def listing_options(command: _Command) -> _Command:
+    """The fields of `Look`, and `--root`."""
+    options = (
+        format_option("json", "vimgrep", "opengrok"),
+        click.option(
+            "-C",
+            "--context",
+            type=click.IntRange(min=0),
+            default=0,
+            metavar="N",
+            help="Show N lines around each row, in the text format.",
+        ),
+        click.option("-c", "--count", is_flag=True, help="Print only how many each file holds."),
+        color_option,
+        root_option,
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command

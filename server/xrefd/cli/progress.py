@@ -1,0 +1,33 @@
+"""Progress bars on standard error, when that is a terminal."""
+
+import sys
+from contextlib import ExitStack
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from click._termui_impl import ProgressBar
+
+
+class ProgressBars(ExitStack):
+    """One bar for each stage that knows its total."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._stage = ""
+        self._bar: ProgressBar[int] | None = None
+
+    def show(self, stage: str, done: int, total: int) -> None:
+        if stage != self._stage:
+            if self._bar is not None:
+                self._bar.update((self._bar.length or 0) - self._bar.pos)
+            self.close()
+            self._stage, self._bar = stage, None
+            if done < total and sys.stderr.isatty():
+                bar = click.progressbar(
+                    length=total, label=f"{stage.capitalize():20}", show_pos=True, file=sys.stderr
+                )
+                self._bar = self.enter_context(bar)
+        if self._bar is not None:
+            self._bar.update(done - self._bar.pos)

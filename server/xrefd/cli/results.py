@@ -1,0 +1,70 @@
+"""What a listing shows, whatever its format."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from xrefd.features.groups import Row
+from xrefd.features.references import Related
+from xrefd.features.search.hits import Hit
+from xrefd.model.symbols import FUNCTION_KINDS, Certainty, Container, Occurrence, Symbol
+
+
+class Result(Struct):
+    """The answer for one symbol, or for one query."""
+
+    title: str
+    noun: str  # what a row is
+    symbol: Symbol | None
+    rows: list[Occurrence]  # by path, then by offset
+    undecided: list[Occurrence] = []
+    related: list[Related] = []
+    notes: list[str] = []
+    bare_files: list[str] = []  # they match a query, but none of their lines does
+
+
+class Line(NamedTuple):
+    """The rows of one line."""
+
+    number: int  # from 0
+    rows: list[Row]
+
+
+def title_of(symbol: Symbol) -> str:
+    return f"{symbol.kind.label} {symbol.qualified_name}{symbol.signature}"
+
+
+def name_of(container: Container) -> str:
+    if container.kind in FUNCTION_KINDS:
+        return f"{container.qualified_name}()"
+    return f"{container.kind.label} {container.qualified_name}"
+
+
+def by_line(rows: Iterable[Row]) -> Iterator[Line]:
+    return (Line(line, list(same)) for line, same in groupby(rows, key=lambda row: row.line))
+
+
+def role_of(occurrence: Occurrence) -> str | None:
+    is_text = isinstance(occurrence, Hit) and not occurrence.is_code
+    return None if is_text else occurrence.role.label
+
+
+def certainty_of(occurrence: Occurrence) -> str | None:
+    """A search binds nothing, so it claims nothing."""
+    return None if isinstance(occurrence, Hit) else occurrence.certainty.label
+
+
+def labels_of(rows: Iterable[Row]) -> str:
+    """What sets rows apart from plain bound uses, as in `[likely, via macro BB_END]`."""
+    labels = []
+    for row in rows:
+        occurrence = row.occurrence
+        if occurrence.certainty is not Certainty.BOUND and (label := certainty_of(occurrence)):
+            labels.append(label)
+        if occurrence.via_macro:
+            labels.append(f"via macro {occurrence.via_macro}")
+        if occurrence.via_base:
+            labels.append(f"via base {occurrence.via_base}")
+    return f"[{', '.join(dict.fromkeys(labels))}]" if labels else ""

@@ -1,0 +1,167 @@
+"""Open the tree that a command is about, and turn its arguments into places and symbols."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar
+
+from xrefd.binding.entities import word_of
+from xrefd.binding.meanings import meanings_in
+from xrefd.cli.options import NothingFound
+from xrefd.cli.terminal import counted, warn
+from xrefd.cli.trees import PathNames, existing, open_workspace
+from xrefd.features.locate import near_names, place_at, symbols_at, symbols_named
+from xrefd.features.project import Project
+from xrefd.model.errors import UserError
+from xrefd.model.sources import CPP_SUFFIXES, DIALECT_SUFFIXES, suffix_of
+from xrefd.model.symbols import Place, Symbol
+from xrefd.text import IDENTIFIER, Lines, positions, word_offsets
+
+_Answer = TypeVar("_Answer")
+_ATTEMPTS = 4  # at an answer, while files keep changing
+_LONGEST_NAME = 1000
+_POSITION = re.compile(r"(.*?[^:]):([0-9]{1,9}):([0-9]{1,9}|[^\W\d]\w*):?", re.DOTALL)
+_NAME = re.compile(
+    r"(?:::)?(?:(?:\(anonymous namespace\)|[\w$]+)::)*(?:operator\b.+|[~*@]?[\w$<>:-]+)"
+)
+
+
+class Position(NamedTuple):
+    path: str
+    line: int  # from 1
+    column: int | str  # in bytes, from 1; or a name on the line
+
+
+def parse_target(target: str) -> Position | str:
+    """FILE:LINE:COLUMN, FILE:LINE:NAME, or a symbol's name."""
+    if len(target) <= _LONGEST_NAME * 5 and (found := _POSITION.fullmatch(target)):
+        column = int(found[3]) if found[3].isdecimal() else found[3]
+        return Position(found[1], int(found[2]), column)
+    if len(target) > _LONGEST_NAME:
+        raise UserError(f"a name may have at most {_LONGEST_NAME} characters")
+    name = target.strip()
+    if not name.endswith("operator()"):
+        name = name.removesuffix("()")
+    if not _NAME.fullmatch(name) or re.search(r":\d+:?$", name):
+        raise UserError(
+            f"expected FILE:LINE:COLUMN or a name such as Class::member, got '{target}'"
+        )
+    return name
+
+
+class Session:
+    def __init__(self, *about: Position | str) -> None:
+        """`about` holds the files and folders that the user named, which lead to the root."""
+        paths = [existing(one.path if isinstance(one, Position) else one) for one in about]
+        self.workspace = open_workspace(paths)
+        self.project = Project(self.workspace)
+        self.shown = PathNames(self.workspace.root)
+
+    @classmethod
+    def on(cls, target: Position | str, paths: Sequence[str] = ()) -> "Session":
+        return cls(target, *paths) if isinstance(target, Position) else cls(*paths)
+
+    def settled(self, ask: Callable[[], _Answer]) -> _Answer:
+        """Ask again if a file changed meanwhile, so that no answer mixes two states of the tree."""
+        try:
+            for _ in range(_ATTEMPTS):
+                generation = self.workspace.generation
+                try:
+                    answer = ask()
+                except (UserError, LookupError):
+                    if self.workspace.generation == generation:
+                        raise
+                else:
+                    if self.workspace.generation == generation:
+                        return answer
+            raise UserError("the files keep changing: try again when they have settled")
+        finally:
+            for problem in self.workspace.problems:
+                warn(f"{problem} (this file is ignored)")
+
+    def source(self, given: str) -> str:
+        """The workspace's path for a file that the user named."""
+        path = self.workspace.canonical(given)
+        if os.path.isdir(path):
+            raise UserError(f"{given}: is a folder, not a file")
+        if not self.workspace.text(path) and (why := self.workspace.skipped().get(path)):
+            raise UserError(f"{given}: {why}")
+        return path
+
+    def files_under(self, given: Sequence[str]) -> list[str]:
+        paths = [self.workspace.canonical(path) for path in given]
+        files = {self.source(path) for path in given if not os.path.isdir(path)}
+        if folders := tuple(os.path.join(path, "") for path in paths if os.path.isdir(path)):
+            files.update(path for path in self.workspace.paths() if path.startswith(folders))
+        return sorted(files)
+
+    def place(self, position: Position) -> Place:
+        """The word at the position."""
+        given, number, column = position
+        path = self.source(given)
+        text = self.workspace.text(path)
+        lines = Lines(text)
+        line_count = len(lines) - text.endswith(b"\n")
+        if number < 1 or column == 0:
+            raise UserError(f"{given}:{number}:{column}: lines and columns count from 1")
+        if number > line_count:
+            raise UserError(f"{given}:{number}: the file has {counted(line_count, 'line')}")
+        line, start = lines.line(number - 1), lines.offset(number - 1, 0, "utf-8")
+        if isinstance(column, str):
+            offsets = [start + at for at in word_offsets(line, column.encode())]
+            offsets.sort(key=lambda offset: not symbols_at(self.project, path, offset))
+        else:
+            offsets = [start + column - 1] if column <= len(line) + 1 else []
+        if offsets and symbols_at(self.project, path, offsets[0]):
+            return place_at(self.project, path, offsets[0])
+        raise UserError(
+            f"{given}:{number}:{column}: {self._why_no_name(path, start, line, offsets)}"
+        )
+
+    def _why_no_name(self, path: str, start: int, line: bytes, offsets: list[int]) -> str:
+        if why := self.workspace.skipped_with_word("").get(path):
+            return f"the file was skipped: {why}"
+        if suffix_of(path) in DIALECT_SUFFIXES and self.project.dialect_for(path) is None:
+            return "this is not a file that the tree's profile reads"
+        words = {found[0].decode(): found.start() for found in re.finditer(IDENTIFIER, line[:400])}
+        names = [
+            f"{word} (column {at + 1})"
+            for word, at in words.items()
+            if symbols_at(self.project, path, start + at)
+        ]
+        cause = "no name here"
+        if offsets and (place := place_at(self.project, path, offsets[0])).length:
+            word = line[place.offset - start :][: min(place.length, 80)].decode(errors="replace")
+            cause = f"'{word}' names no symbol here"
+        return f"{cause}; the line has {', '.join(names[:6])}" if names else cause
+
+    def symbols(self, target: Position | str, within: Sequence[str] | None = None) -> list[Symbol]:
+        """A bare name with `within` means the symbols that those files declare or use."""
+        if isinstance(target, Position):
+            place = self.place(target)
+            return symbols_at(self.project, place.path, place.offset)
+        if within is None or "::" in target:
+            found = symbols_named(self.project, target)
+        else:
+            found = self._symbols_in(target, within)
+        if not found:
+            near = near_names(self.project, target)
+            hint = f"; did you mean {' or '.join(near)}?" if near else ""
+            where = self.workspace.root if within is None else "those paths"
+            raise NothingFound(f"no symbol named {target} in {where}{hint}")
+        return found
+
+    def _symbols_in(self, name: str, paths: Sequence[str]) -> list[Symbol]:
+        found = {symbol.id: symbol for symbol in symbols_named(self.project, name, paths)}
+        for path in paths:
+            if suffix_of(path) in CPP_SUFFIXES:
+                for meaning in meanings_in(self.project.binder, path, word_of(name)):
+                    found |= {one.id: one for one in meaning.symbols[:1] if one.name == name}
+        return list(found.values())
+
+    def position_of(self, place: Place) -> Position:
+        [(line, column)] = positions(self.workspace.text(place.path), [place.offset], "utf-8")
+        return Position(self.shown(place.path), line + 1, column + 1)
+
+    def where(self, place: Place) -> str:
+        return ":".join(map(str, self.position_of(place)))

@@ -1,0 +1,60 @@
+"""Which tree a command is about, and how its paths are shown."""
+
+import os
+from collections.abc import Sequence
+
+from xrefd.cli.options import given_root
+from xrefd.model.errors import UserError
+from xrefd.workspace.roots import find_project, is_too_wide
+from xrefd.workspace.workspace import Workspace
+
+
+def existing(path: str) -> str:
+    try:
+        os.stat(path)
+    except OSError as error:
+        raise UserError(f"{path}: {(error.strerror or 'cannot be read').lower()}") from None
+    return path
+
+
+def open_workspace(paths: Sequence[str] = ()) -> Workspace:
+    """`--root`; else the project that holds the paths or the current folder; else that folder."""
+    if root := given_root():
+        return Workspace(root)
+    here = _current_folder()
+    start = os.path.commonpath([os.path.abspath(path) for path in paths]) if paths else here
+    if root := find_project(start) or find_project(os.path.realpath(start)):
+        return Workspace(root)
+    if _holds(here, start) and not is_too_wide(here):
+        return Workspace(here)
+    if os.path.isdir(start):
+        return Workspace(start)
+    return Workspace(os.path.dirname(start), shallow=True)
+
+
+class PathNames:
+    """Paths that can be opened from the current folder: relative in the tree or below here."""
+
+    def __init__(self, root: str) -> None:
+        self._root, self._here = root, _current_folder()
+        real_root = os.path.realpath(root)
+        self._is_inside = _holds(real_root, self._here)
+        if self._is_inside:  # the root may be spelled through a link
+            self._here = os.path.normpath(
+                os.path.join(root, os.path.relpath(self._here, real_root))
+            )
+
+    def __call__(self, path: str) -> str:
+        is_near = _holds(self._here, path) or (self._is_inside and _holds(self._root, path))
+        return os.path.relpath(path, self._here) if is_near else path
+
+
+def _holds(folder: str, path: str) -> bool:
+    return os.path.join(path, "").startswith(os.path.join(folder, ""))
+
+
+def _current_folder() -> str:
+    try:
+        return os.getcwd()
+    except FileNotFoundError:
+        raise UserError("the current folder no longer exists") from None

@@ -1,0 +1,120 @@
+"""The commands that look after the index, the server and the shell."""
+
+import time
+
+import click
+
+from xrefd.cli.options import format_option, root_option
+from xrefd.cli.terminal import counted, inert, megabytes, show, warn
+
+COMPLETION_VARIABLE = "_XREFD_COMPLETE"
+_STAGES = {
+    "none": "none (`xrefd index` makes answers faster)",
+    "ready": "words only (`xrefd index` adds declarations)",
+    "done": "complete",
+}
+
+
+@click.command(short_help="Run the language server.")
+@click.option("--stdio", is_flag=True, expose_value=False, help="Accepted: there is no other way.")
+def serve() -> int:
+    """Speak LSP on standard input and output. An editor starts this, and names the root."""
+    from xrefd.lsp.server import serve as run_server
+
+    return run_server()
+
+
+@click.command(short_help="Build or update the index, which makes answers faster.")
+@click.option("--quick", is_flag=True, help="Stop once no query has to scan the tree.")
+@root_option
+def index(quick: bool) -> None:
+    """Build or update the tree's index. Answers are the same without it, only slower.
+
+    An interrupted run goes on where it stopped. The index is kept in the user's cache folder, or
+    in XREFD_CACHE_DIR.
+
+    \b
+    Examples:
+      xrefd index
+      xrefd index --quick --root ~/src/llvm-project
+    """
+    from xrefd.cli.progress import ProgressBars
+    from xrefd.cli.trees import open_workspace
+    from xrefd.workspace.indexer import Indexer
+
+    started, workspace = time.monotonic(), open_workspace()
+    for problem in workspace.check_settings():
+        warn(f"{problem} (this file is ignored)")
+    with ProgressBars() as bars:
+        outcome = Indexer(workspace, lambda now: bars.show(now.stage.value, *now[1:])).run(
+            quick=quick
+        )
+    work = f"{outcome.scanned:,} scanned, {outcome.parsed:,} parsed"
+    took = f"{time.monotonic() - started:.1f} s"
+    show(
+        [inert(f"Indexed {counted(outcome.files, 'file')} of {workspace.root} in {took} ({work})")]
+    )
+    if skipped := workspace.skipped():
+        warn(f"{counted(len(skipped), 'file')} skipped: `xrefd doctor` says why")
+    if outcome.trouble:
+        raise click.ClickException(f"the index was not saved: {outcome.trouble}")
+
+
+@click.command(short_help="Show the root and the state of its index.")
+@format_option("json")
+@root_option
+def status(format: str) -> None:
+    """Show the root, the profile, how much of the tree is indexed, and the cache's size."""
+    import json
+
+    from xrefd.cli.trees import open_workspace
+    from xrefd.workspace.status import status as status_of
+
+    now = status_of(open_workspace())
+    if format == "json":
+        cache = {"path": now.cache_path, "bytes": now.cache_bytes, "limit": now.cache_limit}
+        names = "root", "profile", "stage", "files", "changed", "skipped", "problems"
+        show([json.dumps({name: getattr(now, name) for name in names} | {"cache": cache})])
+        return
+    changed = now.changed if now.stage != "none" else 0
+    rows = [
+        ("Root", now.root),
+        ("Profile", now.profile),
+        ("Files", f"{now.files:,}"),
+        ("Index", _STAGES[now.stage] + (f"; {changed:,} changed since" if changed else "")),
+        (
+            "Cache",
+            f"{now.cache_path}: {megabytes(now.cache_bytes)} of {megabytes(now.cache_limit)}",
+        ),
+        *[("Skipped", f"{len(now.skipped):,} (`xrefd doctor` says why)")] * bool(now.skipped),
+        *(("Problem", problem) for problem in now.problems),
+    ]
+    show(inert(f"{name:9}{value}") for name, value in rows)
+
+
+@click.command(short_help="Remove the indexes of all trees.")
+def clean() -> None:
+    """Remove the cache. It holds the indexes of all trees, since they share what is the same."""
+    from xrefd.workspace.status import clean as remove_cache
+
+    show([f"Freed {megabytes(remove_cache())}"])
+
+
+@click.command(short_help="Print a shell's completion script.")
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+def completion(shell: str) -> int:
+    """Print the script that completes commands, options and files.
+
+    \b
+    Examples:
+      eval "$(xrefd completion bash)"      in ~/.bashrc
+      eval "$(xrefd completion zsh)"       in ~/.zshrc
+      xrefd completion fish | source       in ~/.config/fish/config.fish
+    """
+    from click.shell_completion import shell_complete
+
+    command = click.get_current_context().find_root().command
+    return shell_complete(command, {}, "xrefd", COMPLETION_VARIABLE, f"{shell}_source")
+
+
+COMMANDS = (serve, index, status, clean, completion)

@@ -1,0 +1,1 @@
+"""Search by name, with OpenGrok's queries."""

@@ -1,0 +1,54 @@
+"""What a search finds, and what a file alone says about a place in it."""
+
+from msgspec import Struct
+
+from xrefd.features.project import Project
+from xrefd.model.facts import NONE, Decl, Flag, Form
+from xrefd.model.sources import CPP_SUFFIXES, suffix_of
+from xrefd.model.symbols import FUNCTION_KINDS, Kind, Occurrence
+
+# The words of ctags, which OpenGrok shows. Other kinds go by their own labels.
+_TAG_WORDS = {
+    Kind.PARAMETER: "argument",
+    Kind.GLOBAL: "variable",
+    Kind.METHOD: "function",
+    Kind.CONSTRUCTOR: "function",
+    Kind.ALIAS: "typedef",
+}
+_UNTAGGED = (Kind.USING, Kind.MACRO_PARAMETER, Kind.TEMPLATE_PARAMETER)
+
+
+class Hit(Occurrence, gc=False):
+    """Text that matches. Nothing is bound: the certainty says nothing, and the role is as written."""
+
+    is_code: bool = True  # if not, as in a comment, the role says nothing either
+
+
+class Matches(Struct):
+    occurrences: list[Hit]  # by path, then by offset
+    files: list[str]  # all that match; with `path:` alone, none of their lines does
+    notes: list[str]
+
+
+def tag_at(project: Project, path: str, offset: int) -> str:
+    """OpenGrok's tag for the name defined at the offset, such as `member in A::B`; or nothing."""
+    if suffix_of(path) not in CPP_SUFFIXES:
+        return ""
+    file = project.binder.file(path)
+    index = file.facts.use_at(offset)
+    if index == NONE or (use := file.uses[index]).form != Form.DECLARES or use.target == NONE:
+        return ""
+    decl = file.decls[use.target]
+    if decl.kind in _UNTAGGED or not _defines(decl):
+        return ""
+    if decl.kind is Kind.PARAMETER:
+        scope = file.scopes[decl.scope]
+        if scope.kind not in FUNCTION_KINDS or not _defines(file.decls[scope.owner]):
+            return ""
+    if decl.kind is Kind.MEMBER and (owner := project.binder.container(file, decl.scope)):
+        return f"member in {owner.qualified_name}"
+    return _TAG_WORDS.get(decl.kind, decl.kind.label)
+
+
+def _defines(decl: Decl) -> bool:
+    return bool(decl.flags & Flag.DEFINITION) or decl.kind in (Kind.MEMBER, Kind.PARAMETER)
