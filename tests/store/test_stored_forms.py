@@ -1,11 +1,16 @@
 import random
+import re
+from zlib import crc32
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from xrefd.config.profile import Macros
 from xrefd.store.database import Missing, Store
 from xrefd.store.packed_facts import StoredFacts, decode_entry, pack
 from xrefd.store.postings import PostingsBuilder, files_with, hash_keys
+from xrefd.store.word_codes import word_code, word_codes
 from xrefd.syntax.cpp.reader import read_facts
 
 UNIT = """
@@ -43,10 +48,20 @@ def test_postings_give_the_files_of_each_key(tmp_path, file_count):
         builder.add(number, hash_keys(files[number]))
     postings = builder.write(store)
     for key in [*keys, b"everywhere", b"nowhere"]:
-        assert files_with(store, postings, key) == [n for n in files if key in files[n]]
+        assert files_with(store, postings, crc32(key)) == [n for n in files if key in files[n]]
     store.delete(list(postings.keys()))
     with pytest.raises(Missing):
-        files_with(store, postings, b"nowhere")
+        files_with(store, postings, 0)
+
+
+pieces = st.sampled_from([b"a", b"_$", b" ", b"\0", b"\xff", b"8 bytes_", b"x" * 7, b"long" * 11])
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=300)
+@given(st.lists(st.lists(pieces).map(b"".join)))
+def test_words_hash_alike_one_by_one_and_in_bulk(texts):
+    expected = [sorted(set(map(word_code, re.findall(rb"[\w$\xff]+", text)))) for text in texts]
+    assert [memoryview(codes).cast("I").tolist() for codes in word_codes(texts)] == expected
 
 
 def test_a_flipped_bit_empties_the_store(tmp_path):

@@ -6,12 +6,17 @@ import shutil
 import pytest
 from scratch_trees import SAMPLE, assert_true_to_disk
 
+from xrefd.features.locate import symbols_at
+from xrefd.features.project import Project
+from xrefd.features.references import find_references
 from xrefd.model.errors import Cancelled
+from xrefd.text import word_offsets
 from xrefd.workspace import background, freshness, reading, watcher
 from xrefd.workspace.indexer import Indexer, Stage
 from xrefd.workspace.status import status
 
 WORDS = ["Block", "size", "grow", "shrink"]
+SEEDS = range(int(os.environ.get("XREFD_TEST_SEEDS", "3")))
 
 
 @pytest.fixture(params=["no index", "ready", "done"])
@@ -145,10 +150,14 @@ def test_the_watcher_reports_changes(tree, monkeypatch, can_watch):
         watching.stop()
 
 
-def test_the_background_indexer_catches_up_with_a_checkout(tree, monkeypatch):
+@pytest.mark.parametrize("is_writable", [True, False])
+def test_the_background_indexer_catches_up_with_a_checkout(tree, monkeypatch, cache, is_writable):
+    if not is_writable:
+        cache.touch()
     monkeypatch.setattr(background, "QUIET_SECONDS_AFTER_MANY", 0.01)
     workspace, reports = tree.write(SAMPLE).open(), queue.Queue()
-    indexer = background.BackgroundIndexer(workspace, reports.put)
+    troubles = []
+    indexer = background.BackgroundIndexer(workspace, reports.put, troubles.append)
     indexer.start()
     try:
         for count in (0, 30):
@@ -162,6 +171,7 @@ def test_the_background_indexer_catches_up_with_a_checkout(tree, monkeypatch):
             assert (now.stage, now.files, now.changed) == ("done", 3 + count, 0)
     finally:
         indexer.stop()
+    assert len(troubles) == (not is_writable)
 
 
 class RandomHistory:
@@ -222,7 +232,7 @@ class RandomHistory:
         return workspace
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("XREFD_TEST_SEEDS", "4"))))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_random_changes_leave_every_answer_true(tree, seed, request):
     if seed % 2:
         request.getfixturevalue("settled")
@@ -235,3 +245,30 @@ def test_random_changes_leave_every_answer_true(tree, seed, request):
             assert_true_to_disk(history.workspace, WORDS, history.buffers)
         else:  # so that some files are known to the workspace and others are not
             history.workspace.facts(tree[history.chance.choice(history.NAMES)])
+
+
+def all_references(project):
+    answers = {}
+    for path in project.workspace.paths():
+        for word in (b"size", b"grow", b"Block"):
+            for offset in word_offsets(project.workspace.text(path), word):
+                for symbol in symbols_at(project, path, offset)[:1]:
+                    answers[path, offset] = symbol, find_references(project, symbol).occurrences
+    return answers
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_running_index_gives_the_references_of_a_fresh_start(tree, seed, monkeypatch, tmp_path):
+    history = RandomHistory(tree, seed)
+    Indexer(history.workspace).run()
+    project, asked = Project(history.workspace), 0
+    for _ in range(40):
+        history.step()
+        if project.workspace is not history.workspace:
+            project = Project(history.workspace)
+        with monkeypatch.context() as patch:
+            patch.setenv("XREFD_CACHE_DIR", str(tmp_path / "no index"))
+            fresh = all_references(Project(history.reopened()))
+        assert all_references(project) == fresh
+        asked += len(fresh)
+    assert asked

@@ -132,6 +132,24 @@ def test_kill_9_in_the_middle_of_any_write(tree, writes):
     assert_true_to_disk(tree.open(), WORDS)
 
 
+@pytest.mark.parametrize("ending", ["indexer.stop()", "os.kill(os.getpid(), 9)"])
+def test_no_process_outlives_a_server(tree, ending):
+    script = f"""
+        import queue
+        from xrefd.workspace.background import BackgroundIndexer
+        reports = queue.Queue()
+        indexer = BackgroundIndexer(workspace, reports.put)
+        indexer.start()
+        while reports.get().stage.name != "FACTS":
+            pass
+        {ending}
+    """
+    # Every descendant shares the pipe, so this returns only once all have ended.
+    command = [*python_command(script), tree.write_many(200).root]
+    assert subprocess.run(command, capture_output=True, timeout=300).stderr == b""
+    assert_true_to_disk(tree.open(), WORDS)
+
+
 def test_any_damage_to_the_database_leaves_answers_right(tree, cache):
     workspace = tree.write_many(12).open()
     Indexer(workspace).run()

@@ -28,7 +28,8 @@ def digest(*parts: bytes | memoryview) -> bytes:
 
 def reader_version() -> bytes:
     """Changes with any code that turns bytes into stored facts."""
-    sources = _sources("syntax/cpp", "model/facts.py", "model/symbols.py", "store/packed_facts.py")
+    data = "model/facts.py", "model/symbols.py", "store/packed_facts.py"
+    sources = _sources("syntax/cpp", "text.py", *data)
     return digest(*sources, *map(_library_version, _PARSERS))
 
 

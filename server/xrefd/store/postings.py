@@ -1,6 +1,6 @@
-"""Which files hold a key: sorted pairs of the key's CRC-32 and a file's number, in buckets.
+"""Which files hold a key: sorted pairs of the key's 32-bit code and a file's number, in buckets.
 
-Two keys can share a CRC, so an answer may hold a few files too many, and never too few.
+Two keys can share a code, so an answer may hold a few files too many, and never too few.
 """
 
 from array import array
@@ -19,6 +19,7 @@ _BUCKETS_A_WRITE = 1024
 
 
 def hash_keys(keys: Iterable[bytes]) -> bytes:
+    """The code of a key that is not a word is its CRC-32."""
     return array("I", list(map(crc32, keys))).tobytes()
 
 
@@ -35,8 +36,7 @@ class Pieces(Struct, frozen=True, array_like=True):
         return map(self.key, range(self.count))
 
 
-def files_with(store: Store, postings: Pieces, key: bytes) -> Sequence[int]:
-    code = crc32(key)
+def files_with(store: Store, postings: Pieces, code: int) -> Sequence[int]:
     bucket = store.require(postings.key(code * postings.count >> 32))
     codes_then_files = memoryview(decompress(bucket)).cast("I")
     size = len(codes_then_files) // 2

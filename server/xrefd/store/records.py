@@ -70,7 +70,12 @@ class _StoredTree(Struct, array_like=True):
 _decode_tree = Decoder(_StoredTree).decode
 
 
-def save_tree(store: Store, key: bytes, tree: TreeRecord) -> None:
+def load_tree(store: Store, key: bytes) -> TreeRecord | None:
+    value = store.get(key)
+    return None if value is None else decode_tree(value)
+
+
+def encode_tree(tree: TreeRecord) -> bytes:
     listing = tree.listing
     stored = _StoredTree(
         os.fsencode(tree.root),
@@ -80,13 +85,10 @@ def save_tree(store: Store, key: bytes, tree: TreeRecord) -> None:
         (_join(listing.skipped), list(listing.skipped.values())),
         [_StoredSegment(_join(s.paths), replace(s, paths=[])) for s in tree.segments],
     )
-    store.put({key: compress(encode(stored))})
+    return compress(encode(stored))
 
 
-def load_tree(store: Store, key: bytes) -> TreeRecord | None:
-    value = store.get(key)
-    if value is None:
-        return None
+def decode_tree(value: bytes) -> TreeRecord:
     stored = _decode_tree(decompress(value))
     for segment in stored.segments:
         segment.rest.paths = _split(segment.paths)

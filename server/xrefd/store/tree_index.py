@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import count
+from zlib import crc32
 
 from msgspec import Raw
 from msgspec.msgpack import Decoder, encode
@@ -13,6 +14,7 @@ from xrefd.store.database import Store
 from xrefd.store.keys import digest
 from xrefd.store.postings import Pieces, files_with
 from xrefd.store.records import Segment
+from xrefd.store.word_codes import word_code
 
 _FILES_A_PIECE = 64
 _split_piece = Decoder(list[Raw]).decode
@@ -62,19 +64,20 @@ class TreeIndex:
         return _decode_includes(self._includes[key][place])
 
     def files_with_word(self, word: bytes) -> set[str]:
-        return self._files_with(word, [(s, s.words) for s in self.segments])
+        return self._files_with(word_code(word), [(s, s.words) for s in self.segments])
 
     def includers(self, base_name: str) -> set[str]:
-        return self.files_with_word(includer_key(base_name))
+        code = crc32(includer_key(base_name))
+        return self._files_with(code, [(s, s.words) for s in self.segments])
 
     def exporters(self, key: str, reader: bytes) -> set[str]:
         """Among the segments that this reader has read."""
         read = [(s, s.exports) for s in self.segments if s.exports and s.reader == reader]
-        return self._files_with(key.encode(errors="replace"), read)
+        return self._files_with(crc32(key.encode(errors="replace")), read)
 
-    def _files_with(self, key: bytes, where: list[tuple[Segment, Pieces]]) -> set[str]:
+    def _files_with(self, code: int, where: list[tuple[Segment, Pieces]]) -> set[str]:
         found: set[str] = set()
         for segment, postings in where:
-            found.update(map(segment.paths.__getitem__, files_with(self._store, postings, key)))
+            found.update(map(segment.paths.__getitem__, files_with(self._store, postings, code)))
         found.discard("")
         return found

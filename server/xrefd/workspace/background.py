@@ -1,9 +1,10 @@
-"""Keeping a workspace's index up to date from a thread."""
+"""Keeping a workspace's index up to date while it answers queries."""
 
 import threading
 from collections.abc import Callable
 
 from xrefd.model.errors import Cancelled, UserError
+from xrefd.workspace.index_process import IndexProcess
 from xrefd.workspace.indexer import Indexer, Progress, Stage
 from xrefd.workspace.workspace import Workspace
 
@@ -28,6 +29,8 @@ class BackgroundIndexer:
     ) -> None:
         self._on_progress, self._on_trouble = on_progress, on_trouble
         self._indexer = Indexer(workspace, self._report, lambda: self._is_stopping)
+        self._process = IndexProcess(workspace, self._report)
+        self._store = workspace.store
         self._changed = threading.Condition()
         self._missed = 0
         self._is_stopping = False
@@ -44,6 +47,7 @@ class BackgroundIndexer:
         with self._changed:
             self._is_stopping = True
             self._changed.notify()
+        self._process.stop()
         if self._thread.is_alive():
             self._thread.join()
 
@@ -55,8 +59,7 @@ class BackgroundIndexer:
     def _serve(self) -> None:
         while not self._is_stopping:
             try:
-                trouble = self._indexer.run().trouble
-                trouble = trouble and f"{trouble}; the index is kept in memory"
+                trouble = self._index()
             except Cancelled:
                 return
             except UserError as error:
@@ -67,6 +70,13 @@ class BackgroundIndexer:
                 self._troubles.add(trouble)
                 self._on_trouble(trouble)
             self._wait_for_changes()
+
+    def _index(self) -> str:
+        """Only this process can use an index that it has to keep in memory."""
+        if not self._store.trouble and self._process.run():
+            return ""
+        trouble = self._indexer.run().trouble
+        return trouble and f"{trouble}; the index is kept in memory"
 
     def _wait_for_changes(self) -> None:
         with self._changed:

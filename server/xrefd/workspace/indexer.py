@@ -17,14 +17,13 @@ from xrefd.store.keys import DIGEST_BYTES, facts_key, reader_id, reader_version,
 from xrefd.store.location import cache_limit
 from xrefd.store.packed_facts import decode_entry, pack_failure
 from xrefd.store.postings import PostingsBuilder
-from xrefd.store.records import Listing, Segment, TreeRecord, load_tree, save_tree
+from xrefd.store.records import Listing, Segment, TreeRecord, encode_tree, load_tree
 from xrefd.store.tree_index import TreeIndex, write_includes
 from xrefd.workspace.freshness import is_unchanged, restamped
 from xrefd.workspace.jobs import Job, Result, scan
 from xrefd.workspace.listing import list_tree, relist
 from xrefd.workspace.order import in_order_of_need
 from xrefd.workspace.pool import Death, Pool, worker_count
-from xrefd.workspace.reading import read_source
 from xrefd.workspace.workspace import Offer, Workspace
 
 PATIENCE = 10.0  # seconds of CPU for a small file; LLVM's and GCC's take a hundredth of that
@@ -95,6 +94,7 @@ class Indexer:
     def _run(self, pool: Pool, quick: bool) -> int:
         selection, macros = self._workspace.selection, self._workspace.profile.macros
         key, checked_at = tree_key(repr(selection)), time.monotonic()
+        self._poll()
         self._on_progress(Progress(Stage.LISTING))
         saved = load_tree(self._store, key)
         if saved:
@@ -107,7 +107,8 @@ class Indexer:
             nonlocal saved
             tree = TreeRecord(selection.root, listing, list(segments))
             if tree != saved:
-                save_tree(self._store, key, saved := tree)
+                self._store.put({key: encode_tree(tree)})
+                saved = tree
             self._workspace.offer(Offer(tree, selection, checked_at))
 
         segments = _worth_keeping(segments, len(listing.paths))
@@ -146,7 +147,7 @@ class Indexer:
         numbers = {os.fsencode(path): number for number, path in enumerate(paths)}
         results: Iterable[tuple[bytes, Result | Death]]
         if len(paths) <= _SCANS_WITHOUT_WORKERS:
-            results = ((path, scan(read_source(os.fsdecode(path)))) for path in numbers)
+            results = zip(numbers, scan(numbers), strict=True)
         else:
             results = pool.run(Job(batch) for batch in _batches(numbers, _SCANS_A_JOB))
         words, found = PostingsBuilder(), [Result()] * len(paths)

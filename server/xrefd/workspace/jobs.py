@@ -2,6 +2,7 @@
 
 import os
 import struct
+from collections.abc import Iterable
 from typing import IO
 
 from msgspec import Struct
@@ -11,12 +12,13 @@ from xrefd.config.profile import Macros
 from xrefd.model.sources import C_SUFFIXES, suffix_of
 from xrefd.store.postings import hash_keys
 from xrefd.store.tree_index import includer_key
+from xrefd.store.word_codes import word_codes
 from xrefd.syntax.cpp.includes import scan_includes
 from xrefd.workspace.files import content_id
-from xrefd.workspace.reading import Source
-from xrefd.workspace.words import words_of
+from xrefd.workspace.reading import Source, read_source
 
 _LENGTH = struct.Struct("<Q")
+_GROUP_BYTES = 200_000
 
 
 class Job(Struct, array_like=True):
@@ -36,15 +38,33 @@ class Result(Struct, array_like=True, gc=False):
     facts: bytes = b""  # second stage: a `FactsEntry`
 
 
-def scan(source: Source | None) -> Result:
-    if source is None:
-        return Result()
+def scan(paths: Iterable[bytes]) -> list[Result]:
+    """The first stage. Texts are hashed in groups that fit the processor's cache."""
+    results: list[Result] = []
+    texts: list[bytes] = []
+    size = 0
+
+    def add_words() -> None:
+        for result, codes in zip(results[-len(texts) :], word_codes(texts), strict=True):
+            result.keys += codes
+        texts.clear()
+
+    for path in paths:
+        if size > _GROUP_BYTES:
+            add_words()
+            size = 0
+        source = read_source(os.fsdecode(path))
+        results.append(_without_words(source) if source else Result())
+        texts.append(source.text if source else b"")
+        size += len(texts[-1])
+    add_words()
+    return results
+
+
+def _without_words(source: Source) -> Result:
     includes = scan_includes(source.text)
-    keys = words_of(source.text)
-    keys.update([includer_key(include.spelling) for include in includes])
-    return Result(
-        content_id(source), source.stamp, source.failure, hash_keys(keys), encode(includes)
-    )
+    keys = hash_keys({includer_key(include.spelling) for include in includes})
+    return Result(content_id(source), source.stamp, source.failure, keys, encode(includes))
 
 
 def extract(path: bytes, source: Source | None, macros: Macros) -> Result:

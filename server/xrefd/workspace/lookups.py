@@ -70,8 +70,10 @@ class Lookups:
         unread = self._view.unread(self._reader)
         if unread is None or len(unread) > _MOST_FILES_TO_PARSE:
             return None
-        for path in unread:
-            if path not in self._exports:
-                self._sources.check_cancelled()
-                self._exports[path] = frozenset(self._sources.facts(path).exports)
-        return [(path, self._exports[path]) for path in unread]
+        return [(path, self._exports_of(path)) for path in unread]
+
+    def _exports_of(self, path: str) -> Collection[str]:
+        if path not in self._exports:
+            self._sources.check_cancelled()
+            self._exports[path] = frozenset(self._sources.facts(path).exports)
+        return self._exports[path]

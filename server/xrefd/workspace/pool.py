@@ -12,6 +12,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from queue import Empty, SimpleQueue
+from subprocess import PIPE
 from typing import NamedTuple
 
 from msgspec.msgpack import Decoder, encode
@@ -21,7 +22,8 @@ from xrefd.model.errors import UserError
 from xrefd.workspace.jobs import Job, Result, receive, send
 
 # -P keeps the current folder, which may be an untrusted checkout, off the import path.
-WORKER_COMMAND = [sys.executable, "-P", "-m", "xrefd.workspace.worker"]
+RUN_MODULE = [sys.executable, "-P", "-m"]
+WORKER_COMMAND = [*RUN_MODULE, "xrefd.workspace.worker"]
 MOST_WORKERS = 12  # one process stores their results, and each needs memory
 HUNG_AFTER_POLLS = 12_000  # ten minutes; counted in polls, which a sleeping machine does not make
 _POLL_SECONDS = 0.05
@@ -37,6 +39,14 @@ def worker_count() -> int:
     return min(cores or 1, MOST_WORKERS)
 
 
+def start_process(command: list[str]) -> "subprocess.Popen[bytes]":
+    flags = getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0)
+    try:
+        return subprocess.Popen(command, stdin=PIPE, stdout=PIPE, creationflags=flags)
+    except OSError as error:
+        raise UserError(f"cannot start an indexing process: {error.strerror}") from None
+
+
 class _Worker:
     """A process, and a thread that waits for its replies."""
 
@@ -44,14 +54,7 @@ class _Worker:
         self.job: Job | None = None
         self.is_retry = False
         self.polls = 0
-        flags = getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0)
-        pipe = subprocess.PIPE
-        try:
-            self.process = subprocess.Popen(
-                WORKER_COMMAND, stdin=pipe, stdout=pipe, creationflags=flags
-            )
-        except OSError as error:
-            raise UserError(f"cannot start an indexing process: {error.strerror}") from None
+        self.process = start_process(WORKER_COMMAND)
         self._thread = threading.Thread(target=self._listen, args=(version, outcomes), daemon=True)
         self._thread.start()
 

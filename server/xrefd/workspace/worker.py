@@ -5,9 +5,11 @@ import os
 import signal
 import sys
 from contextlib import suppress
+from typing import IO
 
 from msgspec.msgpack import decode, encode
 
+from xrefd.config.profile import Macros
 from xrefd.store.keys import reader_version
 from xrefd.workspace.jobs import Job, Result, extract, receive, scan, send
 from xrefd.workspace.reading import read_source
@@ -17,8 +19,7 @@ _NICENESS = 10
 
 
 def main() -> None:
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # whatever a library prints must not get into a reply
+    replies = become_background_process()
     _restrain()
     gc.disable()  # a file's facts are many small objects that all die together
     with suppress(BrokenPipeError):
@@ -26,16 +27,20 @@ def main() -> None:
         gc.freeze()
         while message := receive(sys.stdin.buffer):
             job = decode(message, type=Job)
-            send(replies, encode([_do(job, path) for path in job.paths]))
+            send(replies, encode(_do(job)))
     os._exit(0)
 
 
-def _do(job: Job, path: bytes) -> Result:
-    source = read_source(os.fsdecode(path))
+def _do(job: Job) -> list[Result]:
     if job.macros is None:
-        return scan(source)
-    _die_after(job.patience * (1 + 2 * len(source.text if source else b"") / 1e6))
-    result = extract(path, source, job.macros)
+        return scan(job.paths)
+    return [_extract(path, job.macros, job.patience) for path in job.paths]
+
+
+def _extract(path: bytes, macros: Macros, patience: float) -> Result:
+    source = read_source(os.fsdecode(path))
+    _die_after(patience * (1 + 2 * len(source.text if source else b"") / 1e6))
+    result = extract(path, source, macros)
     _die_after(0)
     gc.collect(0)  # all that is left of this file
     return result
@@ -48,13 +53,22 @@ def _die_after(seconds: float) -> None:
         signal.setitimer(signal.ITIMER_PROF, seconds)
 
 
-def _restrain() -> None:
+def become_background_process() -> IO[bytes]:
+    """Returns the stream for replies."""
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # whatever a library prints must not get into a reply
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # NumPy would reserve memory for each core
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
+    if sys.platform != "win32":
+        os.nice(max(0, _NICENESS - os.nice(0)))
+    return replies
+
+
+def _restrain() -> None:
     if sys.platform != "win32":
         import resource
 
         signal.signal(signal.SIGPROF, signal.SIG_DFL)
-        os.nice(_NICENESS)
         for limit, value in ((resource.RLIMIT_DATA, MEMORY_LIMIT), (resource.RLIMIT_CORE, 0)):
             with suppress(ValueError, OSError):  # a lower limit is already in force
                 resource.setrlimit(limit, (value, value))

@@ -27,6 +27,7 @@ __all__ = ["Offer", "Workspace", "find_project", "find_root"]
 
 _Answer = TypeVar("_Answer")
 EVERYTHING = 1 << 30  # a count of changed files
+_MOST_PATHS_TO_RECHECK = 10_000  # checking the whole tree is then as quick
 
 
 class Offer(NamedTuple):
@@ -258,7 +259,8 @@ class Workspace:
         if not self._offers:
             return
         tree, selection, checked_at = self._offers.pop()
-        if selection != self.selection:
+        is_known = self._view and self._view.index.segments == tree.segments
+        if is_known or selection != self.selection:
             return
         from xrefd.workspace.view import TreeView
 
@@ -287,6 +289,8 @@ class Workspace:
     def _refresh(self, named: set[str] | None) -> None:
         self._take_offer()
         self._refreshed_at.update(dict.fromkeys([""] if named is None else named, time.monotonic()))
+        if len(self._refreshed_at) > _MOST_PATHS_TO_RECHECK:
+            self._refreshed_at = {"": time.monotonic()}
         touches_settings = named is None or not named.isdisjoint(configuration_files(self.root))
         if touches_settings and self._configuration.is_outdated():
             self._refreshed_at[""] = time.monotonic()
@@ -312,9 +316,7 @@ class Workspace:
             self._compare(path)
         if view and view.paths is not paths_before:
             self._changed(layout=True)
-        if named is None:
-            self.on_stale(EVERYTHING)
-        elif missed := len(suspects if view else named):
+        if missed := len(suspects) if view else EVERYTHING if named is None else len(named):
             self.on_stale(missed)
 
     def _buffer_changed(self, path: str) -> None:
