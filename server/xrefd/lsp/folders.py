@@ -1,0 +1,201 @@
+"""The trees that are open: each with its analysis, its indexer and its file events."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Collection, Iterator
+from typing import TYPE_CHECKING
+
+from xrefd.features.project import Project
+from xrefd.lsp.client import Client, WorkDone
+from xrefd.lsp.documents import Buffer, Snapshot
+from xrefd.workspace.background import BackgroundIndexer
+from xrefd.workspace.indexer import Progress, Stage
+from xrefd.workspace.roots import find_project, is_too_wide
+from xrefd.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from xrefd.workspace.watcher import Watcher
+
+# Called from any thread, with the paths that changed on disk, or None for any path.
+OnChange = Callable[["Folder", Collection[str] | None], object]
+_WORDS_PERCENT = 10  # the first stage's part of the whole wait
+
+
+class Folder:
+    def __init__(self, root: str, client: Client, *, shallow: bool = False) -> None:
+        self.workspace = Workspace(root, shallow=shallow)
+        self.project = Project(self.workspace)
+        self.root = self.workspace.root
+        self.buffers: dict[str, Buffer] = {}  # by the tree's own spelling of the path
+        self._client = client
+        self._spellings: dict[str, str | None] = {}
+        self._swaps = 0
+        self._problems: set[str] = set()
+        self._bar: WorkDone | None = None
+        self._watcher: Watcher | None = None
+        self._indexer = BackgroundIndexer(self.workspace, self._report, client.show)
+
+    def start(self) -> None:
+        self._indexer.start()
+        self.tell_problems()
+
+    def watch(self, on_change: OnChange) -> None:
+        from xrefd.workspace.watcher import Watcher
+
+        if self._watcher is None:
+            self._watcher = Watcher(
+                self.root, lambda paths: on_change(self, paths), self.workspace.shallow
+            )
+            self._watcher.start()
+
+    def stop(self) -> None:
+        self._indexer.stop()
+        if self._watcher:
+            self._watcher.stop()
+
+    @property
+    def state(self) -> int:
+        """Changes when the disk or the index does, but not when buffers are swapped."""
+        return self.workspace.generation - self._swaps
+
+    def spelling_of(self, path: str) -> str | None:
+        """The tree's own spelling of the path; None if the tree does not hold it."""
+        path = self.workspace.canonical(path)
+        if self.workspace.shallow:
+            return path if self.root in (path, os.path.dirname(path)) else None
+        return path if (path + os.sep).startswith(os.path.join(self.root, "")) else None
+
+    def show(self, snapshot: Snapshot) -> None:
+        """Lay these buffers, and no others, over the files."""
+        known = self._spellings
+        self._spellings = {p: known[p] if p in known else self.spelling_of(p) for p in snapshot}
+        wanted = {own: snapshot[path] for path, own in self._spellings.items() if own}
+        workspace = self.workspace
+        before = workspace.generation
+        is_cancelled, workspace.is_cancelled = workspace.is_cancelled, bool
+        try:
+            for path in self.buffers.keys() - wanted.keys():
+                workspace.drop_buffer(path)
+            for path, buffer in wanted.items():
+                if path not in self.buffers or self.buffers[path].text != buffer.text:
+                    workspace.set_buffer(path, buffer.text)
+        finally:
+            workspace.is_cancelled = is_cancelled
+        self.buffers = wanted
+        self._swaps += workspace.generation - before
+
+    def tell_problems(self) -> None:
+        problems = set(self.workspace.problems)
+        for problem in sorted(problems - self._problems):
+            self._client.show(problem)
+        self._problems = problems
+
+    def _report(self, progress: Progress) -> None:
+        stage, done, total = progress
+        if stage is Stage.DONE:
+            if self._bar:
+                self._bar.end()
+            self._bar = None
+            return
+        self._bar = self._bar or WorkDone(self._client, "Indexing")
+        share = done / (total or 1)
+        if stage is Stage.FACTS:
+            percentage = _WORDS_PERCENT + share * (100 - _WORDS_PERCENT)
+        else:
+            percentage = share * _WORDS_PERCENT
+        counts = f": {done}/{total}" if total and stage is not Stage.READY else ""
+        self._bar.report(stage.value + counts, int(percentage))
+
+
+class Folders:
+    """The editor's workspace folders, and a guest for each open file that lies outside them.
+
+    Only the analysis thread may use it, but for `note`.
+    """
+
+    def __init__(
+        self, client: Client, is_cancelled: Callable[[], bool], on_news: Callable[[], object]
+    ) -> None:
+        self._client, self._is_cancelled, self._on_news = client, is_cancelled, on_news
+        self._given: dict[str, Folder] = {}
+        self._guests: dict[str, Folder] = {}
+        self._snapshot: Snapshot = {}
+        self._news: deque[tuple[Folder | None, Collection[str] | None]] = deque()
+        self._has_client_events = client.can("workspace.didChangeWatchedFiles.dynamicRegistration")
+
+    def __iter__(self) -> Iterator[Folder]:
+        return iter([*self._given.values(), *self._guests.values()])
+
+    def set_roots(self, roots: Collection[str]) -> None:
+        """A folder inside another is part of it. The home folder is no project."""
+        roots = [root for root in roots if not is_too_wide(root)]
+        outermost = [r for r in roots if not any(r.startswith(o + os.sep) for o in roots)]
+        for root in self._given.keys() - outermost:
+            self._given.pop(root).stop()
+        for root in outermost:
+            if root not in self._given:
+                self._given[root] = self._open(root, is_watched=not self._has_client_events)
+
+    def watch_all(self) -> None:
+        """For when the client turns out to send no file events."""
+        self._has_client_events = False
+        for folder in self:
+            folder.watch(self.note)
+
+    def holding(self, path: str) -> tuple[Folder, str]:
+        """The folder that answers for a file, and its spelling of the path."""
+        for folder in self:
+            if own := folder.spelling_of(path):
+                return folder, own
+        project = find_project(path)
+        root = project or os.path.dirname(path)
+        if root not in self._guests:
+            self._guests[root] = self._open(root, shallow=project is None, is_watched=True)
+        return self._guests[root], self._guests[root].workspace.canonical(path)
+
+    def show(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        for folder in self:
+            folder.show(snapshot)
+
+    def follow(self, snapshot: Snapshot) -> None:
+        """After a file is opened or closed: guests come and go with their files."""
+        self.show(snapshot)
+        for path in snapshot:
+            if not any(path in folder.buffers for folder in self):
+                self.holding(path)
+        given = {path for folder in self._given.values() for path in folder.buffers}
+        for root, guest in list(self._guests.items()):
+            if guest.buffers.keys() <= given:
+                self._guests.pop(root).stop()
+
+    def note(self, folder: Folder | None, paths: Collection[str] | None) -> None:
+        """Files have changed on disk. With no folder, the paths are spelled as the client does."""
+        self._news.append((folder, paths))
+        self._on_news()
+
+    def catch_up(self) -> None:
+        """Take in all that `note` was told."""
+        news = [self._news.popleft() for _ in range(len(self._news))]
+        for folder in self if news else ():
+            own = [paths for source, paths in news if source is folder]
+            changed = {path for paths in own for path in paths or ()}
+            for path in {path for source, paths in news if not source for path in paths or ()}:
+                if spelled := folder.spelling_of(path):  # a link counts, and so does its target
+                    changed |= {spelled, path} if path.startswith(folder.root) else {spelled}
+            if own or changed:
+                folder.workspace.refresh(None if None in own else changed)
+
+    def stop(self) -> None:
+        for folder in self:
+            folder.stop()
+        self._given, self._guests = {}, {}
+
+    def _open(self, root: str, *, is_watched: bool, shallow: bool = False) -> Folder:
+        folder = Folder(root, self._client, shallow=shallow)
+        folder.workspace.is_cancelled = self._is_cancelled
+        folder.show(self._snapshot)
+        folder.start()
+        if is_watched:
+            folder.watch(self.note)
+        return folder

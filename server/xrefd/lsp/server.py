@@ -1,0 +1,155 @@
+"""The server's life, from `initialize` to `exit`, and the routing of each message."""
+
+import gc
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable
+from typing import Any, BinaryIO, TypeVar
+
+import msgspec
+from lsprotocol import types
+from pygls.exceptions import (
+    JsonRpcException,
+    JsonRpcInvalidParams,
+    JsonRpcInvalidRequest,
+    JsonRpcMethodNotFound,
+    JsonRpcServerNotInitialized,
+)
+
+from xrefd.lsp import params
+from xrefd.lsp.connection import Connection, RequestId
+from xrefd.lsp.methods import METHODS
+from xrefd.lsp.session import Session
+
+_Params = TypeVar("_Params")
+_SECONDS_TO_FINISH = 2.0  # for what was asked before `shutdown`
+_SECONDS_A_LOOK_AT_THE_EDITOR = 1.0
+# Analysis makes millions of small objects and few cycles: by default the collector would
+# walk them again and again.
+_GC_THRESHOLDS = (50_000, 10, 10)
+
+
+def serve() -> int:
+    """Speak LSP on standard input and output. Returns the exit code."""
+    source, output = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # a stray `print` must not reach the editor
+    gc.freeze()
+    gc.set_threshold(*_GC_THRESHOLDS)
+    return Server(output).run(source)
+
+
+class Server:
+    """One thread reads messages and never waits for analysis, which runs on the caller's."""
+
+    def __init__(self, output: BinaryIO) -> None:
+        self._connection = Connection(output, self._on_call)
+        self._session: Session | None = None
+        self._has_begun_or_ended = threading.Event()
+        self._is_shut_down = self._has_ended = False
+
+    def run(self, source: BinaryIO) -> int:
+        _start(lambda: self._listen(source))
+        try:
+            self._has_begun_or_ended.wait()
+            if self._session:
+                self._session.scheduler.run()
+        except KeyboardInterrupt:
+            return 130
+        finally:
+            if self._session:
+                self._session.scheduler.folders.stop()
+        return 0 if self._is_shut_down else 1
+
+    def _listen(self, source: BinaryIO) -> None:
+        try:
+            self._connection.listen(source)
+        finally:
+            self._end()
+
+    def _end(self) -> None:
+        self._has_ended = True
+        if self._session:
+            if not self._is_shut_down:
+                self._session.scheduler.cancel_all()
+            self._session.scheduler.close()
+        self._has_begun_or_ended.set()
+
+    def _on_call(self, method: str, given: Any, request_id: RequestId | None) -> None:
+        if self._has_ended:
+            return
+        try:
+            if request_id is not None:
+                self._on_request(method, given, request_id)
+            elif method == types.EXIT:
+                self._end()
+            elif self._session and not self._is_shut_down and method in self._session.notifications:
+                shape, handler = self._session.notifications[method]
+                handler(_checked({} if given is None else given, shape))
+        except JsonRpcException as error:
+            if request_id is not None:
+                self._connection.refuse(request_id, error)
+            elif self._session:
+                self._session.client.log(f"{method}: {error.message}", types.MessageType.Error)
+
+    def _on_request(self, method: str, given: Any, request_id: RequestId) -> None:
+        session = self._session
+        if session is None:
+            if method != types.INITIALIZE:
+                raise JsonRpcServerNotInitialized("the first request must be `initialize`")
+            self._initialize(_checked(given, params.Initialize), request_id)
+        elif self._is_shut_down:
+            raise JsonRpcInvalidRequest("the server has been shut down")
+        elif method == types.INITIALIZE:
+            raise JsonRpcInvalidRequest("the server is already initialized")
+        elif method == types.SHUTDOWN:
+            self._shut_down(session, request_id)
+        elif method in METHODS:
+            session.ask(request_id, METHODS[method], _checked(given, METHODS[method].shape))
+        else:
+            raise JsonRpcMethodNotFound(f"unknown method: {method}")
+
+    def _initialize(self, request: params.Initialize, request_id: RequestId) -> None:
+        self._session = Session(self._connection, request)
+        self._connection.reply(request_id, self._session.introduction())
+        self._has_begun_or_ended.set()
+        editor = request.process_id
+        # An editor in another container has an id that means nothing here.
+        if editor and _is_alive(editor):
+            _start(lambda: self._end_with(editor))
+
+    def _end_with(self, editor: int) -> None:
+        """The editor's children may hold our input open after it has died."""
+        while _is_alive(editor):
+            time.sleep(_SECONDS_A_LOOK_AT_THE_EDITOR)
+        self._end()
+
+    def _shut_down(self, session: Session, request_id: RequestId) -> None:
+        self._is_shut_down = True
+        session.scheduler.do(session.scheduler.folders.stop)
+        session.scheduler.do(lambda: self._connection.reply(request_id, None))
+        deadline = threading.Timer(_SECONDS_TO_FINISH, session.scheduler.cancel_all)
+        deadline.daemon = True
+        deadline.start()
+
+
+def _checked(given: Any, shape: type[_Params]) -> _Params:
+    try:
+        return msgspec.convert(given, shape)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise JsonRpcInvalidParams(f"bad parameters: {error}") from None
+
+
+def _start(work: Callable[[], object]) -> None:
+    threading.Thread(target=work, daemon=True).start()
+
+
+def _is_alive(process_id: int) -> bool:
+    if sys.platform == "win32" or process_id < 0:  # there, any signal would kill it
+        return False
+    try:
+        os.kill(process_id, 0)
+    except (OSError, OverflowError) as error:
+        return isinstance(error, PermissionError)
+    return True
