@@ -15,7 +15,7 @@ from typing import NamedTuple
 import psutil
 
 Command = Sequence[str | Path]
-_SAMPLE_SECONDS = 0.1
+_SAMPLE_SECONDS = 0.2  # a sample takes about 4 ms from what is measured
 
 
 class Cost(NamedTuple):

@@ -30,7 +30,7 @@ class FactsCache:
         if entry.failure:  # it crashed or stalled a worker, so it must not be parsed here
             return self._give_up(path, entry.failure)
         facts = StoredFacts(entry)
-        return self._keep(path, facts, 2 * facts.size)  # as much again for what gets decoded
+        return self._keep(path, facts, facts.size * 5 // 4)  # a little gets decoded
 
     def parse(self, path: str, text: bytes) -> FileFacts:
         from xrefd.syntax.cpp.reader import read_facts
