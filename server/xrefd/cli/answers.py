@@ -1,5 +1,6 @@
 """Ask the features for the results that `refs`, `def` and `search` list."""
 
+import os
 from collections.abc import Collection, Sequence
 
 from xrefd.binding.identity import LOCAL_KINDS
@@ -9,6 +10,7 @@ from xrefd.cli.session import Position, Session
 from xrefd.features.definitions import find_definitions
 from xrefd.features.locate import use_at
 from xrefd.features.references import find_references
+from xrefd.features.search import search
 from xrefd.model.symbols import Certainty, Occurrence, Place, Role, Symbol
 
 
@@ -57,3 +59,20 @@ def _row(session: Session, place: Place) -> Occurrence:
         role = Role.DECLARATION if use.role is Role.DECLARATION else role
         container = session.project.binder.container(pointed.file, use.scope)
     return Occurrence(place.path, place.offset, place.length, role, Certainty.BOUND, container)
+
+
+def matches(
+    session: Session, query: str, paths: Sequence[str], *, is_page: bool, is_count: bool
+) -> Result:
+    within = [
+        session.workspace.canonical(p) if os.path.isdir(p) else session.source(p) for p in paths
+    ]
+    found = search(
+        session.project,
+        query,
+        within or None,
+        annotate=not (is_page or is_count),
+        every_mention=is_page,
+    )
+    bare = sorted(set(found.files) - {hit.path for hit in found.occurrences})
+    return Result(query, "hit", None, list(found.occurrences), notes=found.notes, bare_files=bare)

@@ -1,5 +1,6 @@
 """The commands that ask about the code."""
 
+import os
 from typing import Any
 
 import click
@@ -41,11 +42,12 @@ def refs(target: str, paths: tuple[str, ...], roles: tuple[str, ...], **look: An
 
     asked = parse_target(target)
     session = Session.on(asked, paths)
-    return session.settled(
-        lambda: formats.listing(
-            session, answers.references(session, asked, paths, roles), Look(**look)
-        )
-    ).print()
+
+    def ask() -> formats.Printout:
+        results = answers.references(session, asked, paths, roles)
+        return formats.listing(session, results, Look(**look))
+
+    return session.settled(ask).print()
 
 
 @click.command("def", short_help="Show where a symbol is defined.")
@@ -69,4 +71,45 @@ def definition(target: str, **look: Any) -> int:
     ).print()
 
 
-COMMANDS = (refs, definition)
+@click.command(short_help="Search by name, with OpenGrok's queries.")
+@click.argument("query")
+@paths_argument
+@listing_options
+def search(query: str, paths: tuple[str, ...], **options: Any) -> int:
+    """Search by name, as OpenGrok does. Nothing is bound: for one symbol's uses, use `refs`.
+
+    \b
+    Terms:
+      refs:NAME     a name in code           defs:NAME   where it is defined
+      full:WORD     any text (the default)   path:PART   a part of the file's path
+      type:KIND     c, cxx, tablegen, md, opt or pd
+      get*  BB?     wildcards                "a b"  /regex/
+
+    Terms side by side must all match the file. There are also AND, OR, NOT, +, - and parentheses.
+    Put `--` before a query that starts with `-`.
+
+    \b
+    Examples:
+      xrefd search refs:BBInfo lib/Target/ARM
+      xrefd search 'defs:get*Offset -path:test'
+      xrefd search '"constant island" type:cxx' --count
+    """
+    from xrefd.cli import answers, formats
+    from xrefd.cli.session import Session
+    from xrefd.features.search.matching import asks_for_definitions
+
+    look = Look(**options)
+    is_page = asks_for_definitions(query) and look.format == "opengrok" and not look.count
+    names_files = len(paths) != 1 or os.path.isdir(paths[0])
+    session = Session(*paths)
+
+    def ask() -> formats.Printout:
+        result = answers.matches(session, query, paths, is_page=is_page, is_count=look.count)
+        if is_page:
+            return formats.plain_pages(session, result, names_files=names_files)
+        return formats.listing(session, [result], look, names_files=names_files)
+
+    return session.settled(ask).print()
+
+
+COMMANDS = (refs, definition, search)

@@ -1,6 +1,5 @@
 """The default format: file, then function, then lines."""
 
-import os
 from collections.abc import Iterator, Sequence
 
 from xrefd.cli.results import Line, Result, by_line, labels_of, name_of, role_of, title_of
@@ -67,8 +66,7 @@ class Readable:
         for number, run in enumerate(_runs(list(matched), self._context, text)):
             if number and self._context:
                 yield paint("faint", f"    {'--':>{digits}}")
-            indents = [line[: -len(rest)] for n in run if (rest := (line := text.line(n)).lstrip())]
-            indent = len(os.path.commonprefix(indents)) if indents else 0
+            indent = _shared_indent([text.line(n) for n in run])
             for n in run:
                 line = matched.get(n, Line(n, []))
                 roles = dict.fromkeys(role_of(row.occurrence) or "" for row in line.rows)
@@ -112,6 +110,12 @@ def _runs(numbers: list[int], context: int, text: Lines) -> list[range]:
             start = runs.pop().start
         runs.append(range(start, max(number + 1, min(number + context + 1, end))))
     return runs
+
+
+def _shared_indent(lines: list[bytes]) -> int:
+    indents = [line[: -len(rest)] for line in lines if (rest := line.lstrip())] or [b""]
+    pairs = list(zip(min(indents), max(indents), strict=False))
+    return next((at for at, (one, other) in enumerate(pairs) if one != other), len(pairs))
 
 
 def _summary(result: Result) -> str:

@@ -20,6 +20,7 @@ from xrefd.text import IDENTIFIER, Lines, positions, word_offsets
 _Answer = TypeVar("_Answer")
 _ATTEMPTS = 4  # at an answer, while files keep changing
 _LONGEST_NAME = 1000
+_BYTES_TO_SUGGEST_FROM = 400
 _POSITION = re.compile(r"(.*?[^:]):([0-9]{1,9}):([0-9]{1,9}|[^\W\d]\w*):?", re.DOTALL)
 _NAME = re.compile(
     r"(?:::)?(?:(?:\(anonymous namespace\)|[\w$]+)::)*(?:operator\b.+|[~*@]?[\w$<>:-]+)"
@@ -119,15 +120,14 @@ class Session:
         )
 
     def _why_no_name(self, path: str, start: int, line: bytes, offsets: list[int]) -> str:
-        if why := self.workspace.skipped_with_word("").get(path):
+        if why := self.workspace.skipped().get(path):
             return f"the file was skipped: {why}"
         if suffix_of(path) in DIALECT_SUFFIXES and self.project.dialect_for(path) is None:
             return "this is not a file that the tree's profile reads"
-        words = {found[0].decode(): found.start() for found in re.finditer(IDENTIFIER, line[:400])}
         names = [
-            f"{word} (column {at + 1})"
-            for word, at in words.items()
-            if symbols_at(self.project, path, start + at)
+            f"{word[0].decode(errors='ignore')} (column {word.start() + 1})"
+            for word in re.finditer(IDENTIFIER, line[:_BYTES_TO_SUGGEST_FROM])
+            if symbols_at(self.project, path, start + word.start())
         ]
         cause = "no name here"
         if offsets and (place := place_at(self.project, path, offsets[0])).length:

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from xrefd.features.project import Project
 from xrefd.model.facts import NONE, Decl, Flag, Form
-from xrefd.model.sources import CPP_SUFFIXES, suffix_of
+from xrefd.model.sources import DIALECT_SUFFIXES, suffix_of
 from xrefd.model.symbols import FUNCTION_KINDS, Kind, Occurrence
 
 # The words of ctags, which OpenGrok shows. Other kinds go by their own labels.
@@ -19,7 +19,7 @@ _UNTAGGED = (Kind.USING, Kind.MACRO_PARAMETER, Kind.TEMPLATE_PARAMETER)
 
 
 class Hit(Occurrence, gc=False):
-    """Text that matches. Nothing is bound: the certainty says nothing, and the role is as written."""
+    """Text that matches. Nothing is bound: the certainty says nothing; the role is as written."""
 
     is_code: bool = True  # if not, as in a comment, the role says nothing either
 
@@ -32,7 +32,7 @@ class Matches(Struct):
 
 def tag_at(project: Project, path: str, offset: int) -> str:
     """OpenGrok's tag for the name defined at the offset, such as `member in A::B`; or nothing."""
-    if suffix_of(path) not in CPP_SUFFIXES:
+    if suffix_of(path) in DIALECT_SUFFIXES:
         return ""
     file = project.binder.file(path)
     index = file.facts.use_at(offset)
@@ -46,7 +46,10 @@ def tag_at(project: Project, path: str, offset: int) -> str:
         if scope.kind not in FUNCTION_KINDS or not _defines(file.decls[scope.owner]):
             return ""
     if decl.kind is Kind.MEMBER and (owner := project.binder.container(file, decl.scope)):
-        return f"member in {owner.qualified_name}"
+        scope, name = file.scopes[decl.scope], owner.qualified_name
+        if file.decls[scope.owner].flags & Flag.INTERNAL:
+            name = f"{scope.namespace}(anonymous namespace)::{name.removeprefix(scope.namespace)}"
+        return f"member in {name}"
     return _TAG_WORDS.get(decl.kind, decl.kind.label)
 
 
