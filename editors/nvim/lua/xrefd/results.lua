@@ -1,0 +1,210 @@
+-- Filtering, counting and wording of the server's results.
+local M = {}
+
+---@alias xrefd.Role 'declaration'|'definition'|'read'|'write'|'call'|'address'
+
+---@class xrefd.Row
+---@field range lsp.Range
+---@field text string
+---@field role? xrefd.Role
+---@field certainty? 'bound'|'likely'|'undecided'
+---@field viaMacro? string
+---@field viaBase? string
+
+---@class xrefd.Group
+---@field name? string
+---@field kind? string
+---@field rows xrefd.Row[]
+
+---@class xrefd.File
+---@field uri string
+---@field path string
+---@field groups xrefd.Group[]
+
+---@class xrefd.Result
+---@field title string
+---@field files xrefd.File[]
+---@field undecided xrefd.File[]
+---@field related { relation: string, qualifiedName: string, location?: lsp.Location }[]
+---@field notes string[]
+
+---@class xrefd.Filter
+---@field roles xrefd.Role[] empty for all
+---@field paths string[] parts of paths; `*` is a wildcard, and `-` in front leaves files out
+
+---@class xrefd.Answer
+---@field question xrefd.Question
+---@field title string
+---@field results xrefd.Result[]
+---@field encoding 'utf-8'|'utf-16'|'utf-32'
+---@field filter xrefd.Filter
+
+---@type xrefd.Role[]
+M.ROLES = { 'declaration', 'definition', 'read', 'write', 'call', 'address' }
+
+---@param path string
+---@param parts string[]
+---@return boolean
+local function keeps_path(path, parts)
+  local is_wanted = nil
+  for _, part in ipairs(parts) do
+    local minus, text = part:match('^(%-?)(.*)')
+    local pattern = vim.pesc(text:lower()):gsub('%%%*', '.*')
+    local is_found = path:lower():find(pattern) ~= nil
+    if minus == '' then
+      is_wanted = is_wanted or is_found
+    elseif is_found and text ~= '' then
+      return false
+    end
+  end
+  return is_wanted ~= false
+end
+
+---@param files xrefd.File[]
+---@param filter xrefd.Filter
+---@return xrefd.File[]
+local function filter_files(files, filter)
+  local function keeps_row(row)
+    return #filter.roles == 0 or vim.list_contains(filter.roles, row.role)
+  end
+  local kept = {}
+  for _, file in ipairs(files) do
+    local groups = {}
+    for _, group in ipairs(keeps_path(file.path, filter.paths) and file.groups or {}) do
+      local rows = vim.tbl_filter(keeps_row, group.rows)
+      if #rows > 0 then
+        table.insert(groups, { name = group.name, kind = group.kind, rows = rows })
+      end
+    end
+    if #groups > 0 then
+      table.insert(kept, { uri = file.uri, path = file.path, groups = groups })
+    end
+  end
+  return kept
+end
+
+---The results that the answer's filter lets through.
+---@param answer xrefd.Answer
+---@return xrefd.Result[]
+function M.shown(answer)
+  return vim.tbl_map(function(result)
+    return vim.tbl_extend('force', result, {
+      files = filter_files(result.files, answer.filter),
+      undecided = filter_files(result.undecided, answer.filter),
+    })
+  end, answer.results)
+end
+
+---@param files xrefd.File[]
+---@param visit fun(row: xrefd.Row, group: xrefd.Group, file: xrefd.File)
+function M.each_row(files, visit)
+  for _, file in ipairs(files) do
+    for _, group in ipairs(file.groups) do
+      for _, row in ipairs(group.rows) do
+        visit(row, group, file)
+      end
+    end
+  end
+end
+
+---@param files xrefd.File[]
+---@return integer
+function M.count(files)
+  local count = 0
+  M.each_row(files, function()
+    count = count + 1
+  end)
+  return count
+end
+
+---@param results xrefd.Result[]
+---@return { rows: integer, likely: integer, undecided: integer, files: integer }
+function M.totals(results)
+  local rows, likely, undecided, uris = 0, 0, 0, {}
+  for _, result in ipairs(results) do
+    M.each_row(result.files, function(row, _, file)
+      rows, uris[file.uri] = rows + 1, true
+      likely = likely + (row.certainty == 'likely' and 1 or 0)
+    end)
+    undecided = undecided + M.count(result.undecided)
+  end
+  return { rows = rows, likely = likely, undecided = undecided, files = vim.tbl_count(uris) }
+end
+
+---@param count integer
+---@param noun string
+---@return string
+function M.counted(count, noun)
+  return ('%d %s%s'):format(count, noun, count == 1 and '' or 's')
+end
+
+---Such as "12 references in 2 files (1 likely), 3 undecided".
+---@param results xrefd.Result[]
+---@return string
+function M.summary(results)
+  local totals = M.totals(results)
+  return ('%s in %s'):format(M.counted(totals.rows, 'reference'), M.counted(totals.files, 'file'))
+    .. (totals.likely > 0 and (' (%d likely)'):format(totals.likely) or '')
+    .. (totals.undecided > 0 and (', %d undecided'):format(totals.undecided) or '')
+end
+
+---Every reason why the list may not be complete: the filter, then the server's notes.
+---@param answer xrefd.Answer
+---@param shown xrefd.Result[]
+---@return string[]
+function M.warnings(answer, shown)
+  local lines, terms = {}, {}
+  if #answer.filter.roles > 0 then
+    table.insert(terms, table.concat(answer.filter.roles, ', '))
+  end
+  if #answer.filter.paths > 0 then
+    table.insert(terms, 'path ' .. table.concat(answer.filter.paths, ' '))
+  end
+  if #terms > 0 then
+    local all, kept = M.totals(answer.results), M.totals(shown)
+    local total = all.rows + all.undecided
+    local hidden = total - kept.rows - kept.undecided
+    local described = table.concat(terms, '; ')
+    lines[1] = ('Filter (%s) hides %d of %s'):format(described, hidden, M.counted(total, 'row'))
+  end
+  for _, result in ipairs(answer.results) do
+    for _, note in ipairs(result.notes) do
+      if not vim.list_contains(lines, 'Note: ' .. note) then
+        table.insert(lines, 'Note: ' .. note)
+      end
+    end
+  end
+  return lines
+end
+
+---What sets a row apart from a plain, certain use, such as "[likely] ".
+---@param row xrefd.Row
+---@return string
+function M.caveats(row)
+  return (row.certainty == 'likely' and '[likely] ' or '')
+    .. (row.viaMacro and ('[via macro %s] '):format(row.viaMacro) or '')
+    .. (row.viaBase and ('[via base %s] '):format(row.viaBase) or '')
+end
+
+local CALLABLE = { ['function'] = true, method = true, constructor = true, destructor = true }
+
+---@param group xrefd.Group
+---@return string
+function M.group_name(group)
+  return group.name and group.name .. (CALLABLE[group.kind] and '()' or '') or '(top level)'
+end
+
+---The match's first byte and the one after its last, from 0.
+---@param text string
+---@param range lsp.Range
+---@param encoding 'utf-8'|'utf-16'|'utf-32'
+---@return integer, integer
+function M.match_bytes(text, range, encoding)
+  local first = vim.str_byteindex(text, encoding, range.start.character, false)
+  if range['end'].line > range.start.line then
+    return first, #text
+  end
+  return first, vim.str_byteindex(text, encoding, range['end'].character, false)
+end
+
+return M

@@ -1,0 +1,72 @@
+// The commands that ask the user something first, or look at the editor.
+
+import * as vscode from "vscode";
+import { isServed } from "./languages";
+import { ROLES } from "./protocol";
+import { placeOfCursor } from "./questions";
+import { allRows } from "./results";
+import type { Server } from "./server";
+import type { ReferencesView } from "./view";
+
+function servedEditor(): vscode.TextEditor | undefined {
+  const editor = vscode.window.activeTextEditor;
+  return editor && isServed(editor.document) ? editor : undefined;
+}
+
+export async function findReferences(view: ReferencesView): Promise<void> {
+  const editor = servedEditor();
+  if (editor) await view.ask(placeOfCursor(editor));
+  else void vscode.window.showInformationMessage("xrefd does not read this kind of file.");
+}
+
+/** A key binding may give the query as its argument. */
+export async function search(view: ReferencesView, given: unknown): Promise<void> {
+  const editor = servedEditor();
+  const typed =
+    typeof given === "string"
+      ? given
+      : await vscode.window.showInputBox({
+          title: "xrefd: Search",
+          prompt: "A symbol (Class::name), or an OpenGrok query (defs:, refs:, full:, path:)",
+          value: editor && placeOfCursor(editor).word,
+        });
+  const query = typed?.trim();
+  if (query) await view.ask({ kind: "query", query, uri: editor?.document.uri.toString() });
+}
+
+export async function filterByRole(view: ReferencesView): Promise<void> {
+  const rows = allRows(view.results);
+  const items = ROLES.map((role) => ({
+    label: role,
+    description: rows.filter((row) => row.role === role).length.toLocaleString("en"),
+    picked: view.filter.roles.includes(role),
+  }));
+  const picked = await vscode.window.showQuickPick(items, {
+    canPickMany: true,
+    placeHolder: "Roles to show (none for all)",
+  });
+  if (picked) view.setFilter({ ...view.filter, roles: picked.map((item) => item.label) });
+}
+
+export async function filterByPath(view: ReferencesView): Promise<void> {
+  const paths = await vscode.window.showInputBox({
+    title: "xrefd: Filter by Path",
+    prompt: "Parts of paths to show, between spaces. * is a wildcard; - in front leaves out",
+    placeHolder: "Target/ARM CodeGen/*.cpp -unittests",
+    value: view.filter.paths,
+  });
+  if (paths !== undefined) view.setFilter({ ...view.filter, paths: paths.trim() });
+}
+
+export async function switchSourceHeader(server: Server): Promise<void> {
+  const document = servedEditor()?.document;
+  const client = document && (await server.running());
+  if (!client) return;
+  const identifier = client.code2ProtocolConverter.asTextDocumentIdentifier(document);
+  const other = await client.sendRequest<string | null>(
+    "textDocument/switchSourceHeader",
+    identifier,
+  );
+  if (other) await vscode.window.showTextDocument(vscode.Uri.parse(other));
+  else void vscode.window.showInformationMessage("xrefd: no matching source or header");
+}

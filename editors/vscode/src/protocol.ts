@@ -1,0 +1,48 @@
+// The replies to xrefd's own requests, as docs/lsp.md describes them.
+
+import type { Location, Range } from "vscode-languageclient";
+
+export const ROLES = ["declaration", "definition", "read", "write", "call", "address"] as const;
+export type Role = (typeof ROLES)[number];
+
+export interface Row {
+  range: Range;
+  text: string;
+  role: Role | null;
+  certainty: "bound" | "likely" | "undecided" | null;
+  viaMacro?: string;
+  viaBase?: string;
+}
+
+export interface Group {
+  name: string | null;
+  qualifiedName: string | null;
+  kind: string | null;
+  rows: Row[];
+}
+
+export interface File {
+  uri: string;
+  path: string;
+  groups: Group[];
+}
+
+export interface Related {
+  relation: string;
+  name: string;
+  qualifiedName: string;
+  signature: string | null;
+  location: Location | null;
+}
+
+export interface Result {
+  title: string;
+  files: File[];
+  undecided: File[];
+  related: Related[];
+  notes: string[];
+}
+
+export interface Reply {
+  results: Result[];
+}

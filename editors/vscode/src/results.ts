@@ -1,0 +1,145 @@
+// Filtering, counting and wording of results. Nothing here needs the editor.
+
+import type { File, Group, Result, Role, Row } from "./protocol";
+
+export interface Filter {
+  /** Empty for all roles. */
+  roles: readonly Role[];
+  /** Parts of paths, between spaces. `*` is a wildcard; `-` in front leaves files out. */
+  paths: string;
+}
+
+export const NO_FILTER: Filter = { roles: [], paths: "" };
+
+export function isFiltering(filter: Filter): boolean {
+  return filter.roles.length > 0 || filter.paths !== "";
+}
+
+function pathTest(paths: string): (path: string) => boolean {
+  const words = paths.split(/\s+/).filter((word) => word !== "" && word !== "-");
+  const pattern = (word: string) =>
+    new RegExp(word.replace(/[\\^$.+?()[\]{}|]/g, "\\$&").replace(/\*+/g, ".*"), "i");
+  const wanted = words.filter((word) => !word.startsWith("-")).map(pattern);
+  const unwanted = words.filter((word) => word.startsWith("-")).map((w) => pattern(w.slice(1)));
+  return (path) =>
+    (wanted.length === 0 || wanted.some((part) => part.test(path))) &&
+    !unwanted.some((part) => part.test(path));
+}
+
+export function filtered(results: Result[], filter: Filter): Result[] {
+  const keepsPath = pathTest(filter.paths);
+  const keepsRow = (row: Row) =>
+    filter.roles.length === 0 || (row.role !== null && filter.roles.includes(row.role));
+  const groups = (file: File) =>
+    file.groups
+      .map((group) => ({ ...group, rows: group.rows.filter(keepsRow) }))
+      .filter((group) => group.rows.length > 0);
+  const files = (all: File[]) =>
+    all
+      .filter((file) => keepsPath(file.path))
+      .map((file) => ({ ...file, groups: groups(file) }))
+      .filter((file) => file.groups.length > 0);
+  return results.map((result) => ({
+    ...result,
+    files: files(result.files),
+    undecided: files(result.undecided),
+  }));
+}
+
+export function rowsIn(files: File[]): Row[] {
+  return files.flatMap((file) => file.groups.flatMap((group) => group.rows));
+}
+
+export function allRows(results: Result[]): Row[] {
+  return rowsIn(results.flatMap((result) => [...result.files, ...result.undecided]));
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** Such as "12 references in 2 files (1 likely), 3 undecided". */
+export function summary(results: Result[]): string {
+  const files = results.flatMap((result) => result.files);
+  const rows = rowsIn(files);
+  const likely = rows.filter((row) => row.certainty === "likely").length;
+  const undecided = rowsIn(results.flatMap((result) => result.undecided)).length;
+  const fileCount = new Set(files.map((file) => file.uri)).size;
+  return (
+    `${counted(rows.length, "reference")} in ${counted(fileCount, "file")}` +
+    (likely ? ` (${likely.toLocaleString("en")} likely)` : "") +
+    (undecided ? `, ${undecided.toLocaleString("en")} undecided` : "")
+  );
+}
+
+/** The lines above a list: what it holds, and every reason why it may not be complete. */
+export function heading(title: string, results: Result[], filter: Filter): string[] {
+  const shown = filtered(results, filter);
+  const lines = [`${title}: ${summary(shown)}`];
+  if (isFiltering(filter)) {
+    const total = allRows(results).length;
+    const hidden = (total - allRows(shown).length).toLocaleString("en");
+    const terms = [filter.roles.join(", "), filter.paths && `path ${filter.paths}`];
+    const described = terms.filter(Boolean).join("; ");
+    lines.push(`Filter (${described}) hides ${hidden} of ${counted(total, "row")}`);
+  }
+  const notes = new Set(results.flatMap((result) => result.notes));
+  return [...lines, ...[...notes].map((note) => `Note: ${note}`)];
+}
+
+/** What sets a row apart from a plain, certain use. */
+export function caveats(row: Row): string[] {
+  return [
+    row.certainty === "likely" && "likely",
+    row.viaMacro && `via macro ${row.viaMacro}`,
+    row.viaBase && `via base ${row.viaBase}`,
+  ].filter((caveat): caveat is string => Boolean(caveat));
+}
+
+export function isCallable(group: Group): boolean {
+  return /function|method|constructor|destructor/.test(group.kind ?? "");
+}
+
+export function groupName(group: Group): string {
+  return group.name === null ? "(top level)" : group.name + (isCallable(group) ? "()" : "");
+}
+
+// A side bar shows about forty characters, and the match must be among them.
+const MAX_BEFORE_MATCH = 26;
+const MAX_AFTER_MATCH = 160;
+
+/** The row's line, cut so that the match stays in sight, and the match's place in it. */
+export function excerpt(row: Row): { text: string; start: number; end: number } {
+  const { start, end } = row.range;
+  const matchEnd = end.line === start.line ? end.character : row.text.length;
+  const squeezed = (text: string) => text.replace(/\s+/g, " ");
+  const lead = [...squeezed(row.text.slice(0, start.character)).trimStart()];
+  const before =
+    lead.length > MAX_BEFORE_MATCH ? `…${lead.slice(-MAX_BEFORE_MATCH).join("")}` : lead.join("");
+  const match = row.text.slice(start.character, matchEnd);
+  const after = squeezed(row.text.slice(matchEnd, matchEnd + MAX_AFTER_MATCH)).trimEnd();
+  return { text: before + match + after, start: before.length, end: (before + match).length };
+}
+
+function fileLines(file: File): string[] {
+  const rowLine = (row: Row) => {
+    const tags = [row.role, ...caveats(row)].filter(Boolean).join(", ");
+    return `    ${row.range.start.line + 1} ${row.text.trim()}${tags && `  [${tags}]`}`;
+  };
+  const groupLines = (group: Group) => [
+    `  ${groupName(group)} (${group.rows.length})`,
+    ...group.rows.map(rowLine),
+  ];
+  return [file.path, ...file.groups.flatMap(groupLines)];
+}
+
+/** The list as plain text. */
+export function listing(title: string, results: Result[], filter: Filter): string {
+  const body = filtered(results, filter).flatMap((result) => [
+    "",
+    ...(results.length > 1 ? [`${result.title}: ${summary([result])}`] : []),
+    ...result.files.flatMap(fileLines),
+    ...(result.undecided.length ? ["", "Undecided", ...result.undecided.flatMap(fileLines)] : []),
+  ]);
+  return [...heading(title, results, filter), ...body, ""].join("\n");
+}
