@@ -21,7 +21,7 @@ class Look(NamedTuple):
 
     format: str = "text"
     context: int = 0
-    count: bool = False
+    counts: bool = False
     color: str = "auto"
 
 
@@ -75,7 +75,9 @@ def listing_options(command: _Command) -> _Command:
             metavar="N",
             help="Show N lines around each row, in the text format.",
         ),
-        click.option("-c", "--count", is_flag=True, help="Print only how many each file holds."),
+        click.option(
+            "-c", "--count", "counts", is_flag=True, help="Print only how many each file holds."
+        ),
         color_option,
         root_option,
     )

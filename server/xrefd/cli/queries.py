@@ -99,12 +99,12 @@ def search(query: str, paths: tuple[str, ...], **options: Any) -> int:
     from xrefd.features.search.matching import asks_for_definitions
 
     look = Look(**options)
-    is_page = asks_for_definitions(query) and look.format == "opengrok" and not look.count
+    is_page = asks_for_definitions(query) and look.format == "opengrok" and not look.counts
     names_files = len(paths) != 1 or os.path.isdir(paths[0])
     session = Session(*paths)
 
     def ask() -> formats.Printout:
-        result = answers.matches(session, query, paths, is_page=is_page, is_count=look.count)
+        result = answers.matches(session, query, paths, is_page=is_page, is_count=look.counts)
         if is_page:
             return formats.plain_pages(session, result, names_files=names_files)
         return formats.listing(session, [result], look, names_files=names_files)

@@ -62,7 +62,7 @@ class Session:
     def on(cls, target: Position | str, paths: Sequence[str] = ()) -> "Session":
         return cls(target, *paths) if isinstance(target, Position) else cls(*paths)
 
-    def settled(self, ask: Callable[[], _Answer]) -> _Answer:
+    def settled(self, ask: Callable[[], _Answer], *, warns: bool = True) -> _Answer:
         """Ask again if a file changed meanwhile, so that no answer mixes two states of the tree."""
         try:
             for _ in range(_ATTEMPTS):
@@ -77,7 +77,7 @@ class Session:
                         return answer
             raise UserError("the files keep changing: try again when they have settled")
         finally:
-            for problem in self.workspace.problems:
+            for problem in self.workspace.problems if warns else ():
                 warn(f"{problem} (this file is ignored)")
 
     def source(self, given: str) -> str:

@@ -1,11 +1,15 @@
 """The commands that look after the index, the server and the shell."""
 
 import time
+from typing import TYPE_CHECKING
 
 import click
 
 from xrefd.cli.options import format_option, root_option
 from xrefd.cli.terminal import counted, inert, megabytes, show, warn
+
+if TYPE_CHECKING:
+    from xrefd.workspace.status import Status
 
 COMPLETION_VARIABLE = "_XREFD_COMPLETE"
 _STAGES = {
@@ -76,12 +80,11 @@ def status(format: str) -> None:
         names = "root", "profile", "stage", "files", "changed", "skipped", "problems"
         show([json.dumps({name: getattr(now, name) for name in names} | {"cache": cache})])
         return
-    changed = now.changed if now.stage != "none" else 0
     rows = [
         ("Root", now.root),
         ("Profile", now.profile),
         ("Files", f"{now.files:,}"),
-        ("Index", _STAGES[now.stage] + (f"; {changed:,} changed since" if changed else "")),
+        ("Index", state_of_index(now)),
         (
             "Cache",
             f"{now.cache_path}: {megabytes(now.cache_bytes)} of {megabytes(now.cache_limit)}",
@@ -90,6 +93,13 @@ def status(format: str) -> None:
         *(("Problem", problem) for problem in now.problems),
     ]
     show(inert(f"{name:9}{value}") for name, value in rows)
+
+
+def state_of_index(now: "Status") -> str:
+    is_behind = now.changed and now.stage != "none"
+    return _STAGES[now.stage] + (
+        f"; {counted(now.changed, 'file')} changed since" if is_behind else ""
+    )
 
 
 @click.command(short_help="Remove the indexes of all trees.")

@@ -32,7 +32,7 @@ _NEXT_WORD = re.compile(rb"[^\w$\x80-\xff]++([\w$\x80-\xff]+)")
 
 
 class Word:
-    """Matches whole words. `needle` is text that every match holds; with no test, it is the word."""
+    """Matches whole words. Every match holds the `needle`; with no test, that is the word."""
 
     def __init__(self, needle: str, *, folds: bool, test: Test | None = None) -> None:
         if folds and not needle.isascii():  # the bytes of other letters have no case
