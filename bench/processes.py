@@ -44,12 +44,19 @@ def resident_bytes(pid: int) -> int:
     return total
 
 
-def run(command: Command, folder: Path, environment: Mapping[str, str] | None = None) -> Cost:
+def run(
+    command: Command,
+    folder: Path,
+    environment: Mapping[str, str] | None = None,
+    *,
+    weigh: bool = True,
+) -> Cost:
     """Status 1 means "nothing found", as for grep. Any higher one ends the benchmark."""
     samples, ended = [0], threading.Event()
 
     def sample(pid: int) -> None:
-        while not ended.wait(_SAMPLE_SECONDS):
+        # The first few come sooner, for commands that are over quickly.
+        while not ended.wait(min(_SAMPLE_SECONDS, 0.02 * 2 ** min(len(samples), 9))):
             samples.append(resident_bytes(pid))
 
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
@@ -62,7 +69,8 @@ def run(command: Command, folder: Path, environment: Mapping[str, str] | None = 
             stdout=output,
             stderr=errors,
         )
-        threading.Thread(target=sample, args=(process.pid,), daemon=True).start()
+        if weigh:
+            threading.Thread(target=sample, args=(process.pid,), daemon=True).start()
         status = process.wait()
         seconds = time.perf_counter() - began
         ended.set()
@@ -78,7 +86,7 @@ def run(command: Command, folder: Path, environment: Mapping[str, str] | None = 
 def median_of(
     times: int, command: Command, folder: Path, environment: Mapping[str, str] | None = None
 ) -> Cost:
-    costs = [run(command, folder, environment) for _ in range(times)]
+    costs = [run(command, folder, environment, weigh=False) for _ in range(times)]
     return costs[-1]._replace(seconds=statistics.median(cost.seconds for cost in costs))
 
 

@@ -43,6 +43,7 @@ def test_settings_add_to_the_profile(tmp_path, codec, line_end):
         ("\ninclude = ['a\\']", "2: include: 'a\\\\' is not a valid glob"),
         ("\n\ntarget = ARM\n", "3: Invalid value"),
         ("\ncasts = [", "2: "),
+        ("\ntarget = " + "9" * 5000, "2: a number is too long"),
         ("casts = " + "[" * 100_000, "1: values are nested too deeply"),
     ],
     ids=lambda value: value[:20],

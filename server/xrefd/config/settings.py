@@ -44,6 +44,10 @@ def load_settings(root: str) -> Settings:
     except msgspec.ValidationError as error:
         keys, cause = _explain(str(error))
         raise UserError(f"{path}:{_line_of(text, keys)}: {cause}") from None
+    except ValueError:  # from `int`, which tomllib does not catch
+        longest = max(re.finditer(r"[\d_]+", text), key=lambda found: len(found[0]))
+        line = text.count("\n", 0, longest.start()) + 1
+        raise UserError(f"{path}:{line}: a number is too long") from None
     if problem := _wrong_value(settings):
         raise UserError(f"{path}:{_line_of(text, [problem[0]])}: {problem[1]}")
     return settings
