@@ -3,6 +3,7 @@
 import click
 
 from xrefd.cli.options import color_option, format_option, paths_argument, root_option
+from xrefd.cli.terminal import Paint
 from xrefd.model.errors import UserError
 
 
@@ -19,7 +20,6 @@ def explain(position: str, color: str) -> int:
     """
     from xrefd.cli.findings import explanation
     from xrefd.cli.session import Session, parse_target
-    from xrefd.cli.terminal import Paint
 
     asked = parse_target(position)
     if isinstance(asked, str):
@@ -38,14 +38,18 @@ def explain(position: str, color: str) -> int:
     help="How many files to examine. Default: 100.",
 )
 @click.option("--seed", type=int, default=0, help="Picks the sample. Default: 0.")
+@click.option("--no-index", is_flag=True, help="Leave the index as it is. Slow on a large tree.")
 @format_option("json")
 @color_option
 @root_option
-def doctor(paths: tuple[str, ...], sample: int, seed: int, format: str, color: str) -> int:
+def doctor(
+    paths: tuple[str, ...], sample: int, seed: int, no_index: bool, format: str, color: str
+) -> int:
     """Show the root and the profile, how much of a sample of files parses and binds, the macros
     and missing includes that cost most, the files that were skipped, and mistakes in settings.
 
-    The sample is drawn from the PATHs, or from the tree without its test suites.
+    The sample is drawn from the PATHs, or from the tree without its test suites. The index is
+    brought up to date first: only it knows every file that was skipped.
 
     \b
     Examples:
@@ -53,10 +57,12 @@ def doctor(paths: tuple[str, ...], sample: int, seed: int, format: str, color: s
       xrefd doctor lib/Target/ARM --sample 40 --seed 7
     """
     from xrefd.cli.findings import checkup
+    from xrefd.cli.progress import index_with_bars
     from xrefd.cli.session import Session
-    from xrefd.cli.terminal import Paint
 
     session = Session(*paths)
+    if not no_index:
+        index_with_bars(session.workspace)
     paint = None if format == "json" else Paint(color)
     return session.settled(
         lambda: checkup(session, paths, sample, seed, paint), warns=False

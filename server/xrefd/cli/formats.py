@@ -79,8 +79,8 @@ def _result_json(session: Session, result: Result) -> Json:
     return {
         "title": result.title,
         "symbol": result.symbol and symbol_json(session, result.symbol),
-        "files": [*files_json(session, result.rows), *bare],
-        "undecided": files_json(session, result.undecided),
+        "files": [*_files_json(session, result.rows), *bare],
+        "undecided": _files_json(session, result.undecided),
         "related": [
             {"relation": related.relation, "symbol": symbol_json(session, related.symbol)}
             for related in result.related
@@ -89,13 +89,13 @@ def _result_json(session: Session, result: Result) -> Json:
     }
 
 
-def files_json(session: Session, occurrences: Sequence[Occurrence]) -> list[Json]:
+def _files_json(session: Session, occurrences: Sequence[Occurrence]) -> list[Json]:
     return [
         {
             "path": session.shown(file.path),
             "groups": [
                 container_json(group.container)
-                | {"rows": [_row_json(session, row) for row in group.rows]}
+                | {"rows": [row_json(session, row) for row in group.rows]}
                 for group in file.groups
             ],
         }
@@ -103,7 +103,7 @@ def files_json(session: Session, occurrences: Sequence[Occurrence]) -> list[Json
     ]
 
 
-def _row_json(session: Session, row: Row) -> Json:
+def row_json(session: Session, row: Row) -> Json:
     occurrence = row.occurrence
     return {
         "line": row.line + 1,
@@ -154,7 +154,9 @@ def _vimgrep(session: Session, results: Sequence[Result]) -> Iterator[str]:
             for row in rows:
                 if (place := f"{name}:{row.line + 1}:{row.column + 1}") not in seen:
                     seen.add(place)
-                    yield inert(_joined(f"{place}:{_text_of(session, row)}", labels_of([row])))
+                    yield inert(
+                        _joined(f"{place}:{_text_of(session, row)}", labels_of([row.occurrence]))
+                    )
     for result in results:
         yield from (inert(f"{session.shown(path)}:1:1:") for path in result.bare_files)
 
@@ -192,7 +194,7 @@ def _annotated(session: Session, line: Line) -> str:
         f"{line.number + 1} {_text_of(session, line.rows[0])}",
         function and f"in {function}()",
         next(filter(None, tags), ""),
-        labels_of(line.rows),
+        labels_of(occurrences),
     )
 
 

@@ -9,6 +9,9 @@ import click
 if TYPE_CHECKING:
     from click._termui_impl import ProgressBar
 
+    from xrefd.workspace.indexer import Outcome
+    from xrefd.workspace.workspace import Workspace
+
 
 class ProgressBars(ExitStack):
     """One bar for each stage that knows its total."""
@@ -31,3 +34,11 @@ class ProgressBars(ExitStack):
                 self._bar = self.enter_context(bar)
         if self._bar is not None:
             self._bar.update(done - self._bar.pos)
+
+
+def index_with_bars(workspace: "Workspace", *, quick: bool = False) -> "Outcome":
+    from xrefd.workspace.indexer import Indexer
+
+    with ProgressBars() as bars:
+        indexer = Indexer(workspace, lambda now: bars.show(now.stage.value, now.done, now.total))
+        return indexer.run(quick=quick)

@@ -5,8 +5,18 @@ from typing import Any
 
 import click
 
-from xrefd.cli.options import Look, listing_options, paths_argument, target_argument
+from xrefd.cli.options import (
+    Look,
+    color_option,
+    format_option,
+    listing_options,
+    paths_argument,
+    root_option,
+    target_argument,
+)
+from xrefd.cli.terminal import Paint
 
+DEEPEST_CALLERS = 100  # each level is nested in the JSON, and its readers have limits
 ROLES = ("declaration", "definition", "read", "write", "call", "address")
 
 
@@ -112,4 +122,52 @@ def search(query: str, paths: tuple[str, ...], **options: Any) -> int:
     return session.settled(ask).print()
 
 
-COMMANDS = (refs, definition, search)
+@click.command(short_help="Show who calls a function or uses a variable, as a tree.")
+@target_argument
+@click.option(
+    "-d",
+    "--depth",
+    type=click.IntRange(1, DEEPEST_CALLERS),
+    default=1,
+    metavar="N",
+    help="How many levels of callers to show. Default: 1.",
+)
+@format_option("json")
+@color_option
+@root_option
+def callers(target: str, depth: int, format: str, color: str) -> int:
+    """Show the functions that call or use a symbol, and theirs in turn. TARGET is as for `refs`.
+
+    \b
+    Examples:
+      xrefd callers ARMBasicBlockUtils::computeBlockSize
+      xrefd callers lib/Pass.cpp:120:9 --depth 3
+    """
+    from xrefd.cli.callers import callers as tree_of
+    from xrefd.cli.session import Session, parse_target
+
+    asked = parse_target(target)
+    session, paint = Session.on(asked), None if format == "json" else Paint(color)
+    return session.settled(lambda: tree_of(session, asked, depth, paint)).print()
+
+
+@click.command(short_help="List what a file declares.")
+@click.argument("file", type=click.Path(readable=False))
+@format_option("json")
+@color_option
+@root_option
+def outline(file: str, format: str, color: str) -> int:
+    """List what a file declares, nested as it is written.
+
+    \b
+    Example:
+      xrefd outline lib/Pass.cpp
+    """
+    from xrefd.cli.outline import outline as outline_of
+    from xrefd.cli.session import Session
+
+    session, paint = Session(file), None if format == "json" else Paint(color)
+    return session.settled(lambda: outline_of(session, file, paint)).print()
+
+
+COMMANDS = (refs, definition, search, callers, outline)

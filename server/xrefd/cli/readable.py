@@ -71,7 +71,7 @@ class Readable:
                 line = matched.get(n, Line(n, []))
                 roles = dict.fromkeys(role_of(row.occurrence) or "" for row in line.rows)
                 role = ",".join(_SHORT_ROLES.get(role, role) for role in roles if role)
-                labels = labels_of(line.rows)
+                labels = labels_of(row.occurrence for row in line.rows)
                 if not is_labelled:
                     labels = labels.replace("[undecided]", "").replace("undecided, ", "")
                 cells = (

@@ -56,11 +56,10 @@ def certainty_of(occurrence: Occurrence) -> str | None:
     return None if isinstance(occurrence, Hit) else occurrence.certainty.label
 
 
-def labels_of(rows: Iterable[Row]) -> str:
+def labels_of(occurrences: Iterable[Occurrence]) -> str:
     """What sets rows apart from plain bound uses, as in `[likely, via macro BB_END]`."""
     labels = []
-    for row in rows:
-        occurrence = row.occurrence
+    for occurrence in occurrences:
         if occurrence.certainty is not Certainty.BOUND and (label := certainty_of(occurrence)):
             labels.append(label)
         if occurrence.via_macro:

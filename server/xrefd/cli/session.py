@@ -119,11 +119,16 @@ class Session:
             f"{given}:{number}:{column}: {self._why_no_name(path, start, line, offsets)}"
         )
 
-    def _why_no_name(self, path: str, start: int, line: bytes, offsets: list[int]) -> str:
+    def why_unread(self, path: str) -> str | None:
         if why := self.workspace.skipped().get(path):
             return f"the file was skipped: {why}"
         if suffix_of(path) in DIALECT_SUFFIXES and self.project.dialect_for(path) is None:
-            return "this is not a file that the tree's profile reads"
+            return "xrefd does not read this kind of file in this tree"
+        return None
+
+    def _why_no_name(self, path: str, start: int, line: bytes, offsets: list[int]) -> str:
+        if why := self.why_unread(path):
+            return why
         names = [
             f"{word[0].decode(errors='ignore')} (column {word.start() + 1})"
             for word in re.finditer(IDENTIFIER, line[:_BYTES_TO_SUGGEST_FROM])

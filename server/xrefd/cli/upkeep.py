@@ -42,17 +42,13 @@ def index(quick: bool) -> None:
       xrefd index
       xrefd index --quick --root ~/src/llvm-project
     """
-    from xrefd.cli.progress import ProgressBars
+    from xrefd.cli.progress import index_with_bars
     from xrefd.cli.trees import open_workspace
-    from xrefd.workspace.indexer import Indexer
 
     started, workspace = time.monotonic(), open_workspace()
     for problem in workspace.check_settings():
         warn(f"{problem} (this file is ignored)")
-    with ProgressBars() as bars:
-        outcome = Indexer(workspace, lambda now: bars.show(now.stage.value, *now[1:])).run(
-            quick=quick
-        )
+    outcome = index_with_bars(workspace, quick=quick)
     work = f"{outcome.scanned:,} scanned, {outcome.parsed:,} parsed"
     took = f"{time.monotonic() - started:.1f} s"
     show(
