@@ -1,7 +1,7 @@
 """A file's includes and preprocessor lines, found without a parse."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from msgspec import Struct
 
@@ -54,8 +54,10 @@ def _comment_end(text: bytes, at: int) -> int:
     return len(text)
 
 
-def blank(text: bytes, spans: Iterable[tuple[int, int]]) -> bytes:
+def blank(text: bytes, spans: Sequence[tuple[int, int]]) -> bytes:
     """The text with spaces in place of the spans. Offsets and lines stay."""
+    if not spans:
+        return text
     edited = bytearray(text)
     for start, end in spans:
         edited[start:end] = text[start:end].translate(_NOT_NEWLINE)

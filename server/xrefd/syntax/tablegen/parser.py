@@ -265,7 +265,9 @@ class _Reader:
         written = node.child_by_field_name("type")
         operands: list[Expr] = []
         for operand in rest[1:] if written else rest:
-            operands += self._values(operand) if operand.type == "clause" else [self._value(operand)]
+            operands += (
+                self._values(operand) if operand.type == "clause" else [self._value(operand)]
+            )
         name = intern(self._name(operator).text[1:])
         return tree.Operation(name, tuple(operands), self._type(written) if written else None)
 

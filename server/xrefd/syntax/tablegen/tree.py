@@ -1,21 +1,22 @@
 """A TableGen file as plain data. Offsets count bytes of its text."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from typing import TypeAlias
 
 from msgspec import Struct
 
 
-class _Node(Struct, array_like=True, frozen=True, gc=False, tag=True):
+class _Node(Struct, array_like=True, frozen=True, gc=False, tag=True, tag_field="node"):
     pass
 
 
-class Name(_Node):
+class Name(_Node, frozen=True):
     text: str
     offset: int
 
 
-class Type(_Node):
+class Type(_Node, frozen=True):
     text: str  # "int", "bits", "list" and the like, or the name of a class or a deftype
     offset: int
     is_named: bool = False
@@ -28,14 +29,14 @@ class Type(_Node):
         return f"bits<{self.width}>" if self.text == "bits" else self.text
 
 
-class Binary(_Node):
+class Binary(_Node, frozen=True):
     """A `0b` literal, which has a width."""
 
     value: int
     width: int
 
 
-class Text(_Node):
+class Text(_Node, frozen=True):
     """A string or a `[{ code }]` block. The span leaves out the delimiters."""
 
     value: str
@@ -43,28 +44,28 @@ class Text(_Node):
     end: int
 
 
-class ListOf(_Node):
+class ListOf(_Node, frozen=True):
     items: tuple["Expr", ...]
     element: Type | None = None
 
 
-class BitsOf(_Node):
+class BitsOf(_Node, frozen=True):
     items: tuple["Expr", ...]
 
 
-class Range(_Node):
+class Range(_Node, frozen=True):
     first: "Expr"
     last: "Expr"
 
 
-class DagOf(_Node):
+class DagOf(_Node, frozen=True):
     """The operator comes first in both tuples. A label's offset is after its `$`."""
 
     items: tuple["Expr", ...]
     labels: tuple[Name | None, ...]
 
 
-class Instance(_Node):
+class Instance(_Node, frozen=True):
     """A class or multiclass with its arguments: a parent, or an anonymous record as a value."""
 
     name: Name
@@ -72,7 +73,7 @@ class Instance(_Node):
     named: tuple[tuple[Name, "Expr"], ...] = ()
 
 
-class Operation(_Node):
+class Operation(_Node, frozen=True):
     """A bang operator. Each clause of `!cond` gives two operands."""
 
     operator: str
@@ -80,25 +81,25 @@ class Operation(_Node):
     type: Type | None = None
 
 
-class Paste(_Node):
+class Paste(_Node, frozen=True):
     """The parts after the first are read as a record's name is: globals stand for themselves."""
 
     parts: tuple["Expr", ...]
 
 
-class Member(_Node):
+class Member(_Node, frozen=True):
     base: "Expr"
     name: Name
 
 
-class Slice(_Node):
+class Slice(_Node, frozen=True):
     base: "Expr"
     pieces: tuple["Expr", ...]
     of_bits: bool
     is_single: bool  # `a[0]` is an element, but `a[0,]` is a list
 
 
-class Invalid(_Node):
+class Invalid(_Node, frozen=True):
     """A value that did not parse, or is nested too deeply."""
 
 
@@ -122,7 +123,7 @@ Expr: TypeAlias = (
 )
 
 
-class Field(_Node):
+class Field(_Node, frozen=True):
     """The declaration of a field or of a template argument."""
 
     name: Name
@@ -130,7 +131,7 @@ class Field(_Node):
     value: Expr = None
 
 
-class Override(_Node):
+class Override(_Node, frozen=True):
     """One assignment of a `let`."""
 
     name: Name
@@ -138,17 +139,17 @@ class Override(_Node):
     bits: tuple[Expr, ...] = ()
 
 
-class _Statement(_Node):
+class _Statement(_Node, frozen=True):
     start: int
     end: int
 
 
-class Defvar(_Statement):
+class Defvar(_Statement, frozen=True):
     name: Name
     value: Expr
 
 
-class Check(_Statement):
+class Check(_Statement, frozen=True):
     """An `assert` or a `dump`."""
 
     values: tuple[Expr, ...]
@@ -157,7 +158,7 @@ class Check(_Statement):
 BodyItem: TypeAlias = Field | Override | Defvar | Check
 
 
-class Class(_Statement):
+class Class(_Statement, frozen=True):
     name: Name
     parameters: tuple[Field, ...]
     parents: tuple[Instance, ...]
@@ -169,14 +170,14 @@ class Class(_Statement):
         return not (self.parameters or self.parents or self.body)
 
 
-class Multiclass(_Statement):
+class Multiclass(_Statement, frozen=True):
     name: Name
     parameters: tuple[Field, ...]
     parents: tuple[Instance, ...]
     body: tuple["Statement", ...]
 
 
-class Def(_Statement):
+class Def(_Statement, frozen=True):
     """A `def` or a `defm`. If it has no name, the name's span is the keyword's."""
 
     is_defm: bool
@@ -187,35 +188,35 @@ class Def(_Statement):
     body: tuple[BodyItem, ...]
 
 
-class Defset(_Statement):
+class Defset(_Statement, frozen=True):
     name: Name
     type: Type
     body: tuple["Statement", ...]
 
 
-class Deftype(_Statement):
+class Deftype(_Statement, frozen=True):
     name: Name
     type: Type
 
 
-class Foreach(_Statement):
+class Foreach(_Statement, frozen=True):
     name: Name
     values: Expr
     body: tuple["Statement", ...]
 
 
-class If(_Statement):
+class If(_Statement, frozen=True):
     condition: Expr
     body: tuple["Statement", ...]
     otherwise: tuple["Statement", ...]
 
 
-class Let(_Statement):
+class Let(_Statement, frozen=True):
     overrides: tuple[Override, ...]
     body: tuple["Statement", ...]
 
 
-class Include(_Statement):
+class Include(_Statement, frozen=True):
     path: Text
 
 
@@ -224,7 +225,7 @@ Statement: TypeAlias = (
 )
 
 
-class Document(_Node):
+class Document(_Node, frozen=True):
     statements: tuple[Statement, ...]
     errors: tuple[int, ...]  # offsets
     loose: tuple[Name, ...]  # the identifiers in text that did not parse or is nested too deeply
@@ -269,3 +270,14 @@ def flatten(statements: tuple[Statement, ...]) -> Iterator[Statement]:
         yield statement
         if not isinstance(statement, Def | Multiclass):
             yield from flatten(nested(statement))
+
+
+def enclosing(statements: tuple[Statement, ...], offset: int) -> list[Statement]:
+    """The statements around the offset, outermost first."""
+    found: list[Statement] = []
+    while at := bisect_right(statements, offset, key=lambda statement: statement.start):
+        if offset >= statements[at - 1].end:
+            break
+        found.append(statements[at - 1])
+        statements = nested(found[-1])
+    return found

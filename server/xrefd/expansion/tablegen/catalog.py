@@ -1,0 +1,99 @@
+"""What is kept of an expansion: each record's origins and classes, and the names in C++."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import msgspec
+from msgspec import Struct
+
+from xrefd.expansion.tablegen.caches import Recent, code_version, digest, digest_of, load
+from xrefd.expansion.tablegen.cpp_names import CppName, cpp_names
+from xrefd.expansion.tablegen.expander import Expander
+from xrefd.expansion.tablegen.rules import Generator, Rules
+from xrefd.expansion.tablegen.units import Files
+from xrefd.expansion.tablegen.values import Spot
+
+
+class RecordEntry(Struct, array_like=True, gc=False):
+    origins: tuple[Spot, ...]  # the outermost defm first, the def last
+    parents: int  # an index into the catalog's `parents`
+    words: tuple[str, ...] = ()  # the C++ names that come from it
+
+
+class Catalog(Struct, dict=True):
+    """A spot's file indexes the unit's `paths`, so that worktrees can share a catalog."""
+
+    records: dict[str, RecordEntry]
+    parents: list[tuple[str, ...]]
+    classes: dict[str, Spot]
+    multiclasses: dict[str, Spot]
+    names: dict[str, tuple[CppName, ...]]
+    cuts: list[str]
+
+    @cached_property
+    def records_at(self) -> dict[tuple[int, int], list[str]]:
+        """By the file and offset of each of their origins."""
+        found: dict[tuple[int, int], list[str]] = {}
+        for name, record in self.records.items():
+            for spot in record.origins:
+                found.setdefault((spot.file, spot.offset), []).append(name)
+        return found
+
+    @cached_property
+    def names_at(self) -> dict[tuple[int, int], list[tuple[str, CppName]]]:
+        """The C++ names that are spelled out in a record's value."""
+        found: dict[tuple[int, int], list[tuple[str, CppName]]] = {}
+        for name, entries in self.names.items():
+            for entry in entries:
+                for spot in entry.origins if entry.record else ():
+                    found.setdefault((spot.file, spot.offset), []).append((name, entry))
+        return found
+
+    def names_of(self, record: str) -> Iterator[tuple[str, CppName]]:
+        for word in self.records[record].words:
+            for entry in self.names[word]:
+                if entry.record == record and not entry.origins:
+                    yield word, entry
+
+
+_catalogs: Recent[Catalog] = Recent(200_000)  # records: about eight large targets
+
+
+def catalog_of(files: Files, root: str, generator: Generator | None, rules: Rules) -> Catalog:
+    sources, unit = files.sources, files.unit(root)
+    read = [(files.relative(i.path), digest_of(sources.text(i.path))) for i in unit.inclusions]
+    inputs = code_version(), rules.digest, generator and generator.name, read
+    key = "tablegen-catalog:" + digest(repr(inputs).encode())
+    if catalog := _catalogs.get(key):
+        return catalog
+    if not (catalog := load(sources, key, Catalog)):
+        catalog = _expand(files, root, generator)
+        sources.keep_derived(key, msgspec.msgpack.encode(catalog, enc_hook=str))  # for `Written`
+    return _catalogs.keep(key, catalog, len(catalog.records) + len(catalog.classes) + 100)
+
+
+def _expand(files: Files, root: str, generator: Generator | None) -> Catalog:
+    expander = Expander(files, files.unit(root))
+    expander.run()
+    # Even when the records ran out of steps, those that were made get their names.
+    expander.evaluator.budget.renew()
+    names = cpp_names(expander, generator) if generator else {}
+
+    words: dict[str, dict[str, None]] = {}
+    for name, entries in names.items():
+        for entry in entries:
+            if not entry.origins:
+                words.setdefault(entry.record, {})[name] = None
+    parents: dict[tuple[str, ...], int] = {}
+    records = {}
+    for name, record in expander.evaluator.records.items():
+        number = parents.setdefault(tuple([c.name for c in record.classes()]), len(parents))
+        records[name] = RecordEntry(record.origins, number, tuple(words.get(name, ())))
+    return Catalog(
+        records,
+        list(parents),
+        expander.class_spots,
+        expander.multiclass_spots,
+        {name: tuple(entries) for name, entries in names.items()},
+        [cut.encode(errors="replace").decode() for cut in expander.cuts],  # paths may not be UTF-8
+    )
