@@ -23,6 +23,10 @@ interface Query {
 
 export type Question = Place | Query;
 
+export function subject(question: Question): string {
+  return question.kind === "query" ? question.query : question.word;
+}
+
 function wordAt(document: vscode.TextDocument, position: vscode.Position): string {
   const range = document.getWordRangeAtPosition(position, /\w+/);
   return range ? document.getText(range) : "";
@@ -54,12 +58,17 @@ async function currentPosition(place: Place): Promise<vscode.Position> {
 export async function send(
   client: LanguageClient,
   question: Question,
+  workDoneToken: string,
   token: vscode.CancellationToken,
 ): Promise<Reply | null> {
   const textDocument = question.uri === undefined ? undefined : { uri: question.uri };
   if (question.kind === "query") {
-    return client.sendRequest("xrefd/search", { query: question.query, textDocument }, token);
+    return client.sendRequest(
+      "xrefd/search",
+      { query: question.query, textDocument, workDoneToken },
+      token,
+    );
   }
   const position = client.code2ProtocolConverter.asPosition(await currentPosition(question));
-  return client.sendRequest("xrefd/references", { textDocument, position }, token);
+  return client.sendRequest("xrefd/references", { textDocument, position, workDoneToken }, token);
 }

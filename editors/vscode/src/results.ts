@@ -97,7 +97,7 @@ export function caveats(row: Row): string[] {
 }
 
 export function isCallable(group: Group): boolean {
-  return /function|method|constructor|destructor/.test(group.kind ?? "");
+  return /function|method|constructor/.test(group.kind ?? "");
 }
 
 export function groupName(group: Group): string {
@@ -105,7 +105,7 @@ export function groupName(group: Group): string {
 }
 
 // A side bar shows about forty characters, and the match must be among them.
-const MAX_BEFORE_MATCH = 26;
+const MAX_BEFORE_MATCH = 20;
 const MAX_AFTER_MATCH = 160;
 
 /** The row's line, cut so that the match stays in sight, and the match's place in it. */
@@ -114,8 +114,8 @@ export function excerpt(row: Row): { text: string; start: number; end: number } 
   const matchEnd = end.line === start.line ? end.character : row.text.length;
   const squeezed = (text: string) => text.replace(/\s+/g, " ");
   const lead = [...squeezed(row.text.slice(0, start.character)).trimStart()];
-  const before =
-    lead.length > MAX_BEFORE_MATCH ? `…${lead.slice(-MAX_BEFORE_MATCH).join("")}` : lead.join("");
+  const tail = lead.slice(-MAX_BEFORE_MATCH).join("");
+  const before = lead.length > MAX_BEFORE_MATCH ? `…${tail.replace(/^\w*\s+(?=\S)/, "")}` : tail;
   const match = row.text.slice(start.character, matchEnd);
   const after = squeezed(row.text.slice(matchEnd, matchEnd + MAX_AFTER_MATCH)).trimEnd();
   return { text: before + match + after, start: before.length, end: (before + match).length };

@@ -140,32 +140,3 @@ export function buildTree(results: Result[], unfoldAll: boolean): Node[] {
     return new Node(item, contents(result), isOpen);
   });
 }
-
-export class Tree implements vscode.TreeDataProvider<Node> {
-  private readonly changed = new vscode.EventEmitter<undefined>();
-  readonly onDidChangeTreeData = this.changed.event;
-  private roots: Node[] = [];
-
-  show(roots: Node[]): void {
-    this.roots = roots;
-    this.changed.fire(undefined);
-  }
-
-  getChildren(node?: Node): Node[] {
-    return node ? node.children : this.roots;
-  }
-
-  getParent(node: Node): Node | undefined {
-    return node.parent;
-  }
-
-  getTreeItem(node: Node): vscode.TreeItem {
-    const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
-    return {
-      ...node.item(),
-      id: node.id,
-      collapsibleState: node.children.length === 0 ? None : node.isOpen ? Expanded : Collapsed,
-      command: node.target && { command: "xrefd.open", title: "Open", arguments: [node.target] },
-    };
-  }
-}

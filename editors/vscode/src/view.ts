@@ -4,7 +4,9 @@ import * as vscode from "vscode";
 import type { History } from "./history";
 import { findLine } from "./lines";
 import type { Result } from "./protocol";
-import { type Question, send } from "./questions";
+import { withSlowNotice } from "./progress";
+import { Provider } from "./provider";
+import { type Question, send, subject } from "./questions";
 import {
   type Filter,
   filtered,
@@ -15,7 +17,7 @@ import {
   summary,
 } from "./results";
 import type { Server } from "./server";
-import { buildTree, type Node, type Target, Tree } from "./tree";
+import { buildTree, type Node, type Target } from "./tree";
 
 const VIEW = "xrefd.references";
 
@@ -42,7 +44,7 @@ export async function openTarget({ uri, range, text }: Target, preserveFocus: bo
 }
 
 export class ReferencesView implements vscode.Disposable {
-  private readonly tree = new Tree();
+  private readonly tree = new Provider();
   private readonly view = vscode.window.createTreeView(VIEW, {
     treeDataProvider: this.tree,
     showCollapseAll: true,
@@ -70,7 +72,7 @@ export class ReferencesView implements vscode.Disposable {
     const results = await this.fetch(question);
     if (!results) return;
     const titles = results.map((result) => result.title);
-    const asked = question.kind === "query" ? question.query : question.word;
+    const asked = subject(question);
     const title = titles.length > 1 ? `${asked} (${titles.length} symbols)` : (titles[0] ?? asked);
     this.answer = { question, title, results, isStale: false };
     this.setFilter(filter);
@@ -114,7 +116,7 @@ export class ReferencesView implements vscode.Disposable {
   }
 
   private async moveNow(step: 1 | -1): Promise<void> {
-    const rows = this.tree.getChildren().flatMap((node) => node.rows());
+    const rows = this.tree.roots.flatMap((node) => node.rows());
     const from = this.current?.rows()[0];
     // From a file or a function, the next row is its own first one.
     const offset = step === 1 && from !== this.current ? 0 : step;
@@ -134,7 +136,12 @@ export class ReferencesView implements vscode.Disposable {
     const client = await this.server.running();
     if (!client) return undefined;
     try {
-      const reply = await withSlowNotice(question, pending, send(client, question, token));
+      const reply = await withSlowNotice(
+        client,
+        `xrefd: finding ${subject(question)}`,
+        pending,
+        (workDoneToken) => send(client, question, workDoneToken, token),
+      );
       if (token.isCancellationRequested) return undefined;
       if (reply) return reply.results;
       const nothing =
@@ -161,29 +168,5 @@ export class ReferencesView implements vscode.Disposable {
       ? ["Sources were edited since this search: refresh to see the changes."]
       : [];
     this.view.message = [...heading(title, results, this.filter), ...stale].join("\n");
-  }
-}
-
-// A notice for every search would only flicker.
-const SLOW_MILLISECONDS = 700;
-
-/** Offers to cancel the work once it proves slow. */
-async function withSlowNotice<T>(
-  question: Question,
-  source: vscode.CancellationTokenSource,
-  work: Promise<T>,
-): Promise<T> {
-  const timer = setTimeout(() => {
-    const title = `xrefd: finding ${question.kind === "query" ? question.query : question.word}`;
-    const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
-    void vscode.window.withProgress(options, (_, token) => {
-      token.onCancellationRequested(() => source.cancel());
-      return Promise.allSettled([work]);
-    });
-  }, SLOW_MILLISECONDS);
-  try {
-    return await work;
-  } finally {
-    clearTimeout(timer);
   }
 }

@@ -186,7 +186,7 @@ function M.caveats(row)
     .. (row.viaBase and ('[via base %s] '):format(row.viaBase) or '')
 end
 
-local CALLABLE = { ['function'] = true, method = true, constructor = true, destructor = true }
+local CALLABLE = { ['function'] = true, method = true, constructor = true }
 
 ---@param group xrefd.Group
 ---@return string

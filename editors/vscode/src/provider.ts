@@ -1,0 +1,63 @@
+// Hands the nodes to VS Code.
+
+import { setTimeout as sleep } from "node:timers/promises";
+import * as vscode from "vscode";
+import type { Node } from "./tree";
+
+// VS Code (seen in 1.114) asks for the children of open nodes in batches, with a timer for each
+// node. A reply that comes before the last timer has fired starts the next batch too early, and a
+// file then shows another's rows. So each batch waits a little, and what VS Code took is checked.
+const BATCH_MILLISECONDS = 30;
+const CHECK_MILLISECONDS = 1000;
+
+export class Provider implements vscode.TreeDataProvider<Node> {
+  private readonly changed = new vscode.EventEmitter<undefined>();
+  readonly onDidChangeTreeData = this.changed.event;
+  private batch: Promise<void> | undefined;
+  private check: NodeJS.Timeout | undefined;
+  private readonly given = new WeakSet<Node>();
+  /** Open nodes that VS Code was given. If it shows them, it asks for their children. */
+  private readonly unasked = new Set<Node>();
+  roots: Node[] = [];
+
+  show(roots: Node[]): void {
+    this.roots = roots;
+    this.sendAgain();
+  }
+
+  async getChildren(node?: Node): Promise<Node[]> {
+    await (this.batch ??= sleep(BATCH_MILLISECONDS).then(() => this.endBatchSoon()));
+    const children = node ? node.children : this.roots;
+    if (node) this.unasked.delete(node);
+    for (const child of children) {
+      if (child.isOpen && !this.given.has(child)) this.unasked.add(child);
+      this.given.add(child);
+    }
+    return children;
+  }
+
+  getParent(node: Node): Node | undefined {
+    return node.parent;
+  }
+
+  getTreeItem(node: Node): vscode.TreeItem {
+    const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+    return {
+      ...node.item(),
+      id: node.id,
+      collapsibleState: node.children.length === 0 ? None : node.isOpen ? Expanded : Collapsed,
+      command: node.target && { command: "xrefd.open", title: "Open", arguments: [node.target] },
+    };
+  }
+
+  private endBatchSoon(): void {
+    setImmediate(() => (this.batch = undefined));
+    clearTimeout(this.check);
+    this.check = setTimeout(() => this.unasked.size > 0 && this.sendAgain(), CHECK_MILLISECONDS);
+  }
+
+  private sendAgain(): void {
+    this.unasked.clear();
+    this.changed.fire(undefined);
+  }
+}
