@@ -70,7 +70,7 @@ class GeneratedNames:
                 )
                 if found:
                     break
-            self._macros[name, path] = found and (found.file.path, found.decl.offset)
+            self._macros[name, path] = (found.file.path, found.decl.offset) if found else None
         return self._macros[name, path]
 
     def parsed(self, text: bytes, asker: File) -> File:

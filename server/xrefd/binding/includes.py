@@ -191,40 +191,28 @@ class IncludeGraph:
         name = path[path.rfind("/") + 1 :]
         stem = path.rpartition(".")[0] + "."
         root = self._sources.root
-        candidates = self._sources.includers(name)
-        needle = name.encode() if candidates is None else b""
+        indexed = self._sources.includers(name)
 
         def rank(other: str) -> tuple[int, bool, bool, str]:
             return -shared_depth(path, other), not other.startswith(stem), is_header(other), other
 
-        if candidates is None:
-            words = re.findall(r"[A-Za-z_]\w*", name.rpartition(".")[0])
-            folder = path[: path.rfind("/") + 1]
-            near = [other for other in self._sources.paths() if other.startswith(folder)]
-            groups = (
-                lambda: near,
-                lambda: [
-                    other
-                    for other in (
-                        self._sources.files_with_word(max(words, key=len))
-                        if words
-                        else self._sources.paths()
-                    )
-                    if not other.startswith(folder)
-                ],
-            )
-        else:
-            groups = (lambda: list(candidates), list)
-        for group in groups:
-            for other in sorted(group(), key=rank):
+        for group in self._mentioning(path) if indexed is None else [indexed]:
+            for other in sorted(group, key=rank):
                 if other == path or (is_test(other, root) and not is_test(path, root)):
                     continue
-                if suffix_of(other) not in CPP_SUFFIXES or (
-                    needle and needle not in self._sources.text(other)
-                ):
+                if suffix_of(other) not in CPP_SUFFIXES:
                     continue
-                if path in self.included_by(other):
+                is_named = indexed is not None or name.encode() in self._sources.text(other)
+                if is_named and path in self.included_by(other):
                     yield other
+
+    def _mentioning(self, path: str) -> Iterator[Sequence[str]]:
+        """With no index: the files beside and below it, and only then those of the whole tree."""
+        folder, _, name = path.rpartition("/")
+        yield [other for other in self._sources.paths() if other.startswith(folder + "/")]
+        words = re.findall(r"(?<!\w)[A-Za-z_]\w*", name.rpartition(".")[0])
+        far = self._sources.files_with_word(max(words, key=len)) if words else self._sources.paths()
+        yield [other for other in far if not other.startswith(folder + "/")]
 
     def includer(self, path: str) -> str | None:
         if path not in self._includers:

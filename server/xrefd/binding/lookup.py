@@ -291,7 +291,7 @@ class Lookup:
         if fitting and fitting[-1].owner is fitting[0].owner and not fitting[0].file.is_library:
             owner = fitting[0].owner
             how = f"{stop}; no other visible class has such a member"
-            return Binding(fitting, how, _LIKELY, owner and binder.classes.generic(owner))
+            return Binding(fitting, how, _LIKELY, binder.classes.generic(owner) if owner else None)
         return Binding([], stop, _UNDECIDED)
 
     def _could_be(self, entity: Entity, use: Use, count: int | None) -> bool:

@@ -119,7 +119,7 @@ def _class_of(binder: Binder, member: Entity) -> list[Entity]:
         owner = member.owner
     else:
         named = binder.scopes.qualifier_of(member)
-        owner = named and named.entity
+        owner = named.entity if named else None
     return [owner] if owner is not None and owner.kind in RECORD_KINDS else []
 
 

@@ -93,7 +93,7 @@ class Overloads:
         if use.arguments is not None or use.base is None:
             return False
         scope = file.scopes[use.scope]
-        named = scope.names.get(use.name) or file.facts.exports.get(scope.namespace + use.name, ())
+        named = scope.names.get(use.name) or file.facts.exports.get(scope.namespace + use.name, [])
         return any(file.decls[index].offset == use.offset for index in named)
 
     def _are_one(self, functions: list[Entity]) -> bool:

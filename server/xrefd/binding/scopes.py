@@ -46,9 +46,15 @@ class Scopes:
 
     def around(self, file: File, scope: int) -> Surroundings:
         found = file.surroundings.get(scope)
-        if found is None:
+        # A function's directives appear when its body is read, which may be after its parameters.
+        if found is None or (
+            scope
+            and not found.nominated
+            and file.scopes[scope].directives
+            and file.scopes[scope].kind is Kind.FUNCTION
+        ):
             # A qualifier that names its own declaration must not loop.
-            file.surroundings[scope] = Surroundings((), file.scopes[scope].namespace)
+            file.surroundings[scope] = Surroundings((), file.scopes[scope].namespace, ("",))
             try:
                 found = self._work_out(file, scope)
             finally:

@@ -26,7 +26,7 @@ from xrefd.syntax.cpp.draft import Island
 Handler: TypeAlias = Callable[["Builder", Node], Term]
 NO_ISLAND = sys.maxsize
 READ = Role.READ
-_SCOPE_KINDS = TYPE_KINDS | {Kind.MACRO_PARAMETER, Kind.NAMESPACE}
+_SCOPE_KINDS = TYPE_KINDS | {Kind.MACRO_PARAMETER, Kind.NAMESPACE, Kind.USING}
 
 
 class Body(NamedTuple):

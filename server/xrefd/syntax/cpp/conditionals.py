@@ -1,5 +1,7 @@
 """Take directives out of the code, and choose among `#if` arms that cannot all stand."""
 
+from itertools import pairwise
+
 from xrefd.syntax.cpp.draft import Cut, Draft
 from xrefd.syntax.cpp.lexer import Directive
 
@@ -26,7 +28,7 @@ def _settle(draft: Draft, code: bytes, chain: list[Directive]) -> None:
     disabled = code[chain[0].rest : chain[0].end].strip() == b"0"
     if len(chain) == 2 and not disabled:
         return
-    arms = [(head.end, tail.start) for head, tail in zip(chain, chain[1:], strict=False)]
+    arms = [(head.end, tail.start) for head, tail in pairwise(chain)]
     if disabled and not _stands_alone(draft.text[slice(*arms[0])]):
         draft.take(*arms.pop(0), Cut.TOKENS)
     arms = [arm for arm in arms if not draft.text[slice(*arm)].isspace()]

@@ -377,6 +377,12 @@ def _using(b: Builder, node: Node) -> Term:
                 b.export(Key.DIRECTIVES + scope.namespace, b.scope)
         elif isinstance(term, int):
             use = b.uses[term]
+            if (
+                isinstance(use.base, int)
+                and b.uses[use.base].name == use.name
+                and b.scopes[b.scope].kind in RECORD_KINDS
+            ):
+                continue  # it inherits constructors
             span = use.offset, node.start_byte + b.base, node.end_byte + b.base
             b.decls.append(Decl(use.name, Kind.USING, *span, b.scope, b.flags, term))
             b.publish(len(b.decls) - 1, b.scope)

@@ -133,6 +133,8 @@ def _read_type_parameter(b: Builder, node: Node) -> int:
     default = node.child_by_field_name("default_type")
     name = next((part for part in node.named_children if part != default), None)
     value = None if default is None else read_type(b, default)
+    if default is not None and b.code.startswith((b"*", b" *"), default.end_byte + b.base):
+        value = Op("*", [OPAQUE if value is None else value])
     flags = Flag.DEFINITION | (Flag.VARIADIC if node.type.startswith("variadic") else 0)
     index = declare_local(b, name, node, Kind.TEMPLATE_PARAMETER, flags, None)
     b.decls[index].value = value

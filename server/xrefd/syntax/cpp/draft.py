@@ -8,7 +8,6 @@ _NESTING = 12  # of parentheses in a macro call; a deeper one is left to the par
 PARENS = rb"\((?:[^()]++|" * _NESTING + rb"\([^()]*+\)" + rb")*+\)" * _NESTING
 MACRO_NAME = rb"(?:_*+[A-Z][A-Z0-9_]{2,}+|__\w++|_[A-Z]\w++)(?![\w$])"
 _MACRO_NAME = re.compile(MACRO_NAME)
-_SPACE = frozenset(b" \t\n\f\v")
 
 
 def looks_like_macro(name: bytes) -> bool:
@@ -22,6 +21,7 @@ class Cut(Enum):
     MACRO = auto()  # a macro's name, perhaps with arguments
     SITE = auto()  # the same, standing among declarations
     ARGUMENTS = auto()  # what is between a call's parentheses
+    ALONE = auto()  # a declaration that does not parse, and would derail its neighbours
     BRACES = auto()  # a body or an initialiser: its braces stay, and it is parsed by itself
 
 
@@ -52,11 +52,12 @@ class Draft:
         """The offset of the last byte before this one that is not a space, or -1."""
         text = self.text
         offset -= 1
-        while offset >= 0 and text[offset] in _SPACE:
-            if offset > 64 and text[offset] == 32 and text[offset - 64 : offset].isspace():
-                offset -= 64
-            offset -= 1
-        return offset
+        while offset >= 0:
+            start = max(0, offset - 200)
+            if kept := len(text[start : offset + 1].rstrip()):
+                return start + kept - 1
+            offset = start - 1
+        return -1
 
 
 def indentation(text: bytes | bytearray, offset: int) -> int:

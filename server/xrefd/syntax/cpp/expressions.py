@@ -28,8 +28,10 @@ def _last_child(b: Builder, node: Node) -> Term:
 
 
 def read_arguments(b: Builder, node: Node) -> list[Term]:
-    handlers = b.handlers
-    return [handlers[child.kind_id](b, child) for child in node.named_children]
+    terms = []  # a comprehension would cost a call of its own
+    for child in node.named_children:
+        terms.append(b.handlers[child.kind_id](b, child))
+    return terms
 
 
 def apply(b: Builder, callee: Term, arguments: list[Term]) -> Term:
@@ -251,7 +253,6 @@ HANDLERS: dict[str, Handler] = {
     "comma_expression": _last_child,
     "extension_expression": _last_child,
     "subscript_argument_list": _last_child,
-    "expression_statement": _last_child,
     "number_literal": _number,
     "this": lambda b, node: "this",
     "char_literal": lambda b, node: "char",

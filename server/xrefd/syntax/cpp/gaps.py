@@ -11,7 +11,7 @@ from xrefd.syntax.cpp.draft import PARENS, Cut, Draft
 
 class _Gap(NamedTuple):
     hint: bytes  # a substring without which the pattern cannot match
-    pattern: re.Pattern[bytes]  # its last group is what is replaced
+    pattern: re.Pattern[bytes]  # its first group is what is replaced
     replacement: bytes
     filler: bytes
 
@@ -20,50 +20,81 @@ def _gap(hint: bytes, pattern: bytes, replacement: bytes = b"", filler: bytes = 
     return _Gap(hint, re.compile(pattern), replacement, filler)
 
 
-_OPERATOR = rb"operator\b\s*+(?:\(\s*\)|[^\s\w(;]++|[\w\s:*&]+?)"
-_STRING_MACRO = rb"[A-Z_]\w++"
+_OPERATOR = rb"operator\b\s*+(?:\(\s*\)|[^\s\w(;]++|[\w\s:*&<>]+?)"
+_INTEGER = rb"(?:unsigned|signed|int|char|short|long|u?int\d+_t)"
+_TYPE_DEFAULT = rb"(?:typename|class)\s++\w*+\s*+= "
+# A pattern that starts with a literal is searched for ten times as fast as one that does not.
 _GAPS = [
-    _gap(b"operator", rb"(?:\.|->)\s*+(%b)\s*+\(" % _OPERATOR, filler=b"o"),  # a.operator=(b)
-    _gap(b"operator", rb"using\b[^;(]*::(operator\s++\w[^;(]*+);", filler=b"o"),
-    _gap(b"->*", rb"(?<!operator)(->\*)", b"+"),
+    _gap(b".operator", rb"\.(%b)\s*+\(" % _OPERATOR, filler=b"o"),
+    _gap(b"->operator", rb"->(%b)\s*+\(" % _OPERATOR, filler=b"o"),
+    _gap(b"operator", rb"return\s++[&*!]?(%b)\s*+\(" % _OPERATOR, filler=b"o"),
+    _gap(b"::*", rb"::\*\s*+\w*+\s*+\)\s*+%b\s*+(const)\b" % PARENS),
+    _gap(b") const;", rb"typedef\b[^;{}]*\) (const);"),
+    _gap(b"if ", rb"if(?<!\wif) ([A-Z_]\w++)(?<!constexpr) ?\("),  # the macro has the parentheses
+    _gap(b"asm", rb'(asm)(?<!\wasm)\s*+\((?!\s*+")', filler=b"o"),
+    _gap(b"::operator ", rb"using\b[^;(]*::(operator\s++\w[^;(]*+);", filler=b"o"),
+    _gap(b"::operator ", rb"(inline|constexpr)\s++[\w:<>, ]+::operator\s++\w"),
+    _gap(b"->*", rb"(->\*)(?<!operator->\*)", b"+"),
     _gap(b"::*", rb"(?<![\w:>])((?:\w++(?:<[^;(){}<>]*+>)?::)++)\*"),  # int S::*member
-    _gap(b"template", rb"\b((?:extern\s++)?template)\s++(?:class|struct)\b"),
-    _gap(b"template", rb"\b(extern)\s++template\b"),
-    _gap(b"typename", rb"using\s++(typename)\b"),
+    _gap(b"extern template", rb"(extern)\s++template\b"),
+    _gap(b"template ", rb"(template)(?<!\wtemplate)\s++(?:class|struct)\b"),
+    _gap(b"using typename", rb"using (typename)\b"),
     _gap(
         b"typename",
-        rb"(?:[=(,]|return)\s*+(typename)\s++[\w:]++(?:<[^;(){}]*>)?[\w:]*+\s*+\((?![*&])",
+        rb"(typename)(?:(?<=[=,n] typename)|(?<=\(typename))\s++"
+        rb"[\w:]++(?:<[^;(){}]*>)?::[\w:]*+\s*+\((?![*&])",
     ),
-    _gap(b" =", rb"[\w>] ?[*&]++( )=\s*+[\w{]", b"_"),  # an unnamed parameter with a default
-    _gap(b"...", rb"(?:case\b[^:;]*?|\[[^\]\[;]*?)\s(\.\.\.)\s", b"+"),
-    _gap(b"goto", rb"\b(goto\s*+)\*"),
-    _gap(b"new", rb"\bnew\b(?:\s*+%b)?[^;(){}\[*]*+(\*[\s*]*+)[\[(]" % PARENS),
-    _gap(b"new", rb"\bnew\b(?:\s*+%b)?\s*+(const)\b" % PARENS),
-    _gap(b'"', rb'"\s*+(%b(?:\s*+%b)?)(?=\s*+[,)"; ])' % (_STRING_MACRO, PARENS)),  # "%" PRIu64
-    _gap(b"signed", rb"[^\w\s]\s*+((?:un)?signed)\s*+\((?![*&])", b"int"),  # unsigned(x)
-    _gap(b"enum", rb"\benum\s*+(:[\w\s:]++)\{"),
-    _gap(b"operator", rb"(?:\breturn\s|[=(,!])\s*+[&*]?(%b)\s*+\(" % _OPERATOR, filler=b"o"),
-    _gap(
-        b":",
-        rb"[;{]\s*+((?:unsigned|int|signed|char|short|long|u?int\d+_t)(?:\s++(?:int|char|short|long))*+\s*+:[^;:,]++;)",
-    ),
-    _gap(b":", rb"\w\s*+(:\s*+\d++)\s*+=\s*+\w++\s*+;"),  # a bit-field with a default
+    # `typename P = T *`: the reader finds the star in the original text.
+    _gap(b"template", _TYPE_DEFAULT + rb"[\w\s:]++(?:<[^<>;]*+>\s*+)?([*&]++)\s*+[,>]"),
+    _gap(b"= const", _TYPE_DEFAULT + rb"(const)\b"),
+    _gap(b"* =", rb"\*(?<!operator\*)( )=", b"_"),  # an unnamed parameter with a default
+    _gap(b"& =", rb"&(?<!operator&)( )=", b"_"),
+    _gap(b"] = ", rb"[(,]\s*+(?:const )?\w++ ?\*?(\[\w*+\]) = "),
+    _gap(b"(*)", rb"(\(\*\) ?%b) = " % PARENS),
+    _gap(b"new(", rb"new(\()[\w:]++\)[;,)]"),
+    _gap(b"new(", rb"new\([\w:]++(\))[;,)]"),
+    _gap(b"requires", rb"(requires)(?<!\wrequires)(?=[,);.]|->)", filler=b"o"),
+    _gap(b"= de", rb"(= de(?:lete|fault))\s*+;", b"{}"),
+    _gap(b" ... ", rb"(?:case\b[^:;]*?|\[[^\]\[;]*?) (\.\.\.) ", b"+"),
+    _gap(b"goto *", rb"(goto )\*"),
+    _gap(b"new", rb"new\b(?<!\wnew)(?:\s*+%b)?[^;(){}\[*]*+(\*[\s*]*+)[\[(]" % PARENS),
+    _gap(b"new", rb"new\b(?<!\wnew)(?:\s*+%b)?\s*+(const)\b" % PARENS),
+    _gap(b'" ', rb'"(?<= ")((?:\s++[A-Z_]\w++(?:\s*+%b)?)++)(?=\s*+[,)";])' % PARENS),  # "%" PRIu64
+    _gap(b"unsigned(", rb"(unsigned)(?<!operator unsigned)\((?![*&])", b"int"),
+    _gap(b"enum", rb"enum\s*+(:[\w\s:]++)\{"),
+    _gap(b" : ", rb"\n[ \t]*+(%b(?: %b)*+ ++:[^;:,]++;)" % (_INTEGER, _INTEGER)),  # padding bits
+    _gap(b" = ", rb"(: \d++) = \w++;"),  # a bit-field with a default
     _gap(b"[[", rb"(\[\[[\w\s:,]++(?:%b)?\]\])" % PARENS),
-    _gap(b"alignas", rb"\b(alignas\s*+%b)" % PARENS),
-    _gap(b"__typeof", rb"\b(__typeof(?:__)?)\s*+\(", b"decltype"),
-    _gap(b"friend", rb"\b(?:constexpr|inline)\s++(friend)\b"),
+    _gap(b"alignas", rb"(alignas\s*+%b)" % PARENS),
+    _gap(b"__typeof", rb"(__typeof(?:__)?)\s*+\(", b"decltype"),
+    _gap(b" friend", rb"(?:constexpr|inline) (friend)\b"),
     _gap(
         b"__",
-        rb"\b(__(?:restrict|complex|real|imag|volatile|const|inline|signed)(?:__)?|_Complex)\b",
+        rb"(__(?<!\w__)(?:restrict|complex|real|imag|volatile|const|inline|signed|vector|bool)_*+)\b",
+    ),
+    _gap(b"_Complex", rb"(_Complex)(?<!\w_Complex)\b"),
+]
+_BODY_GAPS = [
+    _gap(
+        b"operator",
+        rb"(?:[;{}=(,!]|\)(?=\s))\s*+(%b)\s*+\((?!\s*+\)\s*+(?:const|\{))" % _OPERATOR,
+        filler=b"o",
+    ),
+    # `(a = b, c)` is taken for a fold.
+    _gap(
+        b"=",
+        rb"(?:[^\w\s>]|while|if|return)\s*+\(\s*+[\w.>*-]++\s*+[-+|&]?=(?!=)(?:[^(),;{}]++|%b)++(,)"
+        % PARENS,
+        b"|",
     ),
 ]
 _BRACED_DEFAULT = re.compile(rb"=\s*+(\{[^{};]*+\})\s*+[,)]")
 _HOLDS_NAME = re.compile(rb"[A-Za-z_]")
 
 
-def bridge_gaps(draft: Draft) -> None:
+def bridge_gaps(draft: Draft, *, in_body: bool) -> None:
     text = bytes(draft.text)
-    for gap in _GAPS:
+    for gap in _GAPS + _BODY_GAPS if in_body else _GAPS:
         if gap.hint in text:
             for found in gap.pattern.finditer(text):
                 start, end = found.span(1)

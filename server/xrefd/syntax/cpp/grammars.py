@@ -1,10 +1,14 @@
 """The two tree-sitter grammars."""
 
+import re
 import threading
 from collections.abc import Iterator
 from functools import cache
 
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node, Parser, Range
+
+_LONG_BLANK = re.compile(b" " * 64 + rb"\s*+")
+_MOST_RANGES = 400  # the lexer searches them from the first whenever it steps back
 
 
 class Grammar:
@@ -24,7 +28,21 @@ class Grammar:
         parser: Parser | None = getattr(self._parsers, "parser", None)
         if parser is None:
             parser = self._parsers.parser = Parser(self.language)
-        return parser.parse(bytes(text)).root_node
+        text = bytes(text)
+        parser.included_ranges = _without_blanks(text)
+        return parser.parse(text).root_node
+
+
+def _without_blanks(text: bytes) -> list[Range]:
+    """The lexer takes half as long over a space as over code, and an outline is mostly spaces."""
+    blanks = [found.span() for found in _LONG_BLANK.finditer(text)]
+    if len(blanks) > _MOST_RANGES:
+        blanks = sorted(sorted(blanks, key=lambda span: span[0] - span[1])[:_MOST_RANGES])
+    ranges, start = [], 0
+    for blank_start, blank_end in [*blanks, (len(text) - 1, 0)] if blanks else ():
+        ranges.append(Range((0, start), (0, blank_start + 1), start, blank_start + 1))
+        start = blank_end - 1
+    return ranges
 
 
 @cache

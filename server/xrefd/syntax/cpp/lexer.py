@@ -13,15 +13,19 @@ KEYWORDS = frozenset(
     goto if inline int long mutable namespace new noexcept not not_eq nullptr operator or or_eq
     private protected public register reinterpret_cast requires restrict return short signed sizeof
     static static_assert static_cast struct switch template this thread_local throw true try typedef
-    typeid typename union unsigned using virtual void volatile while xor xor_eq""".split()
+    typeid typename union unsigned using virtual void volatile while xor xor_eq
+    __asm __asm__ __volatile__ __inline __inline__ _Alignas _Alignof _Atomic _Bool _Generic
+    _Noreturn""".split()
 )
 
 _NOT_CODE = re.compile(
     rb"""/(?:/(?:[^\n\\]++|\\\n?)*+(?:\n[ \t]*+//(?:[^\n\\]++|\\\n?)*+)*+|\*(?s:.*?)(?:\*/|\Z))
-    |"(?:(?:(?<=\bR")|(?<=\b[uUL]R")|(?<=\bu8R"))(?P<raw>[^()\s\\]{0,16})\((?s:.*?)(?:\)(?P=raw)"|\Z)
+    |"(?:(?:(?<=\bR")|(?<=\b[uUL]R")|(?<=\bu8R"))
+            (?P<raw>[^()\s\\]{0,16})\((?s:.*?)(?:\)(?P=raw)"|\Z)
         |(?:[^"\\\n]++|\\(?s:.))*+"?)
     |'(?:(?<=[0-9a-fA-F]')(?<!u8')(?<!case')(?P<separator>)(?=[0-9a-fA-F])|(?:[^'\\\n]|\\.){1,12}')
-    |\#[ \t]*+(?P<prose>error|warning|include(?:_next)?(?=[ \t]*<)|pragma[ \t]+mark)\b(?:[^\n\\/]++|\\\n?|/(?![*/]))*+
+    |\#[ \t]*+(?P<prose>error|warning|include(?:_next)?(?=[ \t]*<)|pragma[ \t]+mark)\b
+        (?:[^\n\\/]++|\\\n?|/(?![*/]))*+
     """,
     re.VERBOSE,
 )

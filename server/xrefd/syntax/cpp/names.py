@@ -42,7 +42,13 @@ def split_qualifier(b: Builder, node: Node) -> tuple[Term | None, Node]:
 def read_name(b: Builder, node: Node, form: int, base: Term | None = None) -> Term:
     kind = node.type
     if kind in _SIMPLE:
-        return b.use(node, form, base)
+        offset = node.start_byte + b.base
+        name = b.code[offset : node.end_byte + b.base].decode()
+        if name in b.visible or name.startswith("operator") or not name:
+            return b.use(node, form, base)
+        index = b.use_index[offset] = len(b.uses)
+        b.uses.append(Use(name, offset, b.scope, form, READ, NONE, base))
+        return index
     if kind in _TEMPLATES:
         parts = node.named_children
         term = read_name(b, parts[0], form, base)

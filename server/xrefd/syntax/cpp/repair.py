@@ -23,6 +23,16 @@ _PUNCTUATION = re.compile(rb"[;{}()]")
 _WORD = re.compile(rb"(?<![\w$])[A-Za-z_][\w$]*+(?=(?:\s*+(%b))?)" % PARENS)
 _LIST_HEAD = re.compile(rb"(?:=|\breturn|\benum\b[^(){};]*+)\s*+\Z")
 _CONTINUATION = re.compile(rb"\s*+(?:else\b|do\b|try\b|catch\b|(?:public|private|protected)\s*+:)")
+_HOLLOW = re.compile(rb"\{\s*+\}")
+_BASES = re.compile(rb"(?<!:):(?!:)[^;]*\{\Z")
+_NAMED = re.compile(rb"[\s*&]*+[A-Za-z_]|\s*+[*&]")
+_UNENDED_CALL = re.compile(
+    rb"^[ \t]*+((?!if\b|for\b|while\b|switch\b)\w++ ?%b)(?=[ \t]*+\n\s*+[\w}])" % PARENS,
+    re.MULTILINE,
+)
+_DECLARING_FOR = re.compile(
+    rb"\bfor\s*+\([^;]*+;[^;=]*+=[^;]*+;(?P<step>(?:[^()]++|%b)*+)\)" % PARENS
+)
 _BRACES = re.compile(rb"\{(?:[^{}]++|" * 8 + rb"\{[^{}]*+\}" + rb")*+\}" * 8)
 
 
@@ -65,12 +75,28 @@ def repair(draft: Draft, root: Node, grammar: Grammar, in_body: bool) -> bool:
             failures += 1
             if failures > _MOST_FAILURES:
                 break
+            if not in_body:
+                _set_apart(draft, start, ends[number])
     return len(draft.islands) > islands
+
+
+def _set_apart(draft: Draft, start: int, end: int) -> None:
+    """A function's head goes with its hollow body. Of a class's head, the bases go."""
+    text = draft.text
+    if hollow := _HOLLOW.match(text, end - 1):
+        end = hollow.end()
+    elif text[end - 1] != 59:
+        if bases := _BASES.search(text, start, end):
+            draft.take(bases.start(), end - 1, Cut.TOKENS)
+        return
+    if text.count(b"{", start, end) == text.count(b"}", start, end):
+        draft.take(end - len(text[start:end].lstrip()), end, Cut.ALONE)
 
 
 def _segment_ends(text: bytes) -> list[int]:
     """Parentheses, initialisers and the bodies of enums are not cut."""
-    ends, depth = [], 0
+    ends: list[int] = []
+    depth = 0
     for found in _PUNCTUATION.finditer(text):
         mark, at = found[0], found.start()
         if depth:
@@ -121,18 +147,27 @@ def _guesses(segment: bytes, in_body: bool) -> Iterator[list[_Edit]]:
 
     if in_body:
         for braces in _BRACES.finditer(segment):
-            if b";" in braces[0]:
+            if b";" in braces[0] and not segment[: braces.start()].rstrip().endswith(b"="):
                 yield [_Edit(*braces.span(), Cut.BRACES)]
+        if loop := _DECLARING_FOR.search(segment):  # the grammar allows that only in an `if`
+            step = loop.start("step"), loop.end("step")
+            yield [
+                _Edit(loop.start(), loop.start() + 3, Cut.TOKENS, b"if"),
+                _Edit(step[0] - 1, step[0], Cut.TOKENS),
+                _Edit(*step, Cut.ARGUMENTS),
+            ]
         if leader and leader[1] and len(leader[0]) > 1:
             yield [_Edit(*leader.span(), Cut.MACRO, b"if")]
     macro_calls = [inside(found) for found in calls if found in macros]
     if in_body:
         yield from ([edit] for edit in macro_calls)
     # A word with an underscore is likelier a macro than `FILE` or `SCEV` is.
-    for found in sorted(reversed(macros), key=lambda found: b"_" not in found[0]):
+    for found in sorted(macros[::-1], key=lambda found: b"_" not in found[0]):
         yield [whole(found)]
     if not in_body:
         yield from ([edit] for edit in macro_calls)
+    if len(unended := list(_UNENDED_CALL.finditer(segment))) > 1:
+        yield [_Edit(*found.span(1), Cut.MACRO if in_body else Cut.SITE) for found in unended]
     if len(macro_calls) > 1:
         yield _outermost(macro_calls)
     yield from ([_Edit(*found.span(1), Cut.TOKENS)] for found in macros if found[1])
@@ -142,6 +177,8 @@ def _guesses(segment: bytes, in_body: bool) -> Iterator[list[_Edit]]:
         yield _outermost([whole(found) for found in macros])
     if in_body:
         yield from ([inside(found)] for found in reversed(calls) if found not in macros)
+    types = [found for found in calls if _NAMED.match(segment, found.end(1)) and b"_" in found[0]]
+    yield from ([_Edit(*found.span(1), Cut.TOKENS)] for found in types[:2] if found not in macros)
     if leader and leader[1]:
         yield [whole(leader)]
     yield from ([whole(found)] for found in words if b"_" in found[0] and found not in macros)

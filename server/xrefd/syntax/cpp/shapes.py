@@ -10,7 +10,8 @@ from xrefd.syntax.cpp.lexer import KEYWORDS
 from xrefd.text import WORD_BYTES
 
 _CALL = rb"(?:\s*+(?P<arguments>%b))?" % PARENS
-_MACRO = re.compile(rb"(?<![\w$])(?P<name>%b)%b" % (MACRO_NAME, _CALL))
+_MACRO = re.compile(rb"(?P<name>%b)%b" % (MACRO_NAME, _CALL))
+_MACRO_START = re.compile(rb"[A-Z_](?<![\w$].)(?:[A-Z_0-9]|(?<=_))")  # quick to search for
 _ENUM_ITEM = re.compile(rb"(?<![\w$])\w++\s*+%b" % PARENS)
 _NEXT = re.compile(rb"\s*+(\w++|::|\+\+|--|.|\Z)")
 _NAME = rb"(?:::)?\w++(?:\s*+<[^;{}()]*>)?(?:\s*+::\s*+\w++(?:\s*+<[^;{}()]*>)?)*+"
@@ -21,7 +22,14 @@ _TYPE_AND_NAME = re.compile(
 _CLASS_NAME = re.compile(
     rb"(?:\s*+%b%b)*?\s*+(?!final\b)%b\s*+(?:final\b|[{:])" % (MACRO_NAME, _CALL, _NAME)
 )
-_DECLARATOR = re.compile(rb"[ \t]*+(?:[*&]|\s*+[*&]*+\s*+(?!%b)\w++\s*+[;:=,\[(])" % MACRO_NAME)
+_WRAPPER = re.compile(
+    rb"\n[ \t]*+(?P<opener>%b\()\s*+\w[\w:<>,\s*&]*[\s*&]\w++%b[\s\w]*+" % (MACRO_NAME, PARENS)
+    + rb'(?P<closer>,(?:\s*+"[^"]*+")++\s*+\))'
+)
+_FORWARD = re.compile(rb"\s*+\w++\s*+;")
+_DECLARATOR = re.compile(
+    rb"[ \t]*+(?:const\b)?(?:[*&]|\s*+[*&]*+\s*+(?!%b)\w++\s*+[;:=,\[(])" % MACRO_NAME
+)
 _STARTS_DECLARATION = frozenset(
     b"""auto bool char class constexpr double enum explicit extern float friend inline int long
     namespace private protected public short signed static static_assert struct template typedef
@@ -29,6 +37,8 @@ _STARTS_DECLARATION = frozenset(
 ) | {b""}
 _CLASS_KEYS = frozenset({b"class", b"struct", b"union", b"enum"})
 _SPECIFIERS = frozenset(b"static inline extern virtual explicit friend constexpr".split())
+_BEFORE_TYPE = _SPECIFIERS | {b"typedef", b"const", b">"}
+_NAMED = re.compile(rb"[\s*&]*+[a-z]")
 _AFTER_SIGNATURE = frozenset({b"const", b"noexcept", b"override", b"final", b"throw", b":", b"="})
 _STATEMENT_START = re.compile(rb"\s*+(?:[{}A-Za-z_]|(?:\+\+|--)\s*+[\w(*])")
 _HOLDS_STATEMENTS = re.compile(rb"\(\s*+(?:for|if|while|switch|do)\b|[^{;]*+;")
@@ -43,6 +53,8 @@ class Shapes:
     def __init__(self, macros: Macros) -> None:
         built_in = ("__attribute__", "__attribute", "__declspec", "_Pragma", "__extension__")
         self._attribute = re.compile(_any_of(built_in + macros.attribute) + _CALL)
+        # Searching for each name's start is many times quicker than the alternation is.
+        self._hints = {name.partition("*")[0][:6].encode() for name in built_in + macros.attribute}
         self._loop = re.compile(_any_of(macros.loop))
         self._statement = re.compile(
             rb"[\n{;][ \t]*+(?P<name>%b|%b)\s*+(?P<arguments>%b)"
@@ -51,6 +63,8 @@ class Shapes:
 
     def take_attributes(self, draft: Draft) -> None:
         text = bytes(draft.text)
+        if not any(map(text.__contains__, self._hints)):
+            return
         for found in self._attribute.finditer(text):
             start = found.start()
             if not start or text[start - 1] not in WORD_BYTES:
@@ -124,10 +138,19 @@ def rewrite_declarations(draft: Draft, blocks: Blocks) -> None:
                     draft.put(comma.start(1), comma.end())
     text = bytes(draft.text)
     at = 0
-    while found := _MACRO.search(text, at):
-        at = found.end("name")
-        if found["name"] not in blocks.class_names or not found["arguments"]:
+    while start_of_name := _MACRO_START.search(text, at):
+        found = _MACRO.match(text, start_of_name.start())
+        at = start_of_name.end() if found is None else found.end("name")
+        if found and (found["name"] not in blocks.class_names or not found["arguments"]):
             at = _rewrite_macro(draft, text, found) or at
+
+
+def unwrap_declarations(draft: Draft) -> None:
+    """`DEPRECATED(int f(int), "why");` declares `f`."""
+    text = bytes(draft.text)
+    for found in _WRAPPER.finditer(text) if b'")' in text else ():
+        draft.take(*found.span("opener"), Cut.TOKENS)
+        draft.put(*found.span("closer"))
 
 
 def _word_ending_at(text: bytearray, last: int) -> bytes:
@@ -145,8 +168,14 @@ def _rewrite_macro(draft: Draft, text: bytes, found: re.Match[bytes]) -> int:
     following = _NEXT.match(text, end)
     assert following
     word = following[1]
+    if text.startswith(b"::", end):
+        return 0
     if previous in _CLASS_KEYS:
-        is_attribute = _CLASS_NAME.match(text, end) or (found["arguments"] and word == b"{")
+        is_attribute = (
+            _CLASS_NAME.match(text, end)
+            or (previous == b"class" and _FORWARD.match(text, end))
+            or (found["arguments"] and word == b"{")
+        )
     elif previous == b")" or (
         previous in _AFTER_SIGNATURE - {b":", b"="} and _ends_signature(draft, last)
     ):
@@ -155,10 +184,13 @@ def _rewrite_macro(draft: Draft, text: bytes, found: re.Match[bytes]) -> int:
         )
     elif previous in (b"", b";", b"{", b"}") or (previous == b":" and _ends_access(draft, last)):
         return _rewrite_leading_macro(draft, text, found, word, previous)
-    elif previous in _SPECIFIERS:
-        is_attribute = word in _STARTS_DECLARATION or _TYPE_AND_NAME.match(text, end)
     else:
-        return 0
+        is_attribute = previous in _SPECIFIERS and (
+            word in _STARTS_DECLARATION or _TYPE_AND_NAME.match(text, end)
+        )
+        is_type = previous in _BEFORE_TYPE and word not in KEYWORDS and _NAMED.match(text, end)
+        if found["arguments"] and is_type and not is_attribute:
+            start, is_attribute = found.start("arguments"), True
     if not is_attribute:
         return 0
     draft.take(start, end, Cut.TOKENS)
@@ -195,7 +227,7 @@ def _rewrite_leading_macro(
         return 0
     if word in _AFTER_SIGNATURE - {b"const"} or word in (b",", b"(", b".", b"-", b"|"):
         return 0
-    is_type = word not in KEYWORDS and _DECLARATOR.match(text, end)
+    is_type = (word == b"const" or word not in KEYWORDS) and _DECLARATOR.match(text, end)
     if word == b"{" or is_type:
         arguments = found.start("arguments")
         if is_type:

@@ -42,6 +42,31 @@ def _block(b: Builder, node: Node) -> Term:
     return term
 
 
+def _expression(b: Builder, node: Node) -> Term:
+    term: Term = OPAQUE
+    for part in node.named_children:
+        term = b.handlers[part.kind_id](b, part)
+    if (
+        type(term) is Op
+        and term.operator == "binary"
+        and term.operands[0] in ("*", "&")
+        and b.code.endswith(b";", 0, node.end_byte + b.base)
+    ):
+        _declare_product(b, node, *term.operands)
+    return term
+
+
+def _declare_product(b: Builder, node: Node, operator: Term, left: Term, right: Term) -> None:
+    """`T *p(&x);` reads as a product that is thrown away, which nobody writes."""
+    if not (isinstance(left, int) and isinstance(right, int) and b.flags & Flag.IN_BODY):
+        return
+    use = b.uses[right]
+    if use.form == Form.PLAIN and use.base is None and use.arguments is not None:
+        span = use.offset, node.start_byte + b.base, node.end_byte + b.base
+        type_ = Op(str(operator), [left])
+        b.show(b.declare(Decl(use.name, Kind.LOCAL, *span, b.scope, Flag.DEFINITION, type_)))
+
+
 def _if(b: Builder, node: Node) -> Term:
     """A chain of `else if` is walked by a loop: generated code has thousands."""
     blocks = []
@@ -145,6 +170,7 @@ def _label(b: Builder, node: Node) -> Term:
 
 HANDLERS: dict[str, Handler] = {
     "compound_statement": _block,
+    "expression_statement": _expression,
     "if_statement": _if,
     "for_statement": _scoped,
     "while_statement": _scoped,

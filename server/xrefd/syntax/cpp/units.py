@@ -11,7 +11,7 @@ from tree_sitter import Node
 
 from xrefd.config.profile import Macros
 from xrefd.model.facts import OPAQUE, Flag, Form, Op, Site, Term
-from xrefd.model.symbols import Kind, Role
+from xrefd.model.symbols import RECORD_KINDS, Kind, Role
 from xrefd.syntax.cpp import declarations, declarators, expressions, names, records, statements
 from xrefd.syntax.cpp.blocks import hollow_out
 from xrefd.syntax.cpp.builder import NO_ISLAND, Body, Builder, Handler
@@ -22,7 +22,7 @@ from xrefd.syntax.cpp.gaps import bridge_gaps
 from xrefd.syntax.cpp.grammars import Grammar, errors_in, grammar_for
 from xrefd.syntax.cpp.lexer import KEYWORDS, code_of, directives_of
 from xrefd.syntax.cpp.repair import repair
-from xrefd.syntax.cpp.shapes import rewrite_declarations, shapes_for
+from xrefd.syntax.cpp.shapes import rewrite_declarations, shapes_for, unwrap_declarations
 from xrefd.syntax.cpp.tokens import read_tokens
 from xrefd.text import word_around
 
@@ -76,15 +76,41 @@ class Reader(Builder):
         self._read_outline()
         read_directives(self, text, directives)
 
-    def _read_outline(self) -> None:
-        draft = Draft(self._source, 0)
+    def _outline_draft(self, prefix: bytes, start: int, end: int, suffix: bytes) -> Draft:
+        draft = Draft(prefix + self._source[start:end] + suffix, start - len(prefix))
         blocks = hollow_out(draft)
+        unwrap_declarations(draft)
         self._shapes.take_attributes(draft)
         rewrite_declarations(draft, blocks)
-        bridge_gaps(draft)
-        parse = self._parse(draft, 0, len(self.code), in_body=False)
+        bridge_gaps(draft, in_body=False)
+        return draft
+
+    def _read_outline(self) -> None:
+        size = len(self.code)
+        if b";" not in self._source and self._source.rstrip().endswith((b",", b"}")):
+            # The rows of a table, for the file that includes them to put braces around.
+            draft = Draft(b"void f(){int v={" + self._source + b"};}", -len(b"void f(){int v={"))
+            root = self._grammar.parse(draft.text)
+            if not root.has_error:
+                self._read_tokens(0, size)
+                return
+        parse = self._parse(self._outline_draft(b"", 0, size, b""), 0, size, in_body=False)
         self._grammar = parse.grammar
         self._walk(parse, self.read)
+
+    def _read_alone(self, start: int, end: int) -> None:
+        """What the parser's own recovery makes of it is better than nothing."""
+        in_class = self.scopes[self.scope].kind in RECORD_KINDS
+        prefix, suffix = (b"struct{", b"};") if in_class else (b"", b"")
+        draft = self._outline_draft(prefix, start, end, suffix)
+
+        def read(root: Node) -> Term:
+            opener = (
+                root.descendant_for_byte_range(len(prefix) - 1, len(prefix)) if prefix else None
+            )
+            return records.read_members(self, (opener and opener.parent) or root)
+
+        self._walk(_Parse(draft, self._grammar.parse(draft.text), self._grammar, start, end), read)
 
     def read_body(self, body: Body) -> None:
         decl = self.decls[body.owner]
@@ -103,7 +129,9 @@ class Reader(Builder):
                 self.read_block(body.start, body.end)
 
     def read_block(self, start: int, end: int) -> None:
-        if _NAME.search(self.code, start, end):
+        if self._depth > _DEEPEST_ISLAND:
+            self._read_tokens(start, end)
+        elif _NAME.search(self.code, start, end):
             unclosed = self._source.count(b"{", start, end) - self._source.count(b"}", start, end)
             parse = self._parse_in_body(b"void f(){", start, end, b"}" * (1 + max(unclosed, 0)))
             flags, self.flags = self.flags, self.flags | Flag.IN_BODY
@@ -132,6 +160,8 @@ class Reader(Builder):
                 self._read_tokens(start, end)
             elif cut is Cut.ARGUMENTS:
                 self._read_arguments(start, end)
+            elif cut is Cut.ALONE:
+                self._read_alone(start, end)
             elif cut is not Cut.BRACES:
                 self._read_macro_call(start, end, cut is Cut.SITE)
             elif self.hollow.pop(start, None) is not None:
@@ -218,13 +248,12 @@ class Reader(Builder):
                 size = len(found[0])
                 filler = b"x" * size if b"##" in found[0] else b'"' + b" " * (size - 2) + b'"'
                 draft.take(*found.span(), Cut.TOKENS, filler)
+        self._shapes.take_attributes(draft)
         self._shapes.rewrite_statements(draft)
         return draft
 
     def _parse_in_body(self, prefix: bytes, start: int, end: int, suffix: bytes) -> _Parse:
-        draft = self._draft(prefix, start, end, suffix)
-        self._shapes.take_attributes(draft)
-        return self._parse(draft, start, end, in_body=True)
+        return self._parse(self._draft(prefix, start, end, suffix), start, end, in_body=True)
 
     def _parse(
         self,
@@ -242,8 +271,7 @@ class Reader(Builder):
         root = root or grammar.parse(draft.text)
         if root.has_error and in_body:
             before = bytes(draft.text)
-            bridge_gaps(draft)
-            self._shapes.take_attributes(draft)
+            bridge_gaps(draft, in_body=True)
             if draft.text != before:
                 root = grammar.parse(draft.text)
         if root.has_error and switch and grammar.is_c:
@@ -280,9 +308,9 @@ class Reader(Builder):
     def _read_missed_names(self, parse: _Parse) -> None:
         """An error can hide names from the walk. Bodies that are still unread stay so."""
         start = parse.start
-        for body in self.bodies if self._depth == 1 and not parse.start else ():
-            self._read_tokens(start, body.start)
-            start = body.end
+        for body in sorted(body[:2] for body in self.bodies if start <= body.start < parse.end):
+            self._read_tokens(start, body[0])
+            start = body[1]
         self._read_tokens(start, parse.end)
 
     def _islands_of(self, parse: _Parse) -> list[Island]:
