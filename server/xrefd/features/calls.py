@@ -67,13 +67,11 @@ def symbol_of_caller(project: Project, caller: Caller) -> Symbol | None:
     return next(iter(symbols_at(project, caller.path, caller.container.offset)), None)
 
 
-def outgoing_calls(project: Project, symbol: Symbol, at: Place | None = None) -> Outgoing:
-    """The calls in the definition whose name is `at`, or else in all its definitions.
-
-    A function whose address is taken counts, as it does among callers."""
+def outgoing_calls(project: Project, symbol: Symbol) -> Outgoing:
+    """Those in all its definitions. To take a function's address counts, as among callers."""
     callees: dict[str, Callee] = {}
     undecided = []
-    for definition in [at] if at else find_definitions(project, symbol):
+    for definition in find_definitions(project, symbol):
         for site, meaning in _calls_in(project, definition):
             if meaning.certainty is Certainty.UNDECIDED or not meaning.symbols:
                 undecided.append(site)

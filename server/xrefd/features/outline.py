@@ -6,9 +6,9 @@ from xrefd.binding.entities import File, word_of
 from xrefd.binding.identity import LOCAL_KINDS
 from xrefd.binding.scopes import spelled
 from xrefd.features.project import Project
-from xrefd.model.facts import NONE, Decl, Flag
+from xrefd.model.facts import NONE, Decl, Flag, Form
 from xrefd.model.sources import DIALECT_SUFFIXES, suffix_of
-from xrefd.model.symbols import FUNCTION_KINDS, TAG_KINDS, Kind, OutlineItem
+from xrefd.model.symbols import FUNCTION_KINDS, TAG_KINDS, Kind, OutlineItem, Place
 from xrefd.syntax.cpp.draft import PARENS
 
 _HOLDER_KINDS = TAG_KINDS | {Kind.NAMESPACE}
@@ -36,6 +36,18 @@ def outline(project: Project, path: str) -> list[OutlineItem]:
         if _has_members(decl) and len(holders) < _DEEPEST:
             holders.append(item)
     return top
+
+
+def declared_span(project: Project, name: Place) -> tuple[int, int]:
+    """The whole C++ declaration that has its name at the place; else just the place."""
+    start, end = name.offset, name.offset + name.length
+    if suffix_of(name.path) not in DIALECT_SUFFIXES:
+        facts = project.workspace.facts(name.path)
+        index = facts.use_at(name.offset)
+        if index != NONE and facts.uses[index].form == Form.DECLARES:
+            decl = facts.decls[facts.uses[index].target]
+            return min(start, decl.start), max(end, decl.end)
+    return start, end
 
 
 def is_listed(decl: Decl) -> bool:

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, BinaryIO, TypeAlias
 
-import cattrs
 from msgspec import to_builtins
 from msgspec.json import encode
 from pygls import io_
@@ -33,8 +32,8 @@ class Connection(JsonRPCProtocol):
     def __init__(
         self, output: BinaryIO, on_call: Callable[[str, Any, RequestId | None], object]
     ) -> None:
-        no_server: Any = None
-        super().__init__(no_server, cattrs.BaseConverter())
+        unused: Any = None  # only the parts that are replaced need a server and a converter
+        super().__init__(unused, unused)
         self._output, self._on_call = output, on_call
         self._writing = threading.Lock()
 

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from typing import TYPE_CHECKING
 
+from xrefd.features.declared_names import DeclaredNames
 from xrefd.features.project import Project
 from xrefd.lsp.client import Client, WorkDone
 from xrefd.lsp.documents import Buffer, Snapshot
@@ -25,6 +26,7 @@ class Folder:
     def __init__(self, root: str, client: Client, *, shallow: bool = False) -> None:
         self.workspace = Workspace(root, shallow=shallow)
         self.project = Project(self.workspace)
+        self.names = DeclaredNames(self.project)
         self.root = self.workspace.root
         self.buffers: dict[str, Buffer] = {}  # by the tree's own spelling of the path
         self._client = client

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Sequence
 from xrefd.features.groups import Row, grouped, line_text
 from xrefd.features.locate import near_names, symbols_at, symbols_named
 from xrefd.features.references import find_references
+from xrefd.features.search import Hit
+from xrefd.features.search import search as search_text
 from xrefd.lsp import params
 from xrefd.lsp.connection import Json
 from xrefd.lsp.query import Query, range_of
@@ -33,15 +35,34 @@ def search(query: Query, request: params.Search) -> Json:
         folders = [query.folder]
     if not folders:
         raise UserError("there is no folder to search: open one, or a file")
-    results = []
+    is_name, results = _NAME.fullmatch(text), []
     for folder in folders:
         project = query.enter(folder)
-        results += _results(query, symbols_named(project, text), request.roles)
+        if is_name:
+            results += _results(query, symbols_named(project, text), request.roles)
+        else:
+            results.append(_matches(query, text, request.roles))
     if not results:
         near = near_names(query.project, text)
-        hint = f"; did you mean {', '.join(near)}?" if near else ""
-        raise UserError(f"no symbol is named {text}{hint}")
+        hint = f"did you mean {', '.join(near)}?" if near else f"full:{text} searches the text"
+        raise UserError(f"no symbol is named {text}; {hint}")
     return {"results": results}
+
+
+def _matches(query: Query, text: str, roles: Sequence[str] | None) -> Json:
+    matches = search_text(query.project, text)
+    hits = [h for h in matches.occurrences if not roles or (h.is_code and h.role.label in roles)]
+    files = _files(query, hits)
+    if not matches.occurrences:  # the query is about paths alone
+        files = [_file(query, path, []) for path in matches.files]
+    return {
+        "title": text,
+        "symbol": None,
+        "files": files,
+        "undecided": [],
+        "related": [],
+        "notes": matches.notes,
+    }
 
 
 def _results(query: Query, symbols: Sequence[Symbol], roles: Sequence[str] | None) -> list[Json]:
@@ -92,19 +113,26 @@ def _files(query: Query, occurrences: Iterable[Occurrence]) -> list[Json]:
             }
             for group in file.groups
         ]
-        path = os.path.relpath(file.path, workspace.root).replace(os.sep, "/")
-        files.append({"uri": query.uri(file.path), "path": path, "groups": groups})
+        files.append(_file(query, file.path, groups))
     return files
+
+
+def _file(query: Query, path: str, groups: list[Json]) -> Json:
+    relative = os.path.relpath(path, query.folder.root).replace(os.sep, "/")
+    return {"uri": query.uri(path), "path": relative, "groups": groups}
 
 
 def _row(row: Row, text: bytes) -> Json:
     occurrence = row.occurrence
-    shown = {
+    shown: Json = {
         "range": range_of(row.line, row.column, row.line, row.end_column),
         "text": line_text(text, occurrence.offset),
         "role": occurrence.role.label,
         "certainty": occurrence.certainty.label,
     }
+    if isinstance(occurrence, Hit):  # nothing was bound
+        shown["certainty"] = None
+        shown["role"] = occurrence.role.label if occurrence.is_code else None
     if occurrence.via_macro:
         shown["viaMacro"] = occurrence.via_macro
     if occurrence.via_base:

@@ -127,9 +127,17 @@ class Search(Request):
     roles: list[RoleName] | None = None
 
 
+class ItemData(_Message):
+    """What we put in an item, to know it again."""
+
+    root: str | None = None
+    id: str | None = None
+    word: str | None = None  # empty for an item that is a file
+
+
 class HierarchyItem(Resource):
     selection_range: Range
-    data: Any = None
+    data: ItemData | None = None
 
 
 class OfItem(Request):

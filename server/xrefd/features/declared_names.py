@@ -1,0 +1,169 @@
+"""The names that each file declares, laid out for searching by pattern.
+
+The index holds only hashes of names. These lists are made from its facts, and stored beside it.
+"""
+
+import os
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from msgspec.msgpack import decode, encode
+
+from xrefd.binding.entities import word_of
+from xrefd.binding.scopes import spelled
+from xrefd.features.outline import is_listed, outline
+from xrefd.features.project import Project
+from xrefd.model.sources import DIALECT_SUFFIXES, is_test, suffix_of
+from xrefd.model.symbols import Kind, OutlineItem, Place
+from xrefd.store.compression import compress, decompress
+from xrefd.store.keys import DIGEST_BYTES, digest
+from xrefd.store.records import Segment
+from xrefd.workspace.view import TreeView
+
+_FORMAT = 1  # part of each stored key: raise it when a page's contents change
+_FILES_A_PAGE = 128
+
+
+class Declared(NamedTuple):
+    name: str
+    scope: str
+    kind: Kind
+    place: Place
+
+
+class Page:
+    """The names of a run of files, in lower case, each between two line ends."""
+
+    def __init__(self, paths: Sequence[str], sections: Sequence[bytes], root: str) -> None:
+        self.paths, self.names = paths, b"".join(sections)
+        self.starts = [0, *accumulate(map(len, sections))]
+        self.are_tests = [is_test(path, root) for path in paths]
+        self.gaps = _gaps(paths, sections)
+
+
+def declared_as(project: Project, path: str, lower_names: set[str]) -> Iterator[Declared]:
+    """The file's declarations whose names, in lower case, are among these."""
+    if suffix_of(path) in DIALECT_SUFFIXES:
+        for scope, item in _outlined(outline(project, path), ""):
+            if item.name.lower() in lower_names:
+                yield Declared(item.name, scope, item.kind, Place(path, item.offset, item.length))
+        return
+    binder = project.binder
+    file = binder.file(path)
+    for decl in [d for d in file.decls if d.name.lower() in lower_names and is_listed(d)]:
+        owner = binder.container(file, decl.scope)
+        namespace = file.scopes[decl.scope].namespace
+        qualifier = spelled(file, decl.qualifier)
+        scope = owner.qualified_name + "::" if owner else namespace
+        scope += (qualifier + "::").removeprefix(namespace) if qualifier else ""
+        place = Place(path, decl.offset, len(word_of(decl.name).encode()))
+        yield Declared(decl.name, "" if decl.kind is Kind.MACRO else scope[:-2], decl.kind, place)
+
+
+class DeclaredNames:
+    """It outlives changes to the tree. A page may still list a file's old names, so look at the
+    file before believing it."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._view: TreeView | None = None
+        self._wanted: dict[str, list[str]] = {}  # the files of each of the index's pages, by key
+        self._pages: dict[str, Page] = {}
+        self._sections: dict[str, list[bytes]] = {}  # of a page that is half made
+        self._loose: dict[str, tuple[int, Page]] = {}
+
+    def pages(self) -> list[Page]:
+        return [*(page for _, page in self._loose.values()), *self._pages.values()]
+
+    def progress(self) -> tuple[int, int]:
+        """How many files `step` has read, and how many it will."""
+        self._follow_index()
+        return len(self._pages) * _FILES_A_PAGE, len(self._wanted) * _FILES_A_PAGE
+
+    def step(self) -> bool:
+        """Read one more indexed file, or one stored page. False once there is none left."""
+        self._follow_index()
+        key = next((key for key in self._wanted if key not in self._pages), None)
+        if key is None:
+            return False
+        workspace, paths = self._project.workspace, self._wanted[key]
+        if key not in self._sections:
+            stored = workspace.derived(key)
+            self._sections[key] = decode(decompress(stored), type=list[bytes]) if stored else []
+        sections = self._sections[key]
+        if len(sections) < len(paths):
+            path = paths[len(sections)]
+            is_as_indexed = workspace.view().place_of(path) is not None
+            sections.append(self._section(path) if is_as_indexed else b"")
+            if len(sections) == len(paths) and not _gaps(paths, sections):
+                workspace.keep_derived(key, compress(encode(sections)))
+            self._project.trim()
+        if len(sections) == len(paths):
+            self._pages[key] = Page(paths, self._sections.pop(key), workspace.root)
+        return True
+
+    def unindexed(self) -> list[str]:
+        """The files that `step` does not cover, and that have not been read as they are now."""
+        workspace = self._project.workspace
+        view = workspace.view()
+        behind = [s for s in view.index.segments if s.reader != workspace.reader]
+        waiting = (path for s in behind for _, path in s.files() if path not in view.masked)
+        gaps = (path for page in self._pages.values() for path in page.gaps)
+        paths = list(dict.fromkeys([*view.loose, *gaps, *waiting]))
+        self._loose = {path: self._loose[path] for path in paths if path in self._loose}
+        return [
+            path
+            for path in paths
+            if path not in self._loose or self._loose[path][0] != hash(workspace.text(path))
+        ]
+
+    def read(self, path: str) -> None:
+        """One of the `unindexed` files."""
+        workspace = self._project.workspace
+        page = Page([path], [self._section(path)], workspace.root)
+        self._loose[path] = hash(workspace.text(path)), page
+
+    def _follow_index(self) -> None:
+        workspace = self._project.workspace
+        if (view := workspace.view()) is self._view:
+            return
+        self._view, self._sections = view, {}
+        self._wanted = {
+            self._key(segment, first): segment.paths[first : first + _FILES_A_PAGE]
+            for segment in view.index.segments
+            if segment.reader == workspace.reader
+            for first in range(0, len(segment.paths), _FILES_A_PAGE)
+        }
+        self._pages = {key: page for key, page in self._pages.items() if key in self._wanted}
+
+    def _key(self, segment: Segment, first: int) -> str:
+        """The same in each worktree of a commit."""
+        last, root = first + _FILES_A_PAGE, self._project.workspace.root
+        paths = "\0".join(path.removeprefix(root) for path in segment.paths[first:last])
+        contents = segment.digests[first * DIGEST_BYTES : last * DIGEST_BYTES]
+        return f"names {_FORMAT} {digest(segment.reader, os.fsencode(paths), contents).hex()}"
+
+    def _section(self, path: str) -> bytes:
+        project = self._project
+        project.workspace.check_cancelled()
+        if suffix_of(path) in DIALECT_SUFFIXES:
+            names = {item.name for _, item in _outlined(outline(project, path), "")}
+        else:
+            facts, names = project.workspace.facts(path), set()
+            for decl in filter(is_listed, facts.decls):
+                names.add(decl.name)
+                if isinstance(decl.qualifier, int):  # so that a search within a class finds it
+                    names.add(facts.uses[decl.qualifier].name)
+        return "\n".join(["", *sorted(names - {""}), ""]).lower().encode(errors="replace")
+
+
+def _gaps(paths: Sequence[str], sections: Sequence[bytes]) -> list[str]:
+    """The files that were left out of a page because they differed from the index."""
+    return [path for path, section in zip(paths, sections, strict=True) if path and not section]
+
+
+def _outlined(items: Sequence[OutlineItem], scope: str) -> Iterator[tuple[str, OutlineItem]]:
+    for item in items:
+        yield scope, item
+        yield from _outlined(item.children, item.name)

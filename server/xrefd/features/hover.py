@@ -1,0 +1,147 @@
+"""What a name is: its declaration as written, its type, its owner and its comment."""
+
+import re
+from textwrap import dedent
+
+from msgspec import Struct
+
+from xrefd.binding.entities import GENERIC, Entity
+from xrefd.binding.identity import LOCAL_KINDS
+from xrefd.binding.meanings import meaning_of
+from xrefd.features.groups import line_text
+from xrefd.features.locate import entity_of, place_at, symbols_at, use_at
+from xrefd.features.project import Project
+from xrefd.model.facts import Form
+from xrefd.model.symbols import (
+    FUNCTION_KINDS,
+    TAG_KINDS,
+    VARIABLE_KINDS,
+    Certainty,
+    Kind,
+    Place,
+    Symbol,
+)
+from xrefd.syntax.cpp.lexer import code_of
+
+_MOST_LINES = 30
+_MOST_BYTES = 4000
+_HEAD_TOKEN = re.compile(rb"[(){]|(?<!:):(?!:)")
+_TEMPLATE_OPENS = re.compile(rb"template\s*<\s*\Z")
+_TRAILING_COMMENT = re.compile(rb"[,; \t]*(//[^\n]*|/\*.*?\*/)", re.DOTALL)
+_LINE_MARKER = re.compile(r"^[ \t]*//[/!]?<? ?", re.MULTILINE)
+_BLOCK_MARKER = re.compile(r"\A/\*[*!]?<?|^[ \t]*\*(?!/)|\*+/\Z", re.MULTILINE)
+
+
+class Description(Struct):
+    place: Place  # of the name that was pointed at
+    symbol: Symbol
+    certainty: Certainty
+    declaration: str  # empty when it is not in the tree
+    type: str  # without `const` and references; empty when it is not known
+    owner: str
+    comment: str
+
+
+def describe(project: Project, path: str, offset: int) -> Description | None:
+    symbol = next(iter(symbols_at(project, path, offset)), None)
+    if symbol is None or symbol.kind is Kind.UNKNOWN:
+        return None
+    owner = symbol.qualified_name.removesuffix(symbol.name).removesuffix("::")
+    place = place_at(project, path, offset)
+    found = Description(place, symbol, Certainty.BOUND, "", "", owner, "")
+    if pointed := use_at(project, path, offset):
+        meaning = meaning_of(project.binder, pointed.file, pointed.use)
+        if any(named.id == symbol.id for named in meaning.symbols):
+            found.certainty = meaning.certainty
+        use = pointed.file.uses[pointed.use]
+        is_typed = symbol.kind in VARIABLE_KINDS or symbol.kind is Kind.ALIAS
+        if is_typed and (use.arguments is None or use.form in (Form.DECLARES, Form.INITIALISER)):
+            type_ = project.binder.types.of_term(pointed.file, pointed.use, GENERIC, use.scope)
+            found.type = "" if type_ is None or "?" in str(type_) else str(type_)
+    if symbol.origins:
+        found.declaration, found.comment = _as_written(project, symbol)
+    return found
+
+
+def _as_written(project: Project, symbol: Symbol) -> tuple[str, str]:
+    origin = symbol.origins[0]
+    text = project.workspace.text(origin.path)
+    line_start = text.rfind(b"\n", 0, origin.offset) + 1
+    if dialect := project.dialect_of(symbol):
+        return _cut(dialect.describe(symbol)), _comment_before(text, line_start)
+    entity = entity_of(project, symbol)
+    if entity is None or entity.file.origins or entity.file.path != origin.path:
+        return _cut(line_text(text, origin.offset).strip()), _comment_before(text, line_start)
+    start, end = _head(entity, text)
+    indent = " " * min(start - text.rfind(b"\n", 0, start) - 1, _MOST_BYTES)
+    declaration = dedent(indent + text[start:end].decode(errors="replace").expandtabs()).strip()
+    return _cut(declaration.removesuffix(";")), _comment_of(project, entity)
+
+
+def _head(entity: Entity, text: bytes) -> tuple[int, int]:
+    """The declaration with its template parameters and without its body."""
+    decl = entity.decl
+    start, end = decl.start, min(decl.end, decl.offset + _MOST_BYTES + 1)
+    if entity.template:
+        first = entity.template[0].decl.start
+        opening = _TEMPLATE_OPENS.search(text, max(first - 100, 0), first)
+        start = min(start, opening.start()) if opening else start
+    if decl.kind in FUNCTION_KINDS or decl.kind in TAG_KINDS or decl.kind is Kind.NAMESPACE:
+        depth = 0
+        for token in _HEAD_TOKEN.finditer(code_of(text[decl.offset : end])):
+            depth += (token[0] == b"(") - (token[0] == b")")
+            begins_body = token[0] == b"{" or (token[0] == b":" and decl.kind in FUNCTION_KINDS)
+            if begins_body and not depth:
+                return start, decl.offset + token.start()
+    return start, end
+
+
+def _comment_of(project: Project, entity: Entity) -> str:
+    if entity.kind is Kind.NAMESPACE:
+        return ""  # it would be that of whichever file opened it first
+    text = project.workspace.text(entity.file.path)
+    trailing = _TRAILING_COMMENT.match(text, entity.decl.end, entity.decl.end + _MOST_BYTES)
+    if trailing and not (entity.is_definition and entity.kind in FUNCTION_KINDS | TAG_KINDS):
+        return _without_markers(trailing[1])
+    comment = _comment_before(text, _head(entity, text)[0], is_local=entity.kind in LOCAL_KINDS)
+    if comment or entity.kind is not Kind.FUNCTION or entity.is_definition:
+        return comment
+    # GCC describes a function where it is defined.
+    binder = project.binder
+    symbol = binder.identity.symbol(entity, entity.file)
+    for other in binder.exports.anywhere(
+        symbol.qualified_name, entity.file.path, headers_only=False
+    ):
+        if other.is_definition and binder.identity.symbol(other, other.file).id == symbol.id:
+            return _comment_of(project, other)
+    return ""
+
+
+def _comment_before(text: bytes, start: int, *, is_local: bool = False) -> str:
+    """The comment that ends on the line above. GNU style leaves one line empty after a block."""
+    earliest = max(start - 4 * _MOST_BYTES, 0)
+    *lines, indentation = text[earliest:start].split(b"\n")
+    if indentation.strip():
+        return ""
+    block = b"\n".join(lines[:-1] if lines and not is_local and not lines[-1].strip() else lines)
+    if block.rstrip(b" \t").endswith(b"*/") and (opening := block.rfind(b"/*")) >= 0:
+        margin = block[block.rfind(b"\n", 0, opening) + 1 : opening]
+        is_file_heading = earliest + opening == 0 and not lines[-1].strip()
+        return "" if margin.strip() or is_file_heading else _without_markers(block[opening:])
+    first = len(lines)
+    while first and lines[first - 1].lstrip().startswith(b"//"):
+        first -= 1
+    return _without_markers(b"\n".join(lines[first:]))
+
+
+def _without_markers(comment: bytes) -> str:
+    text = comment.decode(errors="replace").strip().expandtabs()
+    if not text.startswith("/*"):
+        return _cut(_LINE_MARKER.sub("", text).strip())
+    first, _, rest = _BLOCK_MARKER.sub("", text).partition("\n")
+    return _cut(f"{first.strip()}\n{dedent(rest)}".strip())
+
+
+def _cut(text: str) -> str:
+    kept = "\n".join(text[:_MOST_BYTES].split("\n")[:_MOST_LINES])
+    return text if kept == text else kept + "\n…"

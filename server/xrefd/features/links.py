@@ -1,0 +1,81 @@
+"""From a file to other files: what it includes, and its header or source."""
+
+import os
+import re
+from typing import NamedTuple
+
+from xrefd.binding.includes import shared_depth
+from xrefd.binding.tablegen.dialect import TableGen
+from xrefd.features.project import Project
+from xrefd.model.sources import DIALECT_SUFFIXES, SOURCE_SUFFIXES, is_header, suffix_of
+from xrefd.model.symbols import Place
+from xrefd.syntax.cpp.includes import scan_includes
+
+_HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh")
+_MD_INCLUDE = re.compile(rb'^[ \t]*\(include[ \t]+"([^"\n\0]+)"', re.MULTILINE)
+
+
+class Link(NamedTuple):
+    place: Place
+    targets: list[str]  # several where a header that the build makes has several sources
+
+
+def include_links(project: Project, path: str) -> list[Link]:
+    """Those that lead to a file."""
+    text = project.workspace.text(path)
+    if suffix_of(path) not in DIALECT_SUFFIXES:
+        resolve = project.binder.graph.resolve
+        return [
+            Link(Place(path, include.offset, len(include.spelling.encode())), list(targets))
+            for include in scan_includes(text)
+            if (targets := resolve(include.spelling, include.angled, path))
+        ]
+    dialect = project.dialect_for(path)
+    if isinstance(dialect, TableGen):
+        return [Link(place, [target]) for place, target in dialect.include_links(path) if target]
+    links = []
+    for found in _MD_INCLUDE.finditer(text) if dialect else ():
+        target = os.path.normpath(os.path.join(os.path.dirname(path), os.fsdecode(found[1])))
+        if target in project.workspace.files_named(os.path.basename(target)):
+            links.append(Link(Place(path, found.start(1), len(found[1])), [target]))
+    return links
+
+
+def included_at(project: Project, path: str, offset: int) -> list[str]:
+    """The files that the include under the cursor names."""
+    text = project.workspace.text(path)
+    if b"include" not in text[text.rfind(b"\n", 0, offset) + 1 : offset]:
+        return []
+    return [
+        target
+        for place, targets in include_links(project, path)
+        if place.offset - 1 <= offset <= place.offset + place.length
+        for target in targets
+    ]
+
+
+def counterpart(project: Project, path: str) -> str | None:
+    """The header of a source file, or the reverse: it has the same stem, and it lies in the same
+    folder or else the source includes the header."""
+    if suffix_of(path) in DIALECT_SUFFIXES:
+        return None
+    workspace, graph = project.workspace, project.binder.graph
+    stem = os.path.splitext(os.path.basename(path))[0]
+    suffixes = sorted(SOURCE_SUFFIXES) if is_header(path) else _HEADER_SUFFIXES
+    namesakes = [
+        other
+        for suffix in suffixes
+        for spelled in (suffix, suffix.upper())
+        for other in workspace.files_named(stem + spelled)
+    ]
+
+    def is_paired(other: str) -> bool:
+        source, header = (other, path) if is_header(path) else (path, other)
+        is_beside = os.path.dirname(source) == os.path.dirname(header)
+        return is_beside or graph.holds(graph.view(source), header)
+
+    def distance(other: str) -> tuple[int, int]:
+        # `include/llvm/IR/Value.h` goes with `lib/IR/Value.cpp`.
+        return -shared_depth(path, other), -len(set(path.split(os.sep)) & set(other.split(os.sep)))
+
+    return next(filter(is_paired, sorted(namesakes, key=distance)), None)

@@ -1,0 +1,117 @@
+"""Renaming a symbol, or saying why that would not be safe. Each refusal is a `UserError`."""
+
+import os
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from xrefd.features.locate import entity_of, place_at, symbols_at
+from xrefd.features.project import Project
+from xrefd.features.references import Answer, OnFile, find_references
+from xrefd.features.rename_clashes import check_new_name, check_outcome, shown
+from xrefd.model.errors import UserError
+from xrefd.model.symbols import RECORD_KINDS, Certainty, Kind, Place, Symbol
+
+_PLACES_NAMED = 3
+
+
+class Renamable(NamedTuple):
+    symbol: Symbol
+    place: Place  # the word under the cursor
+
+
+def renamable_at(project: Project, path: str, offset: int) -> Renamable:
+    """Only the checks that need no search. A constructor or a destructor stands for its class."""
+    symbols = symbols_at(project, path, offset)
+    if not symbols:
+        raise UserError("there is no name here to rename")
+    symbol = symbols[0]
+    if symbol.kind is Kind.CONSTRUCTOR or symbol.name.startswith("~"):
+        declared = (
+            symbols_at(project, symbol.origins[0].path, symbol.origins[0].offset)
+            if symbol.origins
+            else []
+        )
+        symbol = next((s for s in declared if s.kind in RECORD_KINDS), symbol)
+    _check_symbol(project, symbol)
+    return Renamable(symbol, place_at(project, path, offset))
+
+
+def rename(
+    project: Project, path: str, offset: int, new_name: str, on_file: OnFile | None = None
+) -> list[Place]:
+    """The places to write the new name at, in order. A method takes along those that it
+    overrides and those that override any of them."""
+    symbol = renamable_at(project, path, offset).symbol
+    if new_name == symbol.name:
+        return []
+    check_new_name(project, symbol, new_name)
+    family, answers = {symbol.id: symbol}, []
+    pending = [symbol]
+    for member in pending:
+        answer = find_references(project, member, on_file=on_file)
+        # A call through the base is found, bound, in the base's own answer.
+        answer.occurrences = [use for use in answer.occurrences if use.via_base is None]
+        _check_uses(project, answer)
+        answers.append(answer)
+        for related in answer.related:
+            if related.relation != "overload" and related.symbol.id not in family:
+                _check_symbol(project, related.symbol)
+                check_new_name(project, related.symbol, new_name)
+                family[related.symbol.id] = related.symbol
+                pending.append(related.symbol)
+    places = sorted({Place(o.path, o.offset, o.length) for a in answers for o in a.occurrences})
+    if any(related.relation == "overload" for answer in answers for related in answer.related):
+        _check_unshared(project, symbol, places, family.keys())
+    check_outcome(project, answers, places, new_name, on_file)
+    return places
+
+
+def _check_symbol(project: Project, symbol: Symbol) -> None:
+    name = symbol.qualified_name
+    if not symbol.origins:
+        raise UserError(f"cannot rename {name}: no declaration of it was found in the tree")
+    origin = symbol.origins[0]
+    if project.dialect_of(symbol):
+        raise UserError(
+            f"cannot rename {name}: it is not declared in C or C++, but at "
+            f"{shown(project, origin)}, and the build generates names from there"
+        )
+    entity = entity_of(project, symbol)
+    if entity is None or entity.file.origins:
+        raise UserError(f"cannot rename {name}: it is generated from {shown(project, origin)}")
+    if not symbol.name.replace("$", "_").isidentifier():
+        raise UserError(f"cannot rename {name}: its name is not an identifier")
+    if not origin.path.startswith(os.path.join(project.workspace.root, "")):
+        raise UserError(f"cannot rename {name}: it is declared outside the tree, in {origin.path}")
+
+
+def _check_uses(project: Project, answer: Answer) -> None:
+    name = answer.symbol.qualified_name
+    if answer.notes:
+        raise UserError(f"cannot rename {name}: {answer.notes[0]}")
+    for certainty, words in ((Certainty.UNDECIDED, "undecided"), (Certainty.LIKELY, "only likely")):
+        if unsure := [use for use in answer.occurrences if use.certainty is certainty]:
+            count = "1 use is" if len(unsure) == 1 else f"{len(unsure)} uses are"
+            places = ", ".join(shown(project, use) for use in unsure[:_PLACES_NAMED])
+            more = ", …" if len(unsure) > _PLACES_NAMED else ""
+            raise UserError(f"cannot rename {name}: {count} {words} ({places}{more})")
+    word = answer.symbol.name.encode()
+    for use in answer.occurrences:
+        if project.workspace.text(use.path)[use.offset : use.offset + use.length] != word:
+            raise UserError(f"cannot rename {name}: {shown(project, use)} spells it another way")
+
+
+def _check_unshared(
+    project: Project, symbol: Symbol, places: list[Place], family: Iterable[str]
+) -> None:
+    """`using Base::f` names every overload, and would lose the others."""
+    ids = set(family)
+    for place in places:
+        project.workspace.check_cancelled()
+        for other in symbols_at(project, place.path, place.offset):
+            if other.id not in ids and other.name == symbol.name:
+                raise UserError(
+                    f"cannot rename {symbol.qualified_name}: {shown(project, place)} also names "
+                    f"{other.qualified_name}{other.signature}"
+                )
+        project.trim()

@@ -1,0 +1,37 @@
+"""Rename. A refusal is an error reply, which editors show to the user."""
+
+from itertools import groupby
+
+from xrefd.features import rename as renaming
+from xrefd.lsp import params
+from xrefd.lsp.connection import Json
+from xrefd.lsp.query import Query
+
+
+def prepare_rename(query: Query, request: params.AtPosition) -> Json:
+    path, offset = query.cursor(request)
+    symbol, place = renaming.renamable_at(query.project, path, offset)
+    return {"range": query.range(place), "placeholder": symbol.name}
+
+
+def rename(query: Query, request: params.Rename) -> Json:
+    path, offset = query.cursor(request)
+    query.title = f"Renaming to {request.new_name}"
+    places = renaming.rename(query.project, path, offset, request.new_name, query.on_file)
+    edits = {
+        path: [{"range": query.range(place), "newText": request.new_name} for place in in_file]
+        for path, in_file in groupby(places, key=lambda place: place.path)
+    }
+    if not query.client.can("workspace.workspaceEdit.documentChanges"):
+        return {"changes": {query.uri(path): changes for path, changes in edits.items()}}
+    # With its version, the editor refuses an edit to a buffer that has been typed in since.
+    versions = {path: buffer.version for path, buffer in query.folder.buffers.items()}
+    return {
+        "documentChanges": [
+            {
+                "textDocument": {"uri": query.uri(path), "version": versions.get(path)},
+                "edits": changes,
+            }
+            for path, changes in edits.items()
+        ]
+    }
