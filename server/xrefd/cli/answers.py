@@ -9,7 +9,7 @@ from xrefd.cli.results import Result, title_of
 from xrefd.cli.session import Position, Session
 from xrefd.features.definitions import find_definitions
 from xrefd.features.locate import use_at
-from xrefd.features.references import find_references
+from xrefd.features.references import OnFile, find_references
 from xrefd.features.search import search
 from xrefd.model.symbols import Certainty, Occurrence, Place, Role, Symbol
 
@@ -19,18 +19,30 @@ def references(
 ) -> list[Result]:
     within = session.files_under(paths) if paths else None
     symbols = session.symbols(target, within)
-    results = [_references_of(session, symbol, within, roles) for symbol in symbols]
+    results: list[Result] = []
+
+    def on_file(_: object, done: int, total: int) -> None:
+        several = (len(results), len(symbols))
+        session.bars.show("searching", *(several if len(symbols) > 1 else (done, total)))
+
+    for symbol in symbols:
+        results.append(_references_of(session, symbol, within, roles, on_file))
     return [result for result in results if result.rows or result.undecided] or results[:1]
 
 
 def _references_of(
-    session: Session, symbol: Symbol, within: list[str] | None, roles: Collection[str]
+    session: Session,
+    symbol: Symbol,
+    within: list[str] | None,
+    roles: Collection[str],
+    on_file: OnFile,
 ) -> Result:
     answer = find_references(
         session.project,
         symbol,
         macro_calls=True,
         within=None if symbol.kind in LOCAL_KINDS else within,  # a local knows its one file
+        on_file=on_file,
     )
     allowed = None if within is None else set(within)
     result = Result(title_of(symbol), "reference", symbol, [], [], answer.related, answer.notes)
@@ -73,6 +85,7 @@ def matches(
         within or None,
         annotate=not (is_page or is_count),
         every_mention=is_page,
+        on_file=lambda done, total: session.bars.show("searching", done, total),
     )
     bare = sorted(set(found.files) - {hit.path for hit in found.occurrences})
     return Result(query, "hit", None, list(found.occurrences), notes=found.notes, bare_files=bare)

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import asdict
 
 from xrefd.cli.formats import Json, Printout, as_json
-from xrefd.cli.progress import ProgressBars
 from xrefd.cli.results import title_of
 from xrefd.cli.session import Position, Session
 from xrefd.cli.terminal import Paint, Style, counted, inert
@@ -55,14 +54,13 @@ def checkup(
     session: Session, paths: Sequence[str], size: int, seed: int, paint: Paint | None
 ) -> Printout:
     """With no paint, as JSON."""
-    with ProgressBars() as bars:
-        found = examine(
-            session.project,
-            size=size,
-            seed=seed,
-            paths=session.files_under(paths) if paths else None,
-            on_file=lambda done, total: bars.show("examining files", done, total),
-        )
+    found = examine(
+        session.project,
+        size=size,
+        seed=seed,
+        paths=session.files_under(paths) if paths else None,
+        on_file=lambda done, total: session.bars.show("examining files", done, total),
+    )
     now = status(session.workspace)
     if paint is None:
         return Printout([as_json(_checkup_json(session, now, found, seed))])

@@ -10,11 +10,12 @@ from xrefd.cli.readable import Readable
 from xrefd.cli.results import Line, Result, by_line, certainty_of, labels_of, role_of
 from xrefd.cli.session import Session
 from xrefd.cli.terminal import Paint, inert, show, warn
-from xrefd.features.groups import Row, grouped, line_text
+from xrefd.features.groups import Row, grouped
 from xrefd.features.search.hits import tag_at
 from xrefd.model.symbols import FUNCTION_KINDS, Container, Occurrence, Symbol
 
 Json = dict[str, object]
+_LONGEST_TEXT = 2000  # bytes; each of a generated line's thousand rows would repeat a megabyte
 
 
 class Printout(NamedTuple):
@@ -117,7 +118,10 @@ def row_json(session: Session, row: Row) -> Json:
 
 
 def _text_of(session: Session, row: Row) -> str:
-    return line_text(session.workspace.text(row.occurrence.path), row.occurrence.offset)
+    start = row.occurrence.offset - row.column
+    ahead = session.workspace.text(row.occurrence.path)[start : start + _LONGEST_TEXT + 1]
+    line = ahead.partition(b"\n")[0]
+    return line[:_LONGEST_TEXT].decode(errors="ignore") + "…" * (len(line) > _LONGEST_TEXT)
 
 
 def _counts(session: Session, results: Sequence[Result], look: Look) -> list[str]:

@@ -1,6 +1,7 @@
 """Progress bars on standard error, when that is a terminal."""
 
 import sys
+import time
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
@@ -14,14 +15,17 @@ if TYPE_CHECKING:
 
 
 class ProgressBars(ExitStack):
-    """One bar for each stage that knows its total."""
+    """One bar for each stage that knows its total. None appears in the first `delay` seconds."""
 
-    def __init__(self) -> None:
+    def __init__(self, delay: float = 0) -> None:
         super().__init__()
+        self._quiet_until = time.monotonic() + delay
         self._stage = ""
         self._bar: ProgressBar[int] | None = None
 
     def show(self, stage: str, done: int, total: int) -> None:
+        if time.monotonic() < self._quiet_until:
+            return
         if stage != self._stage:
             if self._bar is not None:
                 self._bar.update((self._bar.length or 0) - self._bar.pos)

@@ -11,7 +11,15 @@ from xrefd.text import Lines
 
 _LONGEST_LINE = 240  # bytes; generated tables have lines of a megabyte
 _LEAD = 60  # bytes kept before the match when a line is cut
-_SHORT_ROLES = {"declaration": "decl", "definition": "def", "address": "addr"}
+# A line with several rows shows the first of these that it has.
+_SHORT_ROLES = {
+    "definition": "def",
+    "declaration": "decl",
+    "write": "write",
+    "address": "addr",
+    "call": "call",
+    "read": "read",
+}
 
 
 class Readable:
@@ -69,14 +77,14 @@ class Readable:
             indent = _shared_indent([text.line(n) for n in run])
             for n in run:
                 line = matched.get(n, Line(n, []))
-                roles = dict.fromkeys(role_of(row.occurrence) or "" for row in line.rows)
-                role = ",".join(_SHORT_ROLES.get(role, role) for role in roles if role)
+                roles = {role_of(row.occurrence) for row in line.rows}
+                role = next((short for role, short in _SHORT_ROLES.items() if role in roles), "")
                 labels = labels_of(row.occurrence for row in line.rows)
                 if not is_labelled:
                     labels = labels.replace("[undecided]", "").replace("undecided, ", "")
                 cells = (
                     paint("number" if line.rows else "faint", f"{n + 1:>{digits}}"),
-                    paint("label" if "write" in roles else "faint", f"{role:5}"),
+                    paint("label" if role == "write" else "faint", f"{role:5}"),
                     self._highlighted(text.line(n), indent, line),
                     paint("label", labels),
                 )

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 from xrefd.binding.entities import word_of
 from xrefd.binding.meanings import meanings_in
 from xrefd.cli.options import NothingFound
+from xrefd.cli.progress import ProgressBars
 from xrefd.cli.terminal import counted, warn
 from xrefd.cli.trees import PathNames, existing, open_workspace
 from xrefd.features.locate import near_names, place_at, symbols_at, symbols_named
@@ -19,6 +20,7 @@ from xrefd.text import IDENTIFIER, Lines, positions, word_offsets
 
 _Answer = TypeVar("_Answer")
 _ATTEMPTS = 4  # at an answer, while files keep changing
+_SECONDS_BEFORE_A_BAR = 2
 _LONGEST_NAME = 1000
 _BYTES_TO_SUGGEST_FROM = 400
 _POSITION = re.compile(r"(.*?[^:]):([0-9]{1,9}):([0-9]{1,9}|[^\W\d]\w*):?", re.DOTALL)
@@ -56,6 +58,7 @@ class Session:
         paths = [existing(one.path if isinstance(one, Position) else one) for one in about]
         self.workspace = open_workspace(paths)
         self.project = Project(self.workspace)
+        self.bars = ProgressBars(_SECONDS_BEFORE_A_BAR)
         self.shown = PathNames(self.workspace.root)
 
     @classmethod
@@ -77,6 +80,7 @@ class Session:
                         return answer
             raise UserError("the files keep changing: try again when they have settled")
         finally:
+            self.bars.close()
             for problem in self.workspace.problems if warns else ():
                 warn(f"{problem} (this file is ignored)")
 

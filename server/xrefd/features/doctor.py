@@ -76,7 +76,7 @@ def examine(
     size: int,
     seed: int,
     paths: Sequence[str] | None = None,
-    on_file: Callable[[int, int], object] = max,
+    on_file: Callable[[int, int], object] | None = None,
 ) -> Checkup:
     """Draw `size` of the C and C++ files among `paths`, or of the tree outside its test suites."""
     workspace = project.workspace
@@ -86,7 +86,8 @@ def examine(
     sample = sorted(random.Random(seed).sample(files, min(size, len(files))))
     study = _Study(project, seed)
     for done, path in enumerate(sample):
-        on_file(done, len(sample))
+        if on_file:
+            on_file(done, len(sample))
         workspace.check_cancelled()
         study.add(path)
         project.trim()

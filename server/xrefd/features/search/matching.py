@@ -1,7 +1,7 @@
 """Run a query. Its operators pick files; the lines shown are those that match a wanted term."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from xrefd.features.project import Project
 from xrefd.features.search.documents import Document
@@ -20,6 +20,7 @@ def search(
     *,
     annotate: bool = True,
     every_mention: bool = False,
+    on_file: Callable[[int, int], object] | None = None,
 ) -> Matches:
     """`paths` are the only files and folders to search. A bad query raises `UserError`.
 
@@ -28,8 +29,10 @@ def search(
     """
     run, matches = _Run(project, parse_query(query)), Matches([], [], [])
     files = run.files(paths)
-    for path in files:
+    for done, path in enumerate(files):
         project.workspace.check_cancelled()
+        if on_file:
+            on_file(done, len(files))
         document = Document(project, path)
         found: dict[Term, list[Span]] = {}
         if run.holds(run.query, document, found):
