@@ -162,7 +162,7 @@ def _guesses(segment: bytes, in_body: bool) -> Iterator[list[_Edit]]:
     if in_body:
         yield from ([edit] for edit in macro_calls)
     # A word with an underscore is likelier a macro than `FILE` or `SCEV` is.
-    for found in sorted(macros[::-1], key=lambda found: b"_" not in found[0]):
+    for found in sorted(macros, key=lambda found: (b"_" not in found[0], -found.start())):
         yield [whole(found)]
     if not in_body:
         yield from ([edit] for edit in macro_calls)

@@ -28,7 +28,7 @@ from xrefd.text import word_around
 
 _DEEPEST_ISLAND = 24  # islands in islands; each level parses its text again
 _PASTED = re.compile(rb"\w*+(?:\s*+##\s*+\w*+)++|#\s*+\w++")
-_NAME = re.compile(rb"(?<![\w.])[A-Za-z_$\x80-\xff]")
+_NAME = re.compile(rb"[A-Za-z_$\x80-\xff](?<!\w.)(?<!\d\..)")
 _ARGUMENT_MARK = re.compile(rb"[(){},]")
 _ONE_NAME = re.compile(rb"\s*+([A-Za-z_]\w*+)\s*+")
 _NO_CALLS = re.compile(rb'[\w\s,"]*+')

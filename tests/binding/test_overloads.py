@@ -1,0 +1,103 @@
+"""Overloads, constructors and virtual methods."""
+
+from marked import check, open_tree
+
+from xrefd.features.definitions import find_definitions
+from xrefd.features.locate import symbols_at, symbols_named
+from xrefd.features.references import find_references
+from xrefd.model.symbols import Certainty, Kind
+
+
+def test_by_count_then_by_type(tmp_path):
+    check(tmp_path, """
+        struct Value {}; struct Inst : Value {}; struct Load : Inst {};
+        struct Text { Text(const char *); };
+        enum Attr { Cold };
+        struct Builder {
+          void «n:add»();
+          void «v:add»(Value *, bool checked = false);
+          void «i:add»(Inst *);
+          void «t:add»(Text);
+          void «a:add»(Attr);
+          void «u:add»(unsigned);
+        };
+        void Builder::«i:add»(Inst *) {}
+        void f(Builder b, Value *v, Load *l) {
+          b.«n:add»(); b.«v:add»(v); b.«v:add»(l, true); b.«i:add»(l);
+          b.«t:add»("x"); b.«a:add»(Cold); b.«u:add»(3);
+        }
+    """)
+
+
+def test_twins_are_one_symbol(tmp_path):
+    check(tmp_path, """
+        struct rtx_def {}; typedef rtx_def *rtx; typedef const rtx_def *const_rtx;
+        rtx «p:PATTERN»(const_rtx);
+        rtx &«p:PATTERN»(rtx);
+        template <class X, class Y> X *«c:cast»(Y *);
+        template <class X, class Y> X &«c:cast»(const Y &);
+        struct Inst { int «g:parent»(); int «g:parent»() const; };
+        int f(rtx x, const Inst &i) { «c:cast»<Inst>(«p:PATTERN»(x)); return i.«g:parent»(); }
+    """)
+
+
+def test_a_tie_is_undecided(tmp_path):
+    check(tmp_path, """
+        struct A {}; struct B {};
+        void «a:emit»(A);
+        void emit(B);
+        void f() { «a?:emit»(unknown()); }
+    """)
+
+
+def test_operators_called_by_name(tmp_path):
+    check(tmp_path, """
+        struct Set { Set &«a:operator»=(const Set &); bool «e:operator»==(Set); };
+        void f(Set x, Set y) { x.«a:operator»=(y); x.«e:operator» ==(y); }
+    """)
+
+
+def test_a_construction_names_the_class_first_and_a_constructor_too(tmp_path):
+    project, marks = open_tree(tmp_path, """
+        struct Reg { «int:Reg»(int); Reg(int, int); };
+        Reg f() { «int:Reg» local(1); new Reg(1, 2); return «int:Reg»(3); }
+    """)
+    call = marks["int"][-1]
+    named = symbols_at(project, call.path, call.offset)
+    assert [symbol.kind for symbol in named] == [Kind.STRUCT, Kind.CONSTRUCTOR]
+    assert len(find_references(project, named[0]).occurrences) == 7
+    found = find_references(project, named[1]).occurrences
+    assert [use.offset for use in found] == [mark.offset for mark in marks["int"]]
+
+
+VIRTUAL = """
+    struct Pass { virtual void «base:run»(int); void run(); };
+    struct Licm : Pass { void «licm:run»(int) override; };
+    struct Gvn : Pass { void run(int) override; };
+    void Licm::«licm:run»(int) {}
+    void f(Pass *p, Licm *l, Gvn *g) { p->«base:run»(1); l->«licm:run»(1); g->run(1); }
+"""
+
+
+def test_an_override_includes_the_calls_through_its_base(tmp_path):
+    project, marks = open_tree(tmp_path, VIRTUAL)
+    (override,) = symbols_named(project, "Licm::run")
+    found = find_references(project, override).occurrences
+    own = [use.offset for use in found if use.certainty is Certainty.BOUND]
+    inherited = [use.offset for use in found if use.via_base == "Pass::run"]
+    assert own == [mark.offset for mark in marks["licm"]]
+    assert inherited == [mark.offset for mark in marks["base"]]
+    assert len(found) == len(own) + len(inherited)
+    assert [place.offset for place in find_definitions(project, override)] == [own[1]]
+
+
+def test_overloads_and_overrides_are_related(tmp_path):
+    project, marks = open_tree(tmp_path, VIRTUAL)
+    base = symbols_at(project, *marks["base"][0][:2])[0]
+    answer = find_references(project, base)
+    assert [use.offset for use in answer.occurrences] == [mark.offset for mark in marks["base"]]
+    assert {(r.relation, r.symbol.qualified_name) for r in answer.related} == {
+        ("overload", "Pass::run"),
+        ("override", "Licm::run"),
+        ("override", "Gvn::run"),
+    }
