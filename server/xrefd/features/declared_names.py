@@ -98,9 +98,9 @@ class DeclaredNames:
             sections.append(self._section(path) if is_as_indexed else b"")
             if len(sections) == len(paths) and not _gaps(paths, sections):
                 workspace.keep_derived(key, compress(encode(sections)))
-            self._project.trim()
         if len(sections) == len(paths):
             self._pages[key] = Page(paths, self._sections.pop(key), workspace.root)
+        self._project.trim()
         return True
 
     def unindexed(self) -> list[str]:

@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from xrefd.features.declared_names import DeclaredNames
 from xrefd.features.project import Project
@@ -22,14 +22,33 @@ OnChange = Callable[["Folder", Collection[str] | None], object]
 _WORDS_PERCENT = 10  # the first stage's part of the whole wait
 
 
+class Turns(Protocol):
+    """The running query, as analysis sees it."""
+
+    def is_cancelled(self) -> bool: ...
+
+    def take_turns(self) -> None: ...
+
+
+class _SharedProject(Project):
+    """Where analysis may be trimmed, it holds no entity, so another request can be served."""
+
+    def __init__(self, workspace: Workspace, turns: Turns) -> None:
+        super().__init__(workspace)
+        workspace.is_cancelled, self._turns = turns.is_cancelled, turns
+
+    def trim(self) -> None:
+        self._turns.take_turns()
+        super().trim()
+
+
 class Folder:
-    def __init__(self, root: str, client: Client, *, shallow: bool = False) -> None:
-        self.workspace = Workspace(root, shallow=shallow)
-        self.project = Project(self.workspace)
+    def __init__(self, project: Project, client: Client, on_change: OnChange) -> None:
+        self.project, self.workspace = project, project.workspace
         self.names = DeclaredNames(self.project)
         self.root = self.workspace.root
         self.buffers: dict[str, Buffer] = {}  # by the tree's own spelling of the path
-        self._client = client
+        self._client, self._on_change = client, on_change
         self._spellings: dict[str, str | None] = {}
         self._swaps = 0
         self._problems: set[str] = set()
@@ -41,12 +60,12 @@ class Folder:
         self._indexer.start()
         self.tell_problems()
 
-    def watch(self, on_change: OnChange) -> None:
+    def watch(self) -> None:
         from xrefd.workspace.watcher import Watcher
 
         if self._watcher is None:
             self._watcher = Watcher(
-                self.root, lambda paths: on_change(self, paths), self.workspace.shallow
+                self.root, lambda paths: self._on_change(self, paths), self.workspace.shallow
             )
             self._watcher.start()
 
@@ -98,6 +117,7 @@ class Folder:
             if self._bar:
                 self._bar.end()
             self._bar = None
+            self._on_change(self, ())  # there is a new index to take up
             return
         self._bar = self._bar or WorkDone(self._client, "Indexing")
         share = done / (total or 1)
@@ -115,10 +135,8 @@ class Folders:
     Only the analysis thread may use it, but for `note`.
     """
 
-    def __init__(
-        self, client: Client, is_cancelled: Callable[[], bool], on_news: Callable[[], object]
-    ) -> None:
-        self._client, self._is_cancelled, self._on_news = client, is_cancelled, on_news
+    def __init__(self, client: Client, turns: Turns, on_news: Callable[[], object]) -> None:
+        self._client, self._turns, self._on_news = client, turns, on_news
         self._given: dict[str, Folder] = {}
         self._guests: dict[str, Folder] = {}
         self._snapshot: Snapshot = {}
@@ -142,7 +160,7 @@ class Folders:
         """For when the client turns out to send no file events."""
         self._has_client_events = False
         for folder in self:
-            folder.watch(self.note)
+            folder.watch()
 
     def holding(self, path: str) -> tuple[Folder, str]:
         """The folder that answers for a file, and its spelling of the path."""
@@ -185,7 +203,7 @@ class Folders:
             for path in {path for source, paths in news if not source for path in paths or ()}:
                 if spelled := folder.spelling_of(path):  # a link counts, and so does its target
                     changed |= {spelled, path} if path.startswith(folder.root) else {spelled}
-            if own or changed:
+            if changed or None in own:
                 folder.workspace.refresh(None if None in own else changed)
 
     def stop(self) -> None:
@@ -194,10 +212,10 @@ class Folders:
         self._given, self._guests = {}, {}
 
     def _open(self, root: str, *, is_watched: bool, shallow: bool = False) -> Folder:
-        folder = Folder(root, self._client, shallow=shallow)
-        folder.workspace.is_cancelled = self._is_cancelled
+        project = _SharedProject(Workspace(root, shallow=shallow), self._turns)
+        folder = Folder(project, self._client, self.note)
         folder.show(self._snapshot)
         folder.start()
         if is_watched:
-            folder.watch(self.note)
+            folder.watch()
         return folder

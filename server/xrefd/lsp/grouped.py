@@ -50,7 +50,7 @@ def search(query: Query, request: params.Search) -> Json:
 
 
 def _matches(query: Query, text: str, roles: Sequence[str] | None) -> Json:
-    matches = search_text(query.project, text)
+    matches = search_text(query.project, text, on_file=query.advance)
     hits = [h for h in matches.occurrences if not roles or (h.is_code and h.role.label in roles)]
     files = _files(query, hits)
     if not matches.occurrences:  # the query is about paths alone

@@ -44,9 +44,11 @@ class Query:
         self.streamed: set[tuple[str, int, int]] = set()  # it outlives an attempt
         self._folders = folders
         self._began = self._turn_began = 0.0
-        self.begin_attempt()
+        self._files = 0, 0
+        self.attempts = self._percentage = 0
 
     def begin_attempt(self) -> None:
+        self.attempts += 1
         self.notices: list[str] = []  # shown with the answer, if the attempt stands
         self._states: dict[Folder, int] = {}
         self._folder: Folder | None = None
@@ -123,9 +125,16 @@ class Query:
     # Long work
 
     def on_file(self, _: Sequence[Occurrence], done: int, total: int) -> None:
+        self.advance(done, total)
+
+    def advance(self, done: int, total: int) -> None:
+        self._files = done, total
+        self.take_turns()
+
+    def take_turns(self) -> None:
         """To be called between files. No entity may be held across it."""
         if self.is_turn_over():
-            self._report(done, total)
+            self._report(*self._files)
             self.let_others_through()
             self._turn_began = time.monotonic()
         if self.is_cancelled:
@@ -140,7 +149,9 @@ class Query:
         if self.bar is None and (token is not None or is_slow):
             self.bar = WorkDone(self.client, self.title, token, cancellable=True)
         if self.bar:
-            self.bar.report(f"{done}/{total} files", 100 * done // (total or 1))
+            # One request may search several times, and a bar must not run backwards.
+            self._percentage = max(self._percentage, 100 * done // (total or 1))
+            self.bar.report(f"{done}/{total} files", self._percentage)
 
 
 def range_of(line: int, column: int, end_line: int, end_column: int) -> Json:

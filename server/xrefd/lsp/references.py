@@ -68,7 +68,7 @@ class _Reply:
         locations, streamed = self._locations(occurrences), self._query.streamed
         if not streamed or not self._query.is_sure():
             return locations
-        if not streamed <= set(map(_key, locations)):
+        if self._query.attempts > 1 and not streamed <= set(map(_key, locations)):
             raise JsonRpcContentModified("a file changed after its references were sent")
         self._stream(locations)
         return []

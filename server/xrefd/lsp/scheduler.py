@@ -24,6 +24,7 @@ from xrefd.model.errors import Cancelled, UserError
 Handler = Callable[[Query, Any], object]
 
 _ATTEMPTS = 4  # each stage of indexing can spoil one
+_SECONDS_BEFORE_IDLE_WORK = 5.0
 _DEEPEST_NESTING = 8  # of queries that have paused for a later one
 
 
@@ -40,11 +41,12 @@ class _Chore(NamedTuple):
 
 
 class Scheduler:
-    """`run` is the analysis thread. Every other method is for other threads."""
+    """`run` is the analysis thread. The methods above it are for other threads."""
 
     def __init__(self, connection: Connection, client: Client) -> None:
         self._connection, self._client = connection, client
-        self.folders = Folders(client, self._is_cancelled, self._wake)
+        self.folders = Folders(client, self, self._wake)
+        self.wants_names: Callable[[], bool] = bool
         self._changed = threading.Condition()
         self._waiting: deque[_Question | _Chore] = deque()
         self._unanswered: dict[RequestId, Query] = {}
@@ -78,14 +80,16 @@ class Scheduler:
             self._changed.notify()
 
     def run(self) -> None:
+        quiet: float | None = None
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._waiting or self._has_news or self._is_closing)
+                is_needed = self._changed.wait_for(self._is_needed, quiet)
                 if self._is_closing and not self._waiting:
                     return
                 job = self._waiting.popleft() if self._waiting else None
                 self._has_news = False
-            self._guarded(self.folders.catch_up)
+            quiet = _SECONDS_BEFORE_IDLE_WORK if is_needed else None
+            self._guarded(self.folders.catch_up if is_needed else self._use_idle_time)
             if isinstance(job, _Question):
                 self._answer(*job)
             elif job:
@@ -93,6 +97,22 @@ class Scheduler:
             for folder in self.folders:
                 folder.project.trim()
                 folder.tell_problems()
+
+    def is_cancelled(self) -> bool:
+        return bool(self._running) and self._running[-1].is_cancelled
+
+    def take_turns(self) -> None:
+        if self._running:
+            self._running[-1].take_turns()
+
+    def _is_needed(self) -> bool:
+        return bool(self._waiting) or self._has_news or self._is_closing
+
+    def _use_idle_time(self) -> None:
+        """List the tree's names, so that the first search for a symbol need not."""
+        for folder in self.folders if self.wants_names() else ():
+            while not self._is_needed() and folder.names.step():
+                pass
 
     def _add(self, job: _Question | _Chore) -> None:
         with self._changed:
@@ -103,9 +123,6 @@ class Scheduler:
         with self._changed:
             self._has_news = True
             self._changed.notify()
-
-    def _is_cancelled(self) -> bool:
-        return bool(self._running) and self._running[-1].is_cancelled
 
     def _guarded(self, work: Callable[[], object]) -> None:
         try:

@@ -25,6 +25,7 @@ from xrefd.lsp.session import Session
 
 _Params = TypeVar("_Params")
 _SECONDS_TO_FINISH = 2.0  # for what was asked before `shutdown`
+_SECONDS_TO_END = 10.0
 _SECONDS_A_LOOK_AT_THE_EDITOR = 1.0
 # Analysis makes millions of small objects and few cycles: by default the collector would
 # walk them again and again.
@@ -37,7 +38,9 @@ def serve() -> int:
     os.dup2(2, 1)  # a stray `print` must not reach the editor
     gc.freeze()
     gc.set_threshold(*_GC_THRESHOLDS)
-    return Server(output).run(source)
+    code = Server(output).run(source)
+    gc.freeze()  # or Python would collect everything on its way out
+    return code
 
 
 class Server:
@@ -60,7 +63,7 @@ class Server:
         finally:
             if self._session:
                 self._session.scheduler.folders.stop()
-        return 0 if self._is_shut_down else 1
+        return self._exit_code()
 
     def _listen(self, source: BinaryIO) -> None:
         try:
@@ -75,6 +78,11 @@ class Server:
                 self._session.scheduler.cancel_all()
             self._session.scheduler.close()
         self._has_begun_or_ended.set()
+        # In case analysis is stuck, or a write is: nobody may be reading our output any more.
+        _after(_SECONDS_TO_END, lambda: os._exit(self._exit_code()))
+
+    def _exit_code(self) -> int:
+        return 0 if self._is_shut_down else 1
 
     def _on_call(self, method: str, given: Any, request_id: RequestId | None) -> None:
         if self._has_ended:
@@ -129,9 +137,7 @@ class Server:
         self._is_shut_down = True
         session.scheduler.do(session.scheduler.folders.stop)
         session.scheduler.do(lambda: self._connection.reply(request_id, None))
-        deadline = threading.Timer(_SECONDS_TO_FINISH, session.scheduler.cancel_all)
-        deadline.daemon = True
-        deadline.start()
+        _after(_SECONDS_TO_FINISH, session.scheduler.cancel_all)
 
 
 def _checked(given: Any, shape: type[_Params]) -> _Params:
@@ -143,6 +149,12 @@ def _checked(given: Any, shape: type[_Params]) -> _Params:
 
 def _start(work: Callable[[], object]) -> None:
     threading.Thread(target=work, daemon=True).start()
+
+
+def _after(seconds: float, work: Callable[[], object]) -> None:
+    timer = threading.Timer(seconds, work)
+    timer.daemon = True
+    timer.start()
 
 
 def _is_alive(process_id: int) -> bool:

@@ -28,6 +28,7 @@ class Session:
         self._documents = Documents(self.client.encoding)
         self._preferences = Preferences(self.client, request.initialization_options)
         self._roots = _roots_of(request)
+        self.scheduler.wants_names = lambda: self._preferences.settings.is_on("workspaceSymbol")
         self.notifications: dict[str, tuple[type[Any], Callable[[Any], object]]] = {
             types.INITIALIZED: (object, self._on_initialized),
             types.CANCEL_REQUEST: (params.Cancel, lambda given: self.scheduler.cancel(given.id)),

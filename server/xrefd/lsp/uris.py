@@ -1,22 +1,28 @@
-"""Between URIs and paths."""
+"""Between URIs and paths. pygls's own conversion spoils names that are not UTF-8."""
 
 import os
+import re
 from functools import lru_cache
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
-from pygls.uris import to_fs_path
+_DRIVE = re.compile(r"/[A-Za-z]:")
 
 
 def path_of(uri: str) -> str | None:
     """None for what is not a file, such as `untitled:`."""
     try:
-        path = to_fs_path(uri.replace("file://localhost/", "file:///", 1))
-        if not path or b"\0" in os.fsencode(path):
+        scheme, host, quoted, *_ = urlsplit(uri)
+        path = unquote(quoted, errors="surrogateescape")
+        if scheme != "file" or not path.startswith("/") or b"\0" in os.fsencode(path):
             return None
     except ValueError:
         return None
-    # Away from Windows, `c:/a` would be taken as relative.
-    return os.path.normpath(path if os.path.isabs(path) else os.sep + path)
+    if host not in ("", "localhost"):
+        path = f"//{host}{path}"
+    elif _DRIVE.match(path):  # editors differ on the case of its letter
+        path = (path[:2].lower() + path[2:]).removeprefix("/" if os.name == "nt" else "")
+    return os.path.normpath(path)
 
 
 @lru_cache(maxsize=20_000)
