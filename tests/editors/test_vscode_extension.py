@@ -23,7 +23,7 @@ ALL_ROWS = [
     " Block 1",
     "  2 unsigned Size;",
     " isEmpty() 1",
-    "  3 …y() const { return Size == 0; }",
+    "  3 …ty() const { return Size == 0; }",
     "Undecided 1",
 ]
 

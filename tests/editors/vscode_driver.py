@@ -156,4 +156,4 @@ class Window:
     def wait_for_rows(self, expected):
         with contextlib.suppress(AssertionError):
             eventually(lambda: self.rows() == expected)
-        assert self.rows() == expected
+        assert self.rows() == expected, "\n".join(self.rows())

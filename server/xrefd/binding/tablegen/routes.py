@@ -17,6 +17,7 @@ from xrefd.model.sources import is_test
 _DEF = re.compile(rb"defm?\s+(\w+)")
 _QUOTED = re.compile(rb'"(\w+)"')
 _PASTED = matches_of(r"defm\s+(\w\w+)|def\s+\"?(\w+)\"?\s*#")
+_PIECES = matches_of(r"#\s*(\w+)")
 
 
 @by_content
@@ -75,10 +76,30 @@ class Routes:
         for path in self._roots.paths:
             text = self._sources.text(path)
             is_written = any(s.encode() in text and s in _words_of(text) for s in stems)
-            if is_written or any(_may_be_part(part, name) for part in _PASTED(text)):
+            if is_written or self._may_paste(path, name):
                 found.append(path)
         found = [path for path in found if not is_test(path, self._sources.root)] or found
         return sorted(set(map(self._roots.home, found)))
+
+    def _may_paste(self, path: str, name: str) -> bool:
+        """Whether a defm or a paste in the file starts the name, and its folder spells the rest."""
+        # A multiclass mostly appends to NAME, but may put a letter before it too.
+        ends = {
+            start + len(part)
+            for part in _PASTED(self._sources.text(path))
+            for start in ((0, 1) if len(part) > 2 else (0,))
+            if name.startswith(part, start)
+        }
+        if not ends:
+            return False
+        texts = map(self._sources.text, self._roots.by_folder[os.path.dirname(path)])
+        pieces = [words for text in texts for words in (_words_of(text), _PIECES(text))]
+        for start in range(len(name)):
+            for end in range(start + 1, len(name) + 1) if start in ends else ():
+                piece = name[start:end]
+                if piece.isdigit() or piece == "_" or any(piece in words for words in pieces):
+                    ends.add(end)
+        return len(name) in ends
 
     def _routes(self, scope: str) -> list[_Route]:
         routes: dict[tuple[str, tuple[str, ...]], _Route] = {}
@@ -171,8 +192,3 @@ def _scope_keys(generator: Generator, rule: NameRule, scope: str) -> tuple[str, 
             return None
         keys += match.groups()
     return keys
-
-
-def _may_be_part(part: str, name: str) -> bool:
-    """A multiclass mostly appends to NAME, and sometimes puts a letter before it too."""
-    return name.startswith(part) or (len(part) > 2 and name.startswith(part, 1))

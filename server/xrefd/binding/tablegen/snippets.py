@@ -161,7 +161,7 @@ class SnippetFinder:
             return None
         words = {"root": self._stem, "def": site.record, "first": site.first}
         prefix = fill(flow.rule.prefix, lambda placeholder: words[placeholder[0]]) + before
-        return Snippet(start, end, site.container, context, prefix, f"{after}\n{flow.rule.suffix}")
+        return Snippet(start, end, site.container, context, prefix, after + flow.rule.suffix)
 
     def _context(self, rule: CodeRule) -> str:
         if rule.context not in self._contexts:

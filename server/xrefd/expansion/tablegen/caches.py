@@ -66,10 +66,10 @@ digest_of = by_content(digest)
 
 
 @cache
-def code_version() -> str:
-    """Changes with the code that makes stored values, in a checkout as well as in a release."""
+def code_version(*modules: str) -> str:
+    """Changes with the parser and the modules' packages, in a checkout as well as in a release."""
     parts = [__version__.encode(), parser.grammar_version().encode()]
-    for folder in (os.path.dirname(parser.__file__), os.path.dirname(__file__)):
+    for folder in map(os.path.dirname, (parser.__file__, *modules)):
         for name in sorted(os.listdir(folder)):
             if name.endswith(".py"):
                 with open(os.path.join(folder, name), "rb") as file:

@@ -62,7 +62,7 @@ _catalogs: Recent[Catalog] = Recent(200_000)  # records: about eight large targe
 def catalog_of(files: Files, root: str, generator: Generator | None, rules: Rules) -> Catalog:
     sources, unit = files.sources, files.unit(root)
     read = [(files.relative(i.path), digest_of(sources.text(i.path))) for i in unit.inclusions]
-    inputs = code_version(), rules.digest, generator and generator.name, read
+    inputs = code_version(__file__), rules.digest, generator and generator.name, read
     key = "tablegen-catalog:" + digest(repr(inputs).encode())
     if catalog := _catalogs.get(key):
         return catalog

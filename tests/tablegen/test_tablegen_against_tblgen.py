@@ -1,0 +1,182 @@
+"""The real TableGen is the judge of what a file expands to."""
+
+import json
+import shutil
+import subprocess
+
+import pytest
+from tablegen_trees import LLVM_19, expand, llvm_19_files, private_cache  # noqa: F401
+
+from debian_sources import require
+from xrefd.expansion.tablegen.values import Dag, Record
+from xrefd.syntax.tablegen.parser import parse
+
+TBLGEN = "llvm-tblgen-19"
+
+# Between them these include every file of llvm-19-dev.
+ROOTS = {
+    "target": [
+        "Target/Target.td",
+        "Target/GlobalISel/Combine.td",
+        "TableGen/SearchableTable.td",
+        "TableGen/Automaton.td",
+    ],
+    "attributes": ["IR/Attributes.td"],
+    "OpenMP": ["Frontend/OpenMP/OMP.td"],
+    "OpenACC": ["Frontend/OpenACC/ACC.td"],
+    "options": ["Option/OptParser.td"],
+}
+
+PROGRAMS = {
+    "multiclasses": """
+        class I<int n> { int N = n; string Own = NAME; }
+        class Extra { int N = 7; int More = 1; }
+        multiclass Inner<int n> {
+          def rr : I<n>; def V#NAME#x : I<!add(n, 1)>; def "" : I<0>;
+          defvar suffixed = NAME # "_v";
+          def suffixed : I<2>;
+        }
+        multiclass Base<int n> { def _base : I<n>; }
+        multiclass Outer<int n = 3> : Base<!mul(n, 2)> {
+          defm "32" : Inner<n>;
+          let N = 9 in defm NAME#64 : Inner<n>;
+          if !gt(n, 3) then def _big : I<n>; else def _small : I<n>;
+        }
+        defm ADD : Outer;
+        defm SUB : Outer<n = 4>, Extra;
+        let N = 5 in defm "" : Base<1>;
+    """,
+    "loops": """
+        class R<int n> { int N = n; }
+        defvar suffix = "_text";
+        defset list<R> All = {
+          foreach i = 0-2 in def A#i : R<i>;
+          foreach i = {5...3, 9} in foreach s = [10, 20] in def B#i#s : R<!add(i, s)>;
+          def : R<77>;
+        }
+        foreach r = All in def C#r.N : R<!size(All)>;
+        def D # suffix : R<0>;
+        foreach i = !range(1, 8, 3) in { defvar j = !shl(1, i); def E#j : R<j>; }
+    """,
+    "fields": """
+        class A<int x> { int X = x; int Twice = !add(X, X); bits<8> B = 0b00001111; }
+        class B<int X> : A<1> { int Seen = X; }
+        class Sum<list<int> l> { int ret = !foldl(0, l, a, b, !add(a, b)); }
+        class Count<int n> { int ret = !if(!eq(n, 0), 0, !add(1, n)); }
+        def late : A<1> { let X = 5; let B{7-6} = 0b10; let B{0} = 0; }
+        def hidden : B<3>;
+        def uses : A<Sum<[1, 2, late.Twice]>.ret> {
+          int C = Count<X>.ret; bits<3> S = late.B{7, 1-0};
+        }
+        def earlier : A<4>, Sum<[X, Twice]>;
+        def local { defvar v = 2; bits<4> W = {1, 0b01, 0}; string T = "w" # v; }
+    """,
+    "operators": r"""
+        class K; def k : K; def op; def other;
+        deftype Words = list<string>;
+        def values {
+          list<int> Numbers = [!sub(1, 3), !div(-7, 2), !and(6, 3), !or(4, 1), !xor(5, 1), !not(2),
+                               !sra(-8, 1), !srl(-1, 60), !logtwo(9), !find("abcb", "b", 2), 0x10];
+          list<int> Tests = [!lt("a", "b"), !ge(1, 2), !ne(k, k), !empty([]<int>), !isa<K>(k),
+                             !exists<K>("k"), !exists<K>("none"), !le(2, 2)];
+          Words Texts = [!subst("a", "bb", "banana"), !substr("abcdef", 2, 3), !toupper("a"),
+                         !tolower("B"), !interleave([1, 2], "-"), "a\n" "b", !cast<string>(k),
+                         !cond(false: "no", true: "yes"), !getdagname((op 1:$a), 0), [{ c }]];
+          list<int> Lists = !listconcat(!tail([1, 2]), !listsplat(3, 2), !listremove([4, 5], [5]),
+                                        !filter(x, [6, 7], !eq(x, 7)), [8, 9, 10][1...2]) # [0];
+          list<int> Mapped = !foreach(x, [1, 2], !mul(x, !head([10])));
+          dag Joined = !con((op 1:$a), !setdagop((other k), op), !dag(op, [3], ["c"]));
+          dag Changed = !setdagname(!setdagarg((op 1:$a, 2), "a", 5), 1, "b");
+          int Argument = !getdagarg<int>((op 1, 2:$b), "b");
+          K Found = !cast<K>("k");
+        }
+    """,
+    "conditionals": """
+        #define ON
+        #ifdef ON
+        def yes;
+        #ifndef ON
+        this is not TableGen
+        #else
+        def nested;
+        #endif
+        #else
+        #define OFF
+        def no;
+        #endif
+        /* /* nested */
+        #ifdef OFF
+        */
+        def list_ { list<int> L = [1,
+        #ifdef OFF
+          2,
+        #endif
+          3]; }
+    """,
+}
+
+
+def real_records(path):
+    require(shutil.which(TBLGEN), "llvm-19")
+    command = [TBLGEN, "--dump-json", "-I", LLVM_19, path]
+    dump = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    return {
+        name: record
+        for name, record in dump.items()
+        if not name.startswith("!") and not record["!anonymous"] and "anonymous_" not in name
+    }
+
+
+def test_every_file_of_llvm_19_parses():
+    files = llvm_19_files()
+    assert len(files) > 40
+    assert [path for path in files if parse(path.read_bytes()).errors] == []
+
+
+@pytest.mark.parametrize("root", ROOTS)
+def test_llvm_19_expands_to_the_same_records(tmp_path, root):
+    llvm_19_files()
+    path = tmp_path / "root.td"
+    path.write_text("".join(f'include "llvm/{name}"\n' for name in ROOTS[root]))
+    real = real_records(path)
+    expander = expand(LLVM_19, path)
+    ours = expander.evaluator.records
+    assert not expander.cuts
+    assert real and ours.keys() == real.keys()
+    for name, record in real.items():
+        classes = {each for parent in ours[name].classes() for each in parent.ancestors}
+        assert classes == set(record["!superclasses"]), name
+
+
+def plain(value):
+    """Ours and TableGen's values in one form."""
+    match value:
+        case Record():
+            return value.name
+        case Dag():
+            return [
+                plain(value.operator),
+                plain(list(zip(value.arguments, value.labels, strict=True))),
+            ]
+        case {"kind": "def"}:
+            return value["def"]
+        case {"kind": "dag"}:
+            return [plain(value["operator"]), plain(value["args"])]
+        case list() | tuple():
+            return [plain(item) for item in value]
+    return value
+
+
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_a_program_gives_the_same_fields(tmp_path, program):
+    path = tmp_path / "main.td"
+    path.write_text(PROGRAMS[program])
+    real = real_records(path)
+    evaluator = expand(tmp_path, path).evaluator
+    assert evaluator.records.keys() == real.keys()
+    for name, record in real.items():
+        for field in (field for field in record if not field.startswith("!")):
+            ours = evaluator.field(evaluator.records[name], field)
+            if hasattr(ours, "width"):
+                ours = [ours >> bit & 1 for bit in range(ours.width)]
+            assert plain(ours) == plain(record[field]), f"{name}.{field}"
