@@ -1,15 +1,17 @@
 """Code in and around macros, and what each use does."""
 
 import pytest
-from marked import check, open_tree
 
+from marked import check, open_tree
 from xrefd.features.definitions import find_definitions
 from xrefd.features.locate import symbols_at, symbols_named
 from xrefd.features.references import find_references
 
 
 def test_roles(tmp_path):
-    check(tmp_path, """
+    check(
+        tmp_path,
+        """
         struct Info { int «s=definition:size»; int «r:regs»[4]; int (*«h:hook»)(); };
         int «f=declaration:grow»(Info &);
         int «f=definition:grow»(Info &«i:info») {
@@ -20,7 +22,8 @@ def test_roles(tmp_path):
           auto again = «f=address:grow»;
           return «i:info».«h=call:hook»() + «f=call:grow»(«i=read:info»);
         }
-    """)
+    """,
+    )
 
 
 ACCESSORS = """
@@ -49,26 +52,31 @@ def test_accessor_macros_carry_types_and_their_calls_have_roles(tmp_path):
     assert [(use.path, use.offset, use.certainty) for use in standard] == [
         (mark.path, mark.offset, mark.certainty) for mark in marks["e"]
     ]
-    calls = [o for o in find_references(project, member, macro_calls=True).occurrences if o.via_macro]
+    calls = [
+        o for o in find_references(project, member, macro_calls=True).occurrences if o.via_macro
+    ]
     for label, role in (("write", "write"), ("via", "read")):
         found = [(call.path, call.offset) for call in calls if call.role.label == role]
         assert found == [mark[:2] for mark in marks[label]]
 
 
 def test_a_macro_that_expands_to_its_own_name_is_transparent(tmp_path):
-    check(tmp_path, """
+    check(
+        tmp_path,
+        """
         struct function { int «e:eh»; };
         struct region { int eh; };
         extern function *«c:cfun»;
         #define «c:cfun» («c:cfun» + 0)
         int f() { return «c:cfun»->«e:eh»; }
-    """)
+    """,
+    )
 
 
 @pytest.mark.parametrize(
     "shape",
     [
-        "REGISTER_PASS(Licm, \"licm\", false)",
+        'REGISTER_PASS(Licm, "licm", false)',
         "BEGIN_COMPILER_NAMESPACE",
         "struct MARKED((skip)) node { int x; };",
         "static HOT_PATH inline int g(int x UNUSED_ARG) NO_THROW { return x; }",
@@ -77,31 +85,39 @@ def test_a_macro_that_expands_to_its_own_name_is_transparent(tmp_path):
         "template <class T> struct is<T, enable<(a < b) && c >= 8>> : yes {};",
         "int g(int x) { each_use(x, <=) { x++; } unless (x) return 1; RETRY }",
         "int g() { return 1 + ; @ }",
-        "OLD_API(int g(int), \"use h\");",
+        'OLD_API(int g(int), "use h");',
     ],
 )
 def test_an_unknown_shape_does_not_derail_the_file(tmp_path, shape):
-    check(tmp_path, f"""
+    check(
+        tmp_path,
+        f"""
         struct Item {{ int «o:size»; }};
         namespace ir {{
         {shape}
         struct Item {{ int «m:size»; }};
         }}
         int after(ir::Item a, Item b) {{ return a.«m@after:size» + b.«o@after:size»; }}
-    """)
+    """,
+    )
 
 
 def test_users_name_their_own_macros(tmp_path):
     (tmp_path / ".xrefd.toml").write_text('[macros]\nattribute = ["pinned"]\n')
-    check(tmp_path, """
+    check(
+        tmp_path,
+        """
         struct Other { int size; };
         struct pinned Item { int «m:size»; };
         int f(pinned Item item) { return item.«m@f:size»; }
-    """)
+    """,
+    )
 
 
 def test_a_macro_call_defines_what_it_declares(tmp_path):
-    check(tmp_path, """
+    check(
+        tmp_path,
+        """
         --- stats.h
         struct Statistic { int «v:value»; };
         struct Option { int value; };
@@ -114,7 +130,8 @@ def test_a_macro_call_defines_what_it_declares(tmp_path):
         #include "stats.h"
         STATISTIC(«b=definition:NumLoads», "loads");
         int f() { return «b:NumLoads».«v:value»; }
-    """)
+    """,
+    )
 
 
 LISTS = """
@@ -139,7 +156,9 @@ LISTS = """
     --- use.cpp
     #include "inst.h"
     struct Other { enum { Add }; int number; };
-    int f(Inst i) { return Inst::«add:Add» + «pasted:kw_Sub» + i.«method:getOperand»(0)->«n:number»; }
+    int f(Inst i) {
+      return Inst::«add:Add» + «pasted:kw_Sub» + i.«method:getOperand»(0)->«n:number»;
+    }
 """
 
 
@@ -157,7 +176,9 @@ def test_a_name_from_a_list_is_defined_at_its_entry(tmp_path):
 
 
 def test_macros_of_one_name_in_two_files_or_two_stretches_differ(tmp_path):
-    check(tmp_path, """
+    check(
+        tmp_path,
+        """
         --- a.cpp
         #define «a:DEBUG_TYPE» "a"
         const char *name = «a:DEBUG_TYPE»;
@@ -169,4 +190,5 @@ def test_macros_of_one_name_in_two_files_or_two_stretches_differ(tmp_path):
         --- b.cpp
         #define «b:DEBUG_TYPE» "b"
         const char *other = «b:DEBUG_TYPE»;
-    """)
+    """,
+    )

@@ -1,7 +1,6 @@
 """Overloads, constructors and virtual methods."""
 
 from marked import check, open_tree
-
 from xrefd.features.definitions import find_definitions
 from xrefd.features.locate import symbols_at, symbols_named
 from xrefd.features.references import find_references
@@ -9,7 +8,9 @@ from xrefd.model.symbols import Certainty, Kind
 
 
 def test_by_count_then_by_type(tmp_path):
-    check(tmp_path, """
+    check(
+        tmp_path,
+        """
         struct Value {}; struct Inst : Value {}; struct Load : Inst {};
         struct Text { Text(const char *); };
         enum Attr { Cold };
@@ -26,11 +27,14 @@ def test_by_count_then_by_type(tmp_path):
           b.«n:add»(); b.«v:add»(v); b.«v:add»(l, true); b.«i:add»(l);
           b.«t:add»("x"); b.«a:add»(Cold); b.«u:add»(3);
         }
-    """)
+    """,
+    )
 
 
 def test_twins_are_one_symbol(tmp_path):
-    check(tmp_path, """
+    check(
+        tmp_path,
+        """
         struct rtx_def {}; typedef rtx_def *rtx; typedef const rtx_def *const_rtx;
         rtx «p:PATTERN»(const_rtx);
         rtx &«p:PATTERN»(rtx);
@@ -38,30 +42,40 @@ def test_twins_are_one_symbol(tmp_path):
         template <class X, class Y> X &«c:cast»(const Y &);
         struct Inst { int «g:parent»(); int «g:parent»() const; };
         int f(rtx x, const Inst &i) { «c:cast»<Inst>(«p:PATTERN»(x)); return i.«g:parent»(); }
-    """)
+    """,
+    )
 
 
 def test_a_tie_is_undecided(tmp_path):
-    check(tmp_path, """
+    check(
+        tmp_path,
+        """
         struct A {}; struct B {};
         void «a:emit»(A);
         void emit(B);
         void f() { «a?:emit»(unknown()); }
-    """)
+    """,
+    )
 
 
 def test_operators_called_by_name(tmp_path):
-    check(tmp_path, """
+    check(
+        tmp_path,
+        """
         struct Set { Set &«a:operator»=(const Set &); bool «e:operator»==(Set); };
         void f(Set x, Set y) { x.«a:operator»=(y); x.«e:operator» ==(y); }
-    """)
+    """,
+    )
 
 
 def test_a_construction_names_the_class_first_and_a_constructor_too(tmp_path):
-    project, marks = open_tree(tmp_path, """
+    project, marks = open_tree(
+        tmp_path,
+        """
         struct Reg { «int:Reg»(int); Reg(int, int); };
         Reg f() { «int:Reg» local(1); new Reg(1, 2); return «int:Reg»(3); }
-    """)
+    """,
+    )
     call = marks["int"][-1]
     named = symbols_at(project, call.path, call.offset)
     assert [symbol.kind for symbol in named] == [Kind.STRUCT, Kind.CONSTRUCTOR]

@@ -93,9 +93,7 @@ STARTS = ["class A<int x> { A B = x; }", "def x : A<", "multiclass B { def", "\n
 PIECES = WORDS.split() + STARTS
 
 
-@settings(
-    max_examples=80, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck)
-)
+@settings(max_examples=80, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
 @given(st.lists(st.sampled_from(PIECES), max_size=30))
 def test_any_text_gives_places_inside_the_file(tmp_path, pieces):
     ask_everything(tmp_path, " ".join(pieces))

@@ -167,9 +167,9 @@ class Binder:
         form = use.form
         if use.target != NONE:
             entity = file.entity(use.target)
-            if entity.kind is Kind.LABEL and use.name.isupper():  # `CASE_CONVERT:`
-                if macros := self.lookup.macros(file, use, wide=False):
-                    return Binding(macros, "a macro that is visible here")
+            may_be_macro = entity.kind is Kind.LABEL and use.name.isupper()  # `CASE_CONVERT:`
+            if may_be_macro and (macros := self.lookup.macros(file, use, wide=False)):
+                return Binding(macros, "a macro that is visible here")
             how = (
                 "this is its declaration"
                 if form == Form.DECLARES

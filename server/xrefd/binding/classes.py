@@ -189,9 +189,9 @@ class Classes:
                 self._binder.types.of_term(special.file, term, GENERIC, decl.scope)
                 for term in decl.specialises or ()
             ]
-            if all(pattern is not None and pattern.shape is PARAMETER for pattern in patterns):
-                if len(set(patterns)) == len(patterns) and primary.is_definition:
-                    continue  # it differs by `const` or `&`, which types leave out
+            bare = {p for p in patterns if p is not None and p.shape is PARAMETER}
+            if len(bare) == len(patterns) and primary.is_definition:
+                continue  # it differs by `const` or `&`, which types leave out
             deduced: dict[Entity, Type | None] = {}
             pattern_list = Type(LIST, arguments=tuple(patterns))
             match = unify(pattern_list, Type(LIST, arguments=tuple(arguments)), deduced)

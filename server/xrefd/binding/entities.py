@@ -10,7 +10,7 @@ from msgspec import Struct
 from xrefd.binding.includes import View
 from xrefd.model.dialects import Generated
 from xrefd.model.facts import Decl, FileFacts, Flag, Scope
-from xrefd.model.symbols import Certainty, Kind, Place, Symbol
+from xrefd.model.symbols import RECORD_KINDS, Certainty, Kind, Place, Symbol
 
 if TYPE_CHECKING:
     from xrefd.binding.scopes import Surroundings
@@ -77,6 +77,12 @@ class Entity:
     def owner(self) -> "Entity | None":
         file, scope = self.home
         return file.entity(file.scopes[scope].owner) if scope else None
+
+    @property
+    def is_member(self) -> bool:
+        """Is it written in a class?"""
+        file, scope = self.home
+        return file.scopes[scope].kind in RECORD_KINDS
 
     @property
     def parameters(self) -> list["Entity"]:

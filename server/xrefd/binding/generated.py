@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from xrefd.expansion.macros.sites import Expansion
 
 _MACRO_CALL = re.compile(
-    rb"\n[ \t]*+[A-Za-z_]\w*_[A-Z0-9_]++[ \t]*+\(([^;{}]{0,200})|\n[ \t]*+[A-Z]{3,}+[ \t]*+\(([^;{}]{0,200})"
+    rb"\n[ \t]*+(?:[A-Za-z_]\w*_[A-Z0-9_]++|[A-Z]{3,}+)[ \t]*+\(([^;{}]{0,200})"
 )
 _WORD = re.compile(rb"[A-Za-z_]\w+")
 
@@ -191,7 +191,7 @@ class GeneratedNames:
         if path not in self._hints:
             text = self._binder.sources.text(path)
             has_list = any(_is_list(include.spelling) for include in scan_includes(text))
-            arguments = b" ".join(a or b for a, b in _MACRO_CALL.findall(b"\n" + text))
+            arguments = b" ".join(_MACRO_CALL.findall(b"\n" + text))
             words = frozenset(word.decode() for word in _WORD.findall(arguments))
             self._hints[path] = (
                 has_list and not path.endswith(".def"),

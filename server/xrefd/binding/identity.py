@@ -97,9 +97,8 @@ class Identity:
             if owner is None or owner.shape is not NAMESPACE:
                 return entity
             namespace = owner.name
-        elif entity.kind is not Kind.FUNCTION and (owner_entity := entity.owner):
-            if owner_entity.kind in RECORD_KINDS:
-                return entity
+        elif entity.kind is not Kind.FUNCTION and entity.is_member:
+            return entity
         visible = binder.exports.visible(namespace + decl.name, binder.view(entity.file))
         twins = [
             other for other in visible if other.kind is entity.kind and not other.file.is_library

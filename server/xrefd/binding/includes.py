@@ -27,7 +27,7 @@ NOTHING = View(0, frozenset())
 
 def shared_depth(one: str, other: str) -> int:
     """How many folders two paths share."""
-    return os.path.commonprefix((one, other)).count("/")
+    return os.path.commonprefix((one, other)).count("/")  # noqa: RUF071 - only slashes count
 
 
 class IncludeGraph:

@@ -193,7 +193,7 @@ class Operators:
         return built_in(max(("int", *(n for n in names if n in _WIDTHS)), key=_WIDTHS.index))
 
     def cast(self, file: File, target: Type | None, operand: Type | None) -> Type | None:
-        """One of the profile's casts. Given a handle, such as MLIR's types are, it gives a value."""
+        """One of the profile's casts. Given a handle, as MLIR's types are, it gives a value."""
         if target is None or target.shape is POINTER:
             return target
         by_value = (

@@ -68,6 +68,6 @@ def _definitions_in(project: Project, symbol: Symbol, path: str) -> Iterator[int
         file = binder.file(path)
         index = file.facts.use_at(offset)
         use = None if index == NONE else file.uses[index]
-        if use is not None and use.form == Form.DECLARES and use.role is Role.DEFINITION:
-            if meaning_of(binder, file, index).symbols[0].id == symbol.id:
-                yield offset
+        defines = use is not None and use.form == Form.DECLARES and use.role is Role.DEFINITION
+        if defines and meaning_of(binder, file, index).symbols[0].id == symbol.id:
+            yield offset

@@ -256,9 +256,8 @@ class _Search:
     def notes(self) -> list[str]:
         project, notes = self.project, []
         if self.symbol.kind is Kind.UNKNOWN:
-            notes.append(
-                f"no declaration of {self.symbol.qualified_name} was found: these uses share its name"
-            )
+            name = self.symbol.qualified_name
+            notes.append(f"no declaration of {name} was found: these uses share its name")
         if self.span is None:
             for word in self.words:
                 skipped = project.workspace.skipped_with_word(word)
