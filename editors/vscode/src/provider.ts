@@ -7,7 +7,8 @@ import type { Node } from "./tree";
 // VS Code (seen in 1.114) asks for the children of open nodes in batches, with a timer for each
 // node. A reply that comes before the last timer has fired starts the next batch too early, and a
 // file then shows another's rows. So each batch waits a little, and what VS Code took is checked.
-const BATCH_MILLISECONDS = 30;
+// A busy window gets the nodes again, with a longer wait each time.
+const BATCH_MILLISECONDS = [40, 150, 400, 1000];
 const CHECK_MILLISECONDS = 1000;
 
 export class Provider implements vscode.TreeDataProvider<Node> {
@@ -15,18 +16,20 @@ export class Provider implements vscode.TreeDataProvider<Node> {
   readonly onDidChangeTreeData = this.changed.event;
   private batch: Promise<void> | undefined;
   private check: NodeJS.Timeout | undefined;
-  private readonly given = new WeakSet<Node>();
+  private attempt = 0;
+  private given = new WeakSet<Node>();
   /** Open nodes that VS Code was given. If it shows them, it asks for their children. */
   private readonly unasked = new Set<Node>();
   roots: Node[] = [];
 
   show(roots: Node[]): void {
     this.roots = roots;
-    this.sendAgain();
+    this.send(0);
   }
 
   async getChildren(node?: Node): Promise<Node[]> {
-    await (this.batch ??= sleep(BATCH_MILLISECONDS).then(() => this.endBatchSoon()));
+    const wait = BATCH_MILLISECONDS[this.attempt];
+    await (this.batch ??= sleep(wait).then(() => this.endBatchSoon()));
     const children = node ? node.children : this.roots;
     if (node) this.unasked.delete(node);
     for (const child of children) {
@@ -53,10 +56,15 @@ export class Provider implements vscode.TreeDataProvider<Node> {
   private endBatchSoon(): void {
     setImmediate(() => (this.batch = undefined));
     clearTimeout(this.check);
-    this.check = setTimeout(() => this.unasked.size > 0 && this.sendAgain(), CHECK_MILLISECONDS);
+    this.check = setTimeout(() => {
+      const next = this.attempt + 1;
+      if (this.unasked.size > 0 && next < BATCH_MILLISECONDS.length) this.send(next);
+    }, CHECK_MILLISECONDS);
   }
 
-  private sendAgain(): void {
+  private send(attempt: number): void {
+    this.attempt = attempt;
+    this.given = new WeakSet();
     this.unasked.clear();
     this.changed.fire(undefined);
   }

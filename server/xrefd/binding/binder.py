@@ -24,6 +24,7 @@ from xrefd.binding.identity import Identity
 from xrefd.binding.includes import IncludeGraph, View
 from xrefd.binding.inference import Types
 from xrefd.binding.lookup import Lookup
+from xrefd.binding.macro_arguments import MacroArguments
 from xrefd.binding.operators import Operators
 from xrefd.binding.overloads import Overloads
 from xrefd.binding.scopes import Scopes, spelled
@@ -73,6 +74,7 @@ class Binder:
         self.operators = Operators(self)
         self.overloads = Overloads(self)
         self.identity = Identity(self)
+        self.macro_arguments = MacroArguments(self)
         self.generated = GeneratedNames(self)
 
     @cached_property

@@ -154,6 +154,11 @@ def pointer_to(target: Type | None) -> Type:
     return Type(POINTER, "", None, (target,))
 
 
+def some_enum_in(scope: str) -> Type:
+    """The type of a generated constant, whose enum has no known name."""
+    return Type(ENUM, scope + "::")
+
+
 # Template and macro parameters to their arguments, and a class to its instance.
 Substitution: TypeAlias = Mapping[Entity, Type | None]
 GENERIC: Final[Substitution] = MappingProxyType({})

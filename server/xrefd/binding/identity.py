@@ -1,7 +1,7 @@
 """Which declarations are one symbol."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from xrefd.binding.entities import (
@@ -99,6 +99,8 @@ class Identity:
             namespace = owner.name
         elif entity.kind is not Kind.FUNCTION and entity.is_member:
             return entity
+        if entity.kind is Kind.ALIAS and (tag := self._class_in_other_arm(entity, namespace)):
+            return tag
         visible = binder.exports.visible(namespace + decl.name, binder.view(entity.file))
         twins = [
             other for other in visible if other.kind is entity.kind and not other.file.is_library
@@ -106,6 +108,17 @@ class Identity:
         if entity.kind is Kind.FUNCTION:
             twins = self._same_function(entity, twins)
         return min(twins, key=_speaks_first, default=entity)
+
+    def _class_in_other_arm(self, alias: Entity, namespace: str) -> Entity | None:
+        """One arm of an `#if` makes the name a class, and another a typedef of something else."""
+        name = alias.decl.name
+        target = self._binder.types.declared(alias, None)
+        while target is not None and target.shape is POINTER:
+            target = target.first
+        if target is None or target.name == namespace + name:
+            return None
+        namesakes = self._binder.exports.declared_in(alias.file, namespace + name)
+        return next((other for other in namesakes if other.kind in RECORD_KINDS), None)
 
     def _same_function(self, entity: Entity, namesakes: list[Entity]) -> list[Entity]:
         if suffix_of(entity.file.path) in C_SUFFIXES and not self._are_overloaded(namesakes):
@@ -148,14 +161,17 @@ class Identity:
         if not entity.decl.specialises:
             return entity
         binder, owner = self._binder, entity.owner
+        namesakes: Iterable[Entity]
         if owner is not None and owner.kind in RECORD_KINDS:
             namesakes = binder.classes.own_members(owner, entity.decl.name)
         else:
             name = binder.classes.qualified_name(entity)
-            namesakes = [
-                *binder.exports.visible(name, binder.view(entity.file)),
-                *binder.exports.visible(Key.FORWARD + name, binder.view(entity.file)),
-            ]
+            namesakes = (
+                found
+                for wide in (False, True)
+                for key in (name, Key.FORWARD + name)
+                for found in binder.exports.visible(key, binder.view(entity.file, wide=wide))
+            )
         found = next((e for e in namesakes if e.kind in TAG_KINDS and not e.decl.specialises), None)
         return entity if found is None else binder.classes.definition(found, entity.file) or found
 

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from xrefd.binding.entities import (
     BUILT_IN,
     CLASS,
+    ENUM,
     FUNCTION,
     GENERIC,
     LIST,
@@ -26,8 +27,10 @@ from xrefd.binding.entities import (
     Substitution,
     Type,
     pointer_to,
+    some_enum_in,
 )
 from xrefd.binding.scopes import spelled
+from xrefd.model.dialects import Generated
 from xrefd.model.facts import OPAQUE, Flag, Form, Op, Term, Use, is_deduced
 from xrefd.model.symbols import FUNCTION_KINDS, TAG_KINDS, Certainty, Kind
 
@@ -125,9 +128,7 @@ class Types:
         entity, owner = binding.entities[0], binding.owner
         kind = entity.kind
         if entity.generated is not None:
-            if entity.generated.bases:
-                return self._binder.classes.named(entity)
-            return self.of_text(entity.generated.type, file) if entity.generated.type else None
+            return self._of_generated(file, use, entity, entity.generated)
         if kind in FUNCTION_KINDS:
             return self._of_function_use(file, use, binding, given)
         if kind is Kind.MACRO:
@@ -166,6 +167,21 @@ class Types:
             return type_
         return self._binder.operators.call(file, type_, use.arguments, given, use.scope)
 
+    def _of_generated(
+        self, file: File, use: Use, entity: Entity, generated: Generated
+    ) -> Type | None:
+        name = self._binder.classes.qualified_name(entity)
+        if generated.bases:
+            return self._binder.classes.named(entity)
+        if generated.symbol.kind is Kind.ENUM:
+            return Type(ENUM, name)
+        if generated.type:
+            return self.of_text(generated.type, file)
+        if use.form == Form.SCOPE:
+            return Type(UNDECLARED, name)
+        is_constant = generated.symbol.kind in (Kind.RECORD, Kind.ENUMERATOR)
+        return some_enum_in(name.rpartition("::")[0]) if is_constant and not use.arguments else None
+
     def _of_parameter(
         self,
         entity: Entity,
@@ -201,6 +217,11 @@ class Types:
                 self._declared[key] = known
         self.guesses += known[1]
         return known[0]
+
+    def assume(self, entity: Entity, like: Entity, given: Substitution) -> None:
+        """Give a local that a macro declares the type that it has in the macro's body."""
+        guesses = self.guesses
+        self._declared[entity, None] = self._as_declared(like, given), self.guesses != guesses
 
     def _as_declared(self, entity: Entity, given: Substitution) -> Type | None:
         decl = entity.decl
@@ -326,6 +347,8 @@ class Types:
         operators = self._binder.operators
         if operator == "binary":
             left, right = (self.of_term(file, term, given, scope) for term in operands[1:])
+            if self._names_type(file, operands[1]):
+                return left  # `(T) *p` is a cast
             return operators.binary(file, str(operands[0]), left, right)
         first = self.of_term(file, operands[0], given, scope)
         if operator in ("&", "&&", "value", "..."):
@@ -349,6 +372,12 @@ class Types:
         if operator == "each":
             return operators.element(file, first)
         return operators.part(file, first, int(str(operands[1])))
+
+    def _names_type(self, file: File, term: Term) -> bool:
+        if not isinstance(term, int) or file.uses[term].arguments is not None:
+            return False
+        entities = self._binder.bind(file, term).entities
+        return bool(entities) and (entities[0].kind is Kind.ALIAS or entities[0].kind in TAG_KINDS)
 
 
 def _is_expansion(term: Term) -> bool:

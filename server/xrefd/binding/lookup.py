@@ -49,6 +49,8 @@ class Lookup:
         if found is not None:
             return found
         for wide in (False, True):
+            if wide and (passed := self._binder.macro_arguments.bind(file, use)):
+                return passed
             levels = self._binder.scopes.levels(file, around, wide=wide)
             for level in levels:
                 entities = self._in_namespaces(file, level, use.name, use.form, wide=wide)
@@ -60,11 +62,25 @@ class Lookup:
             if macros := self.macros(file, use, wide=wide):
                 return Binding(macros, "a macro that is visible here")
             paths = [path for level in levels for path in level]
-            if made := self._binder.generated.in_namespaces(file, paths, use.name, wide=wide):
-                return Binding(_fitting(made, use.form) or made, "declared by an expansion")
+            made = self._binder.generated.in_namespaces(file, paths, use.name, wide=wide)
+            if made := _fitting(made, use.form):
+                return Binding(made, "declared by an expansion")
             if not wide and (by_argument := self.by_argument(file, use, substitution)):
                 return Binding(by_argument, "found in the namespace of an argument")
         return self._last_resort(file, use, around, paths, substitution)
+
+    def with_includer(self, file: File, use: Use, owner: Type | None) -> list[Entity]:
+        """A header may count on overloads that only the file that includes it brings in."""
+        if owner is not None and owner.shape is NAMESPACE:
+            levels = [[owner.name]]
+        else:
+            around = self._binder.scopes.around(file, use.scope)
+            levels = self._binder.scopes.levels(file, around, wide=True)
+        for level in levels:
+            if found := self._in_namespaces(file, level, use.name, use.form, wide=True):
+                named = self._binder.through_using(found, None)[0]
+                return [entity for entity in named if entity.kind is Kind.FUNCTION]
+        return []
 
     def _in_classes(
         self, file: File, use: Use, around: Surroundings, substitution: Substitution
@@ -91,10 +107,11 @@ class Lookup:
         if use.form == Form.TAG or (entities[0].kind in TAG_KINDS and not around.namespace):
             return entities  # `struct node *` declares it in passing
         earlier = [e for e in entities if e.file is not file or e.decl.offset <= use.offset]
-        if earlier or entities[0].kind not in TAG_KINDS:
+        if earlier or entities[0].kind not in TYPE_KINDS:
             return earlier
-        forward = Key.FORWARD + self._binder.classes.qualified_name(entities[0])
-        return entities if self._exports.visible(forward, self._binder.view(file)) else []
+        key = Key.FORWARD + self._binder.classes.qualified_name(entities[0])
+        forward = self._exports.visible(key, self._binder.view(file))
+        return entities if forward and entities[0].kind in TAG_KINDS else forward
 
     def _in_namespaces(
         self, file: File, paths: list[str], name: str, form: int, *, wide: bool

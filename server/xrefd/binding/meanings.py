@@ -93,7 +93,9 @@ def meaning_of(binder: Binder, file: File, index: int, sought: Kind | None = Non
             {symbol.id: symbol for symbol in (symbol_of(entity, file) for entity in named)}.values()
         )
     )
-    meaning = Meaning(use.offset, symbols, certainty, _role(use, kind), container, use.form)
+    is_its_name = kind is Kind.LOCAL and first.decl.offset == use.offset  # a macro declares it
+    role = Role.DEFINITION if is_its_name else _role(use, kind)
+    meaning = Meaning(use.offset, symbols, certainty, role, container, use.form)
     if container is not None and container.kind is Kind.MACRO:
         macro = file.decls[file.scopes[use.scope].owner]
         meaning.is_macro_value = _is_part_of(file, index, macro.type)

@@ -15,6 +15,7 @@ from xrefd.binding.entities import (
     pointer_to,
 )
 from xrefd.binding.inference import built_in
+from xrefd.binding.overloads import IMPOSSIBLE, Call
 from xrefd.binding.scopes import enclosing_paths
 from xrefd.model.facts import Flag, Term
 from xrefd.model.symbols import FUNCTION_KINDS, Kind
@@ -45,7 +46,7 @@ class Operators:
             if entity.kind in FUNCTION_KINDS and binder.overloads.takes(entity, len(arguments))
         ]
         if len(methods) > 1:
-            methods = binder.overloads.best(methods, owner, (), arguments, (), file)
+            methods = binder.overloads.best(methods, owner, Call(arguments), file)[0]
         return binder.types.result(methods[0], owner, (), arguments, file) if methods else None
 
     def arrow(self, file: File, type_: Type | None) -> Type | None:
@@ -137,8 +138,9 @@ class Operators:
             for entity in binder.exports.visible(path + name, binder.view(file))
             if entity.kind is Kind.FUNCTION and binder.overloads.takes(entity, len(arguments))
         ]
-        best = binder.overloads.best(candidates, None, (), arguments, (), file, must_fit=True)
-        return binder.types.result(best[0], None, (), arguments, file) if best else None
+        best, cost = binder.overloads.best(candidates, None, Call(arguments), file)
+        fits = cost < IMPOSSIBLE
+        return binder.types.result(best[0], None, (), arguments, file) if fits else None
 
     def part(self, file: File, whole: Type, position: int) -> Type | None:
         if whole.shape is POINTER:

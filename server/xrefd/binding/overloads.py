@@ -1,7 +1,7 @@
 """Choose among overloads: by the count of arguments, then by what converting each would cost."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from xrefd.binding.entities import (
     BUILT_IN,
@@ -17,9 +17,11 @@ from xrefd.binding.entities import (
     File,
     Substitution,
     Type,
+    pointer_to,
 )
 from xrefd.binding.templates import Match, is_dependent, unify
 from xrefd.model.facts import Flag, Form, Op, Term, Use
+from xrefd.model.sources import is_header
 from xrefd.model.symbols import FUNCTION_KINDS, TYPE_KINDS, VARIABLE_KINDS, Certainty, Kind
 
 if TYPE_CHECKING:
@@ -30,6 +32,30 @@ EXACT, DEDUCED, PROMOTED, CONVERTED, TO_BOOL = 0, 1, 10, 20, 40
 UNSURE = 50  # a parameter whose type is not known: it beats only a user's conversion
 BY_USER, ELLIPSIS, IMPOSSIBLE = 100, 300, 10_000
 _SMALL = frozenset({"bool", "char", "short", "unsigned char", "unsigned short"})
+
+
+class Call(NamedTuple):
+    arguments: Sequence[Type | None]
+    explicit: Sequence[Type | None] = ()  # template arguments
+    temporaries: Sequence[bool] = ()  # for each argument, if known
+
+
+def _with_templates_as_written(functions: list[Entity], use: Use) -> list[Entity]:
+    # `template <> void f(int)` is the template itself.
+    functions = [entity for entity in functions if entity.decl.template != []] or functions
+    if use.template_arguments is not None:
+        return [entity for entity in functions if entity.decl.template] or functions
+    return functions
+
+
+def _in_one_file(functions: list[Entity]) -> bool:
+    return all(function.file is functions[0].file for function in functions)
+
+
+def _detail(pattern: Type | None) -> int:
+    if pattern is None or pattern.shape is PARAMETER:
+        return 0
+    return 1 + sum(map(_detail, pattern.arguments))
 
 
 def _arithmetic(type_: Type) -> str:
@@ -59,34 +85,42 @@ class Overloads:
         """Keep the functions that the call can mean; a tie of two symbols is undecided."""
         binder = self._binder
         functions = [entity for entity in binding.entities if entity.kind in FUNCTION_KINDS]
-        # `template <> void f(int)` is the template itself.
-        functions = [entity for entity in functions if entity.decl.template != []] or functions
-        if use.template_arguments is not None:
-            functions = [entity for entity in functions if entity.decl.template] or functions
+        is_free, cost = functions[0].kind is Kind.FUNCTION, None
+        may_lean = is_free and is_header(file.path) and not functions[0].file.is_library
+        functions = _with_templates_as_written(functions, use)
         if use.arguments is not None:
             count = self.count_of(use.arguments)
             fitting = [entity for entity in functions if self.takes(entity, count)]
-            is_free = use.base is None and functions[0].kind is Kind.FUNCTION
-            if is_free and len(fitting) != 1:
+            if is_free and use.base is None and len(fitting) != 1:
                 extra = binder.lookup.by_argument(file, use, given)
                 fitting += [e for e in extra if e not in functions and self.takes(e, count)]
-            functions = fitting or functions
-            if len(functions) > 1 and count is not None and not self._are_one(functions):
+            if count is not None and (may_lean or not self._are_one(fitting)):
                 guesses = binder.types.guesses
-                arguments = binder.types.of_terms(file, use.arguments, given, use.scope)
-                explicit = binder.types.of_terms(
-                    file, use.template_arguments or (), given, use.scope
-                )
-                temporaries = [self._is_temporary(file, term) for term in use.arguments]
-                functions = self.best(
-                    functions, binding.owner, explicit, arguments, temporaries, file
-                )
-                if binder.types.guesses != guesses:
+                call = self._call(file, use, given)
+                best, cost = self.best(fitting, binding.owner, call, file)
+                if may_lean and cost >= BY_USER:
+                    more = binder.lookup.with_includer(file, use, binding.owner)
+                    more = _with_templates_as_written(more, use)
+                    fitting += [e for e in more if e not in fitting and self.takes(e, count)]
+                    best, cost = self.best(fitting, binding.owner, call, file)
+                if binder.types.guesses != guesses and not self._are_one(fitting):
                     binding.certainty = max(binding.certainty, Certainty.LIKELY)
+                fitting, cost = best, None if None in call.arguments else cost
+            functions = fitting or functions
         binding.entities = sorted(functions, key=lambda entity: entity.decl.flags & Flag.CONST)
-        if len(functions) > 1 and not self._are_one(functions) and not self._in_using(file, use):
-            binding.certainty = Certainty.UNDECIDED
+        if not self._are_one(functions) and not self._in_using(file, use):
+            # No compiler would take a tie of exact matches, so each stands in an arm of an `#if`.
+            is_each = cost is not None and cost < PROMOTED and _in_one_file(functions)
+            binding.certainty = Certainty.LIKELY if is_each else Certainty.UNDECIDED
             binding.how = "the types of the arguments do not tell its overloads apart"
+
+    def _call(self, file: File, use: Use, given: Substitution) -> Call:
+        types, terms = self._binder.types, use.arguments or ()
+        return Call(
+            types.of_terms(file, terms, given, use.scope),
+            types.of_terms(file, use.template_arguments or (), given, use.scope),
+            [self._is_temporary(file, term) for term in terms],
+        )
 
     def _in_using(self, file: File, use: Use) -> bool:
         """`using Base::f;` names every overload."""
@@ -97,6 +131,8 @@ class Overloads:
         return any(file.decls[index].offset == use.offset for index in named)
 
     def _are_one(self, functions: list[Entity]) -> bool:
+        if len(functions) < 2:
+            return True
         identity = self._binder.identity
         first = identity.overload_key(functions[0])
         return all(identity.overload_key(other) == first for other in functions[1:])
@@ -116,35 +152,23 @@ class Overloads:
         return not (isinstance(result, Op) and result.operator == "&")
 
     def best(
-        self,
-        functions: list[Entity],
-        owner: Type | None,
-        explicit: Sequence[Type | None],
-        arguments: Sequence[Type | None],
-        temporaries: Sequence[bool],
-        asker: File,
-        *,
-        must_fit: bool = False,
-    ) -> list[Entity]:
-        ranks = [self._rank(f, owner, explicit, arguments, temporaries, asker) for f in functions]
+        self, functions: list[Entity], owner: Type | None, call: Call, asker: File
+    ) -> tuple[list[Entity], int]:
+        """The cheapest functions, and their cost."""
+        ranks = [self._rank(function, owner, call, asker) for function in functions]
         least = min(ranks, default=(IMPOSSIBLE,))
-        if must_fit and least[0] >= IMPOSSIBLE:
-            return []
-        if None in arguments:  # an unknown argument cannot favour a non-template
-            return [f for f, rank in zip(functions, ranks, strict=True) if rank[0] == least[0]]
-        return [f for f, rank in zip(functions, ranks, strict=True) if rank == least]
+        size = 1 if None in call.arguments else len(least)  # an unknown argument breaks no tie
+        pairs = zip(functions, ranks, strict=True)
+        return [function for function, rank in pairs if rank[:size] == least[:size]], least[0]
 
     def _rank(
-        self,
-        function: Entity,
-        owner: Type | None,
-        explicit: Sequence[Type | None],
-        arguments: Sequence[Type | None],
-        temporaries: Sequence[bool],
-        asker: File,
+        self, function: Entity, owner: Type | None, call: Call, asker: File
     ) -> tuple[int, ...]:
-        """The cost, then what breaks a tie: a plain function beats a template."""
+        """The cost, then what breaks a tie: a plain function beats a template, and a template
+        that spells out more of its parameters' types beats one that spells out less."""
         binder, parameters = self._binder, function.parameters
+        arguments, explicit, temporaries = call
+        detail = 0
         given = self._explicit(function, owner, explicit) if explicit else None
         total = 0
         for position, argument in enumerate(arguments):
@@ -166,9 +190,11 @@ class Overloads:
                 elif term.operator == "&&":
                     cost -= 1
             total += cost
+            detail += _detail(wanted) if function.decl.template else 0
         if self._cannot_deduce(function, len(explicit)):
             total += IMPOSSIBLE
-        return total, bool(function.decl.template), bool(function.decl.flags & Flag.VARIADIC)
+        decl = function.decl
+        return total, bool(decl.template), bool(decl.flags & Flag.VARIADIC), -detail
 
     def _cannot_deduce(self, function: Entity, explicit: int) -> bool:
         template = function.template
@@ -238,9 +264,18 @@ class Overloads:
     ) -> Match:
         def as_base(type_: Type, name: str) -> Type | None:
             found = self._binder.classes.as_base(type_, name, asker)
-            return found and found[1]
+            return found and self._with_defaults(found[1])
 
-        return unify(pattern, actual, deduced, as_base)
+        if pattern is not None and pattern.shape is POINTER and pattern.first is not None:
+            pattern = pointer_to(self._with_defaults(pattern.first))
+        return unify(pattern and self._with_defaults(pattern), actual, deduced, as_base)
+
+    def _with_defaults(self, type_: Type) -> Type:
+        template = type_.entity
+        if template is None or not 0 < len(type_.arguments) < len(template.decl.template or ()):
+            return type_
+        arguments = tuple(self._binder.types.fill(template, type_.arguments, {}))
+        return Type(type_.shape, type_.name, template, arguments, type_.outer)
 
     def cost(self, wanted: Type | None, given: Type, asker: File, by_user: bool = True) -> int:
         if wanted is None:
@@ -251,13 +286,17 @@ class Overloads:
         cost = self._costs.get(key)
         if cost is None:
             if is_dependent(wanted) and self._unify(wanted, given, {}, asker) is not Match.NO:
-                cost = DEDUCED
+                cost = DEDUCED + self._distance(wanted, given, asker)
             else:
                 cost = self._standard(wanted, given, asker)
                 if cost >= IMPOSSIBLE and by_user and not is_dependent(wanted):
                     cost = self._by_user(wanted, given, asker)
             self._costs[key] = cost
         return cost
+
+    def _distance(self, wanted: Type, given: Type, asker: File) -> int:
+        found = self._binder.classes.as_base(given, wanted.name, asker)
+        return found[0] if found else 0
 
     def _standard(self, wanted: Type, given: Type, asker: File) -> int:
         if wanted.shape is UNDECLARED or given.shape in (UNDECLARED, PARAMETER):
@@ -285,6 +324,9 @@ class Overloads:
                 return UNSURE
         if wanted.shape is not given.shape:
             return IMPOSSIBLE
+        if given.shape is ENUM and given.name.endswith("::"):
+            is_beside = wanted.name.rpartition("::")[0] == given.name[:-2]
+            return EXACT if is_beside else UNSURE
         found = self._binder.classes.as_base(given, wanted.name, asker)
         if found is None:
             is_open = given.shape is CLASS and not self._binder.classes.is_closed(given, asker)

@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from xrefd.model.facts import OPAQUE, Decl, Flag, Op, Term
+from xrefd.model.facts import OPAQUE, Decl, Flag, Form, Op, Term
 from xrefd.model.symbols import Kind
 from xrefd.syntax.cpp.builder import Builder, Handler
 from xrefd.syntax.cpp.expressions import read_value
@@ -110,7 +110,10 @@ def read_parameters(b: Builder, node: Node, kind: Kind, flags: int) -> list[int]
 def _read_parameter(b: Builder, node: Node, kind: Kind, flags: int) -> int:
     type_node = node.child_by_field_name("type")
     base = OPAQUE if type_node is None else read_type(b, type_node)
-    declarator = Declarator(b, node.child_by_field_name("declarator"), base)
+    layers = node.child_by_field_name("declarator")
+    if base == "unsigned int" and layers is not None and _is_width(b, layers):
+        base, layers = Op("unsigned", [b.use(layers, Form.SCOPE)]), None
+    declarator = Declarator(b, layers, base)
     declarator.as_object(b)
     if declarator.is_pack:
         flags |= Flag.VARIADIC
@@ -122,6 +125,12 @@ def _read_parameter(b: Builder, node: Node, kind: Kind, flags: int) -> int:
     if kind is Kind.TEMPLATE_PARAMETER:
         b.decls[index].value = value
     return index
+
+
+def _is_width(b: Builder, name: Node) -> bool:
+    """The parameter `unsigned HOST_WIDE_INT` has no name."""
+    text = b.text_of(name)
+    return name.type == "identifier" and text.isupper() and text.endswith(("_INT", "_TYPE"))
 
 
 def _read_type_parameter(b: Builder, node: Node) -> int:

@@ -21,6 +21,7 @@ class Cut(Enum):
     MACRO = auto()  # a macro's name, perhaps with arguments
     SITE = auto()  # the same, standing among declarations
     ARGUMENTS = auto()  # what is between a call's parentheses
+    OF_TYPE = auto()  # the parentheses of a macro that stands for a type
     ALONE = auto()  # a declaration that does not parse, and would derail its neighbours
     BRACES = auto()  # a body or an initialiser: its braces stay, and it is parsed by itself
 

@@ -56,7 +56,7 @@ _GAPS = [
     _gap(b"requires", rb"(requires)(?<!\wrequires)(?=[,);.]|->)", filler=b"o"),
     _gap(b"= de", rb"(= de(?:lete|fault))\s*+;", b"{}"),
     _gap(b" ... ", rb"(?:case\b[^:;]*?|\[[^\]\[;]*?) (\.\.\.) ", b"+"),
-    _gap(b"goto *", rb"(goto )\*"),
+    _gap(b"goto *", rb"(goto )(?<!\wgoto )\*"),
     _gap(b"new", rb"new\b(?<!\wnew)(?:\s*+%b)?[^;(){}\[*]*+(\*[\s*]*+)[\[(]" % PARENS),
     _gap(b"new", rb"new\b(?<!\wnew)(?:\s*+%b)?\s*+(const)\b" % PARENS),
     _gap(b'" ', rb'"(?<= ")((?:\s++[A-Z_]\w++(?:\s*+%b)?)++)(?=\s*+[,)";])' % PARENS),  # "%" PRIu64

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from xrefd.text import IDENTIFIER
+from xrefd.text import IDENTIFIER, word_around
 
 KEYWORDS = frozenset(
     b"""alignas alignof and and_eq asm auto bitand bitor bool break case catch char class co_await
@@ -36,6 +36,8 @@ _DIRECTIVE = re.compile(rb"\n[ \t\f]*+(?:#[ \t]*+(\w*)|(<{7}|={7}|\|{7}|>{7})(?!
 _CONFLICT = {b"<": b"if", b"|": b"else", b"=": b"else", b">": b"endif"}
 # Numbers and the prefixes of literals come first, so that their letters make no name.
 _WORD = re.compile(rb"""\d[\w.']*|(?:u8|[uUL])?R?["']|(""" + IDENTIFIER + rb")")
+_ARGUMENT_MARK = re.compile(rb"[(){},]")
+_LONGEST_GAP = 200  # between a name and its parenthesis
 
 
 class Directive(NamedTuple):
@@ -90,3 +92,21 @@ def searchable_code(text: bytes) -> bytes:
     for directive in directives_of(code):
         searchable[directive.start : directive.rest] = b" " * (directive.rest - directive.start)
     return bytes(searchable)
+
+
+def split_arguments(code: bytes, start: int, end: int) -> list[tuple[int, int]]:
+    """The spans between the outermost commas of what a call's parentheses hold."""
+    pieces, depth = [], 0
+    for mark in _ARGUMENT_MARK.finditer(code, start, end):
+        if mark[0] != b",":
+            depth += 1 if mark[0] in b"({" else -1
+        elif not depth:
+            pieces.append((start, mark.start()))
+            start = mark.end()
+    return [*pieces, (start, end)]
+
+
+def word_before(code: bytes, offset: int) -> tuple[int, int]:
+    """The span of the word that ends at the offset, or before the spaces there."""
+    start = max(0, offset - _LONGEST_GAP)
+    return word_around(code, start + len(code[start:offset].rstrip()))

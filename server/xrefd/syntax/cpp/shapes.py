@@ -7,7 +7,7 @@ from xrefd.config.profile import Macros
 from xrefd.syntax.cpp.blocks import Blocks
 from xrefd.syntax.cpp.draft import MACRO_NAME, PARENS, Cut, Draft, indentation
 from xrefd.syntax.cpp.lexer import KEYWORDS
-from xrefd.text import WORD_BYTES
+from xrefd.text import WORD_BYTES, word_offsets
 
 _CALL = rb"(?:\s*+(?P<arguments>%b))?" % PARENS
 _MACRO = re.compile(rb"(?P<name>%b)%b" % (MACRO_NAME, _CALL))
@@ -37,10 +37,16 @@ _STARTS_DECLARATION = frozenset(
 ) | {b""}
 _CLASS_KEYS = frozenset({b"class", b"struct", b"union", b"enum"})
 _SPECIFIERS = frozenset(b"static inline extern virtual explicit friend constexpr".split())
-_BEFORE_TYPE = _SPECIFIERS | {b"typedef", b"const", b">"}
+_BEFORE_DECLARATION = _SPECIFIERS | {b">"}
+_BEFORE_TYPE = _BEFORE_DECLARATION | {b"typedef", b"const"}
 _NAMED = re.compile(rb"[\s*&]*+[a-z]")
 _AFTER_SIGNATURE = frozenset({b"const", b"noexcept", b"override", b"final", b"throw", b":", b"="})
 _STATEMENT_START = re.compile(rb"\s*+(?:[{}A-Za-z_]|(?:\+\+|--)\s*+[\w(*])")
+_VARIABLE = re.compile(rb"[ \t]++[*&]*+(?P<name>[A-Za-z_]\w*+)\s*+(?P<mark>[;(]|=(?!=))")
+_CONTROLS = re.compile(
+    rb"(?i)\Afor|each|loop|(?<![a-z])(?:if|unless|when|while|with|do|case|op|asm|typeof)(?![a-z])"
+)
+_OPENS = re.compile(rb"\s*+\(")
 _HOLDS_STATEMENTS = re.compile(rb"\(\s*+(?:for|if|while|switch|do)\b|[^{;]*+;")
 
 
@@ -90,6 +96,10 @@ class Shapes:
                 draft.put(found.end(), at)
                 draft.take(start, found.end(), Cut.MACRO, b";")
                 continue
+            if not is_loop and _is_type_of_variable(text, found):
+                at = found.end()
+                draft.take(found.start("arguments"), at, Cut.OF_TYPE)
+                continue
             heads_statement = _STATEMENT_START.match(text, found.end())
             if not (heads_statement or is_loop) or not _starts_statement(draft, start):
                 continue
@@ -100,6 +110,17 @@ class Shapes:
             else:
                 at = found.end()
                 draft.take(start, at, Cut.MACRO, b";")
+
+
+def _is_type_of_variable(text: bytes, call: re.Match[bytes]) -> bool:
+    """`VEC (int) all = f ();` is wrongly taken for one if `VEC` is a loop by another name."""
+    variable = _VARIABLE.match(text, call.end())
+    if variable is None or variable["name"] in KEYWORDS or _CONTROLS.search(call["name"]):
+        return False
+    if variable["mark"] != b"(":
+        return True
+    later = next(word_offsets(text, variable["name"], variable.end()), None)
+    return later is not None and not _OPENS.match(text, later + len(variable["name"]))
 
 
 def _starts_statement(draft: Draft, offset: int) -> bool:
@@ -185,12 +206,13 @@ def _rewrite_macro(draft: Draft, text: bytes, found: re.Match[bytes]) -> int:
     elif previous in (b"", b";", b"{", b"}") or (previous == b":" and _ends_access(draft, last)):
         return _rewrite_leading_macro(draft, text, found, word, previous)
     else:
-        is_attribute = previous in _SPECIFIERS and (
-            word in _STARTS_DECLARATION or _TYPE_AND_NAME.match(text, end)
+        is_attribute = (previous in _SPECIFIERS and word in _STARTS_DECLARATION) or (
+            previous in _BEFORE_DECLARATION and _TYPE_AND_NAME.match(text, end)
         )
         is_type = previous in _BEFORE_TYPE and word not in KEYWORDS and _NAMED.match(text, end)
         if found["arguments"] and is_type and not is_attribute:
-            start, is_attribute = found.start("arguments"), True
+            draft.take(found.start("arguments"), end, Cut.OF_TYPE)
+            return end
     if not is_attribute:
         return 0
     draft.take(start, end, Cut.TOKENS)
@@ -231,7 +253,7 @@ def _rewrite_leading_macro(
     if word == b"{" or is_type:
         arguments = found.start("arguments")
         if is_type:
-            draft.take(arguments, end, Cut.TOKENS)
+            draft.take(arguments, end, Cut.OF_TYPE)
         else:
             draft.take(arguments + 1, end - 1, Cut.ARGUMENTS)
         return end

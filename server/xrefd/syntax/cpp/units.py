@@ -10,7 +10,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from xrefd.config.profile import Macros
-from xrefd.model.facts import OPAQUE, Flag, Form, Op, Site, Term
+from xrefd.model.facts import NONE, OPAQUE, Flag, Form, Op, Site, Term
 from xrefd.model.symbols import RECORD_KINDS, Kind, Role
 from xrefd.syntax.cpp import declarations, declarators, expressions, names, records, statements
 from xrefd.syntax.cpp.blocks import hollow_out
@@ -20,7 +20,7 @@ from xrefd.syntax.cpp.directives import read_directives
 from xrefd.syntax.cpp.draft import Cut, Draft, Island, looks_like_macro
 from xrefd.syntax.cpp.gaps import bridge_gaps
 from xrefd.syntax.cpp.grammars import Grammar, errors_in, grammar_for
-from xrefd.syntax.cpp.lexer import KEYWORDS, code_of, directives_of
+from xrefd.syntax.cpp.lexer import KEYWORDS, code_of, directives_of, split_arguments, word_before
 from xrefd.syntax.cpp.repair import repair
 from xrefd.syntax.cpp.shapes import rewrite_declarations, shapes_for, unwrap_declarations
 from xrefd.syntax.cpp.tokens import read_tokens
@@ -29,7 +29,6 @@ from xrefd.text import word_around
 _DEEPEST_ISLAND = 24  # islands in islands; each level parses its text again
 _PASTED = re.compile(rb"\w*+(?:\s*+##\s*+\w*+)++|#\s*+\w++")
 _NAME = re.compile(rb"[A-Za-z_$\x80-\xff](?<!\w.)(?<!\d\..)")
-_ARGUMENT_MARK = re.compile(rb"[(){},]")
 _ONE_NAME = re.compile(rb"\s*+([A-Za-z_]\w*+)\s*+")
 _NO_CALLS = re.compile(rb'[\w\s,"]*+')
 
@@ -160,6 +159,8 @@ class Reader(Builder):
                 self._read_tokens(start, end)
             elif cut is Cut.ARGUMENTS:
                 self._read_arguments(start, end)
+            elif cut is Cut.OF_TYPE:
+                self._read_type_arguments(start, end)
             elif cut is Cut.ALONE:
                 self._read_alone(start, end)
             elif cut is not Cut.BRACES:
@@ -181,6 +182,20 @@ class Reader(Builder):
             use.role, use.arguments = Role.CALL, []
             self._read_arguments(opener + 1, end - 1)
 
+    def _read_type_arguments(self, start: int, end: int) -> None:
+        """A lone name among them is a type, unless a local has it."""
+        self._read_tokens(start, end)
+        arguments: list[Term] = []
+        for piece in split_arguments(self.code, start + 1, end - 1):
+            name = _ONE_NAME.fullmatch(self.code, *piece)
+            index = self.use_index.get(name.start(1)) if name else None
+            arguments.append(OPAQUE if index is None else index)
+            if index is not None and self.uses[index].target == NONE:
+                self.uses[index].form = Form.SCOPE
+        macro = self.use_index.get(word_before(self.code, start)[0])
+        if macro is not None:
+            self.uses[macro].arguments = arguments
+
     def _read_arguments(self, start: int, end: int) -> None:
         """A macro's arguments may be statements, expressions, types or mere tokens."""
         code = self.code if self._in_macro else self._plain
@@ -191,14 +206,13 @@ class Reader(Builder):
             return
         pieces = [(start, end)]
         if code.find(b";", start, end) < 0:
-            pieces = _split_arguments(code, start, end)
+            pieces = split_arguments(code, start, end)
         for piece in pieces:
             # `DEBUG_ONLY(int n);` declares for the code after it; a list of statements does not.
             outer = self.open_block() if code.find(b";", *piece) >= 0 else None
             if self._read_macro_text(*piece) is None and not self._in_macro:
-                opener = len(code[max(0, start - 200) : start - 1].rstrip()) + max(0, start - 200)
-                if not looks_like_macro(code[slice(*word_around(code, opener))]):
-                    self.errors.append(start)
+                callee = code[slice(*word_before(code, start - 1))]
+                self.errors += [] if looks_like_macro(callee) else [start]
             if outer is not None:
                 self.close_block(outer)
 
@@ -339,14 +353,3 @@ def _better(draft: Draft, grammar: Grammar, root: Node) -> tuple[Grammar, Node]:
     ):
         return other, other_root
     return grammar, root
-
-
-def _split_arguments(code: bytes, start: int, end: int) -> list[tuple[int, int]]:
-    pieces, depth = [], 0
-    for mark in _ARGUMENT_MARK.finditer(code, start, end):
-        if mark[0] != b",":
-            depth += 1 if mark[0] in b"({" else -1
-        elif not depth:
-            pieces.append((start, mark.start()))
-            start = mark.end()
-    return [*pieces, (start, end)]
