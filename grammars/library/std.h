@@ -29,6 +29,8 @@ template <bool B, class T = void> using enable_if_t = T;
 template <bool B, class T, class F> struct conditional { typedef T type; };
 template <class T, class F> struct conditional<false, T, F> { typedef F type; };
 template <bool B, class T, class F> using conditional_t = typename conditional<B, T, F>::type;
+template <class A, class B> struct is_same { static decltype(false) value; };
+template <class A> struct is_same<A, A> { static decltype(true) value; };
 template <class T> struct remove_pointer { typedef T type; };
 template <class T> struct remove_pointer<T *> { typedef T type; };
 template <class T> using remove_pointer_t = typename remove_pointer<T>::type;
@@ -48,6 +50,9 @@ template <class T> using add_const_t = T;
 template <class T> using add_lvalue_reference_t = T;
 template <class T> using decay_t = T;
 template <class T> struct numeric_limits { static T min(); static T max(); };
+
+enum class errc {};
+struct error_code { template <class E> error_code(E); };
 
 template <class T> T &&declval();
 template <class T> T &&move(T &&);

@@ -1,7 +1,8 @@
 """Which declarations are one symbol."""
 
 import os
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Collection, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from xrefd.binding.entities import (
@@ -115,8 +116,12 @@ class Identity:
         target = self._binder.types.declared(alias, None)
         while target is not None and target.shape is POINTER:
             target = target.first
-        if target is None or target.name == namespace + name:
+        if target is None:
             return None
+        if target.name == namespace + name:  # of a `class`, `typedef struct X X` is the arm for C
+            own = target.entity and self._binder.classes.definition(target.entity, alias.file)
+            is_bare = not isinstance(alias.decl.type, Op)
+            return own if own and own.kind is Kind.CLASS and is_bare else None
         namesakes = self._binder.exports.declared_in(alias.file, namespace + name)
         return next((other for other in namesakes if other.kind in RECORD_KINDS), None)
 
@@ -185,18 +190,16 @@ class Identity:
         found = self._signatures.get(function)
         if found is None:
             parts = []
+            # Outside its class, a method's template parameters may be the class's.
+            own = function.template if function.decl.qualifier is None else []
             for parameter in function.parameters:
                 type_, term = self._binder.types.declared(parameter, None), parameter.decl.type
                 bare = type_.first if type_ is not None and type_.shape is POINTER else type_
-                if (
-                    bare is not None
-                    and bare.shape is PARAMETER
-                    and bare.entity in function.template
-                ):
+                if bare is not None and bare.shape is PARAMETER and bare.entity in own:
                     parts.append("T")
                 else:
                     is_moved = isinstance(term, Op) and term.operator == "&&"
-                    parts.append(_spelling(type_) + " &&" * is_moved)
+                    parts.append(_spelling(type_, own) + " &&" * is_moved)
             if function.decl.flags & Flag.VARIADIC:
                 parts.append("...")
             found = self._signatures[function] = tuple(parts)
@@ -294,22 +297,23 @@ def _speaks_first(entity: Entity) -> tuple[bool, bool, bool, str, int]:
     )
 
 
-def _spelling(type_: Type | None) -> str:
+def _spelling(type_: Type | None, unnamed: list[Entity]) -> str:
     if type_ is None:
         return "?"
     if type_.shape is PARAMETER:
-        return "T"
+        return "T" if type_.entity in unnamed else type_.name
     if type_.shape is POINTER:
-        return (_spelling(type_.first) + " *").replace("* *", "**")
+        return (_spelling(type_.first, unnamed) + " *").replace("* *", "**")
     name = type_.name.rpartition(":")[2]
-    arguments = ", ".join(map(_spelling, type_.arguments))
+    arguments = ", ".join(_spelling(argument, unnamed) for argument in type_.arguments)
     return f"{name}<{arguments}>" if arguments else name
 
 
-def agree(one: tuple[str, ...], other: tuple[str, ...], wild: str = "?") -> bool:
-    """Are two signatures the same? A parameter that is unknown, or is `wild`, matches any."""
+def agree(one: tuple[str, ...], other: tuple[str, ...], wild: Collection[str] = ()) -> bool:
+    """Are two signatures the same? A parameter that is unknown matches any, as does one of
+    the other's that names something `wild`."""
     return len(one) == len(other) and all(
-        a == b or "?" in a + b or wild in (a.rstrip(" *"), b.rstrip(" *"))
+        a == b or "?" in a + b or any(word in wild for word in re.findall(r"\w+", b))
         for a, b in zip(one, other, strict=True)
     )
 

@@ -3,7 +3,8 @@
 The operators of `Op`: `*`, `&`, `&&`, `[]` and `function` build types; `value` is its operand as
 a value; `deref`, `address`, `index`, `call`, `binary` and `either` are the language's operators;
 `each` is an element of a range; `binding` and `part` pick a field by number; `list` is braces;
-`...` expands a pack; `unsigned` stands before a macro.
+`...` expands a pack; `unsigned` stands before a macro. `(T) (x)->field` is the `cast` of T and a
+field of the `operand` of T and x, since only lookup can tell that T is no function.
 """
 
 from collections.abc import Sequence
@@ -42,6 +43,7 @@ if TYPE_CHECKING:
 DEEPEST = 200
 MOST_STEPS = 50_000
 _LONGEST_TYPE = 12  # levels of template arguments
+_NAMED_TYPES = TAG_KINDS | {Kind.ALIAS}
 
 
 @cache
@@ -118,6 +120,8 @@ class Types:
         self, file: File, use: Use, binding: Binding, given: Substitution, index: int
     ) -> Type | None:
         if not binding.entities:
+            if binding.owner is not None and binding.owner.shape is ENUM:
+                return binding.owner
             is_named = use.base is None or (binding.owner and binding.owner.shape is not CLASS)
             is_name = (
                 is_named
@@ -350,6 +354,8 @@ class Types:
             if self._names_type(file, operands[1]):
                 return left  # `(T) *p` is a cast
             return operators.binary(file, str(operands[0]), left, right)
+        if operator in ("cast", "operand"):
+            return self._of_possible_cast(file, op, given, scope)
         first = self.of_term(file, operands[0], given, scope)
         if operator in ("&", "&&", "value", "..."):
             return first
@@ -373,11 +379,25 @@ class Types:
             return operators.element(file, first)
         return operators.part(file, first, int(str(operands[1])))
 
+    def _of_possible_cast(
+        self, file: File, op: Op, given: Substitution, scope: int
+    ) -> Type | None:
+        name, rest = op.operands
+        if self._names_type(file, name):
+            return self.of_term(file, name if op.operator == "cast" else rest, given, scope)
+        if op.operator == "cast":
+            return self.of_term(file, rest, given, scope)
+        callee = self.of_term(file, name, given, scope)
+        return self._binder.operators.call(file, callee, [rest], given, scope)
+
     def _names_type(self, file: File, term: Term) -> bool:
         if not isinstance(term, int) or file.uses[term].arguments is not None:
             return False
         entities = self._binder.bind(file, term).entities
-        return bool(entities) and (entities[0].kind is Kind.ALIAS or entities[0].kind in TAG_KINDS)
+        return any(
+            (entity.generated.symbol.kind if entity.generated else entity.kind) in _NAMED_TYPES
+            for entity in entities
+        )
 
 
 def _is_expansion(term: Term) -> bool:

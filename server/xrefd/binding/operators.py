@@ -24,7 +24,10 @@ if TYPE_CHECKING:
     from xrefd.binding.binder import Binder
 
 _MOST_ARROWS = 6  # `operator->` may return a class that has another
-_WIDTHS = ("int", "unsigned int", "long", "unsigned long", "float", "double")
+_WIDTHS = (
+    *(sign + size for size in ("int", "long", "long long") for sign in ("", "unsigned ")),
+    *("float", "double", "long double"),
+)
 
 
 class Operators:
@@ -118,9 +121,9 @@ class Operators:
         return type_  # `(T)(x)` is a cast
 
     def element(self, file: File, range_: Type) -> Type | None:
-        if range_.shape is POINTER:
-            return range_.first
         iterator = self.method(file, range_, "begin") or self._free(file, "begin", [range_])
+        if iterator is None and range_.shape is POINTER:
+            return range_.first  # an array
         return iterator and self.dereference(file, iterator)
 
     def _free(self, file: File, name: str, arguments: list[Type | None]) -> Type | None:
@@ -128,7 +131,7 @@ class Operators:
         binder = self._binder
         paths = {
             path: None
-            for type_ in arguments
+            for type_ in (t.first if t and t.shape is POINTER else t for t in arguments)
             if type_ is not None and type_.entity is not None
             for path in enclosing_paths(type_.entity.file.scopes[type_.entity.decl.scope].namespace)
         }
@@ -165,6 +168,8 @@ class Operators:
         return None
 
     def either(self, file: File, one: Type | None, other: Type | None) -> Type | None:
+        if one is not None and other is not None and one.shape is BUILT_IN is other.shape:
+            return one if one == other else self.binary(file, "+", one, other)
         if one is None or other is None or one.shape is BUILT_IN:
             return other or one
         if one.shape is POINTER is other.shape and one.first and other.first:

@@ -168,7 +168,7 @@ class Overloads:
         that spells out more of its parameters' types beats one that spells out less."""
         binder, parameters = self._binder, function.parameters
         arguments, explicit, temporaries = call
-        detail = 0
+        detail = steps_up = 0
         given = self._explicit(function, owner, explicit) if explicit else None
         total = 0
         for position, argument in enumerate(arguments):
@@ -190,11 +190,22 @@ class Overloads:
                 elif term.operator == "&&":
                     cost -= 1
             total += cost
-            detail += _detail(wanted) if function.decl.template else 0
-        if self._cannot_deduce(function, len(explicit)):
+            if function.decl.template and wanted is not None and argument is not None:
+                steps_up += self._distance(wanted, argument, asker)
+                detail += _detail(wanted)
+        if self._cannot_deduce(function, len(explicit)) or self._is_hidden(function, call, asker):
             total += IMPOSSIBLE
-        decl = function.decl
-        return total, bool(decl.template), bool(decl.flags & Flag.VARIADIC), -detail
+        is_variadic = bool(function.decl.flags & Flag.VARIADIC)
+        return total, bool(function.decl.template), is_variadic, not detail, steps_up, -detail
+
+    def _is_hidden(self, function: Entity, call: Call, asker: File) -> bool:
+        """A friend that a class template defines is found only through an instance."""
+        owner = function.owner if function.decl.flags & Flag.FRIEND else None
+        if owner is None or not owner.decl.template or None in call.arguments:
+            return False
+        classes = self._binder.classes
+        name = classes.qualified_name(owner)
+        return not any(type_ and classes.as_base(type_, name, asker) for type_ in call.arguments)
 
     def _cannot_deduce(self, function: Entity, explicit: int) -> bool:
         template = function.template
@@ -286,7 +297,7 @@ class Overloads:
         cost = self._costs.get(key)
         if cost is None:
             if is_dependent(wanted) and self._unify(wanted, given, {}, asker) is not Match.NO:
-                cost = DEDUCED + self._distance(wanted, given, asker)
+                cost = DEDUCED
             else:
                 cost = self._standard(wanted, given, asker)
                 if cost >= IMPOSSIBLE and by_user and not is_dependent(wanted):

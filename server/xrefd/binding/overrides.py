@@ -19,7 +19,12 @@ def overridden_by(binder: Binder, method: Entity) -> list[Entity]:
         other
         for above in list(binder.classes.ancestry(instance) if instance else ())[1:]
         for other in binder.classes.own_members(above.definition, method.decl.name)
-        if other.kind is Kind.METHOD and agree(signature, binder.identity.signature(other), "T")
+        if other.kind is Kind.METHOD
+        and agree(
+            signature,
+            binder.identity.signature(other),
+            [parameter.decl.name for parameter in above.definition.template],
+        )
     ]
     while found and not found[-1].decl.flags & Flag.VIRTUAL:
         found.pop()  # it is only hidden

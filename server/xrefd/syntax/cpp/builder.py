@@ -59,6 +59,7 @@ class Builder:
         self.shadowed: list[tuple[str, int]] = []
         self.block_start = 0  # where in `shadowed` the innermost block begins
         self.labels: dict[str, int] = {}
+        self.casts: dict[int, int] = {}  # by offset, the `T` of each `(T) (x)->field` being read
         self.returned: Term | None = None
         self.result_type: Term = OPAQUE
         self.late: list[tuple[Decl, Callable[[], None]]] | None = None  # a local class's methods

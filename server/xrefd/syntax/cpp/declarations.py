@@ -107,7 +107,9 @@ def _declaration(b: Builder, node: Node, flags: int = 0) -> Term:
             declarator.as_object(b)
             b.mark(read_name(b, declarator.name, Form.PLAIN), Role.DECLARATION)
         elif signature is not None or _conversion(declarator.name) is not None:
-            _function(b, parts, declarator, None)
+            # The parser takes the hollow body of `void f() {};` for an initialiser.
+            is_body = value is not None and value.type == "initializer_list"
+            _function(b, parts, declarator, value if is_body else None)
         else:
             _variable(b, parts, declarator, value)
     for part in parts.rest:
@@ -214,7 +216,7 @@ def _function(b: Builder, parts: _Declaration, declarator: Declarator, body: Nod
     name = declarator.name
     assert name is not None
     flags = parts.flags & ~Flag.CONST
-    if parts.node.type == "function_definition":
+    if body is not None or parts.node.type == "function_definition":
         flags |= Flag.DEFINITION
     in_class = b.scopes[b.scope].kind in RECORD_KINDS and not flags & Flag.FRIEND
     kind = Kind.METHOD if in_class else Kind.FUNCTION

@@ -5,6 +5,7 @@ from tree_sitter import Node
 from xrefd.model.facts import OPAQUE, Decl, Flag, Form, Op, Term
 from xrefd.model.symbols import Kind
 from xrefd.syntax.cpp.builder import Builder, Handler
+from xrefd.syntax.cpp.draft import looks_like_macro
 from xrefd.syntax.cpp.expressions import read_value
 from xrefd.syntax.cpp.names import read_type
 
@@ -55,6 +56,17 @@ class Declarator:
                 inner = [part for part in node.named_children if part.type not in _MODIFIERS]
                 node = inner[0] if inner else None
         self.name = node
+
+    def unwrap_name(self, b: Builder) -> None:
+        """The parameter `tree ARG_UNUSED (node)` is named by the macro's argument."""
+        if self.signature is None or self.name is None:
+            return
+        parameters = self.signature.child_by_field_name("parameters")
+        words = b.text_of(parameters).strip("() \t\n") if parameters else ""
+        if parameters and words.isidentifier() and looks_like_macro(b.text_of(self.name).encode()):
+            macro = b.uses[b.use(self.name)]
+            macro.arguments = []
+            self.name, self.signature = parameters.named_children[0], None
 
     def as_object(self, b: Builder) -> None:
         """The signature is only part of a type, as in a pointer to a function."""
@@ -114,6 +126,7 @@ def _read_parameter(b: Builder, node: Node, kind: Kind, flags: int) -> int:
     if base == "unsigned int" and layers is not None and _is_width(b, layers):
         base, layers = Op("unsigned", [b.use(layers, Form.SCOPE)]), None
     declarator = Declarator(b, layers, base)
+    declarator.unwrap_name(b)
     declarator.as_object(b)
     if declarator.is_pack:
         flags |= Flag.VARIADIC

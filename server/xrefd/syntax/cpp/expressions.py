@@ -2,13 +2,14 @@
 
 from tree_sitter import Node
 
-from xrefd.model.facts import OPAQUE, Form, Op, Term
+from xrefd.model.facts import OPAQUE, Form, Op, Term, Use
 from xrefd.model.symbols import Role
 from xrefd.syntax.cpp.builder import READ, Builder, Handler
 from xrefd.syntax.cpp.names import read_name, read_type
 
 _BOOLEAN = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||", "and", "or", "not_eq"})
 _CASTS = frozenset({"static_cast", "dynamic_cast", "reinterpret_cast", "const_cast"})
+_POSTFIX = frozenset({"field_expression", "call_expression", "subscript_expression"})
 _CALL = Role.CALL
 
 
@@ -54,6 +55,10 @@ def _call(b: Builder, node: Node) -> Term:
         return callee
     if isinstance(callee, int):
         use = b.uses[callee]
+        start = node.start_byte + b.base
+        if b.code[start] == 40 and len(arguments) == 1 and _may_be_cast(use, node):
+            b.casts[start] = callee
+            return Op("operand", [callee, arguments[0]])
         if use.template_arguments and use.name in _CASTS:
             b.use_index.pop(use.offset, None)
             return Op("value", use.template_arguments[:1])
@@ -64,6 +69,12 @@ def _call(b: Builder, node: Node) -> Term:
     return apply(b, callee, arguments)
 
 
+def _may_be_cast(name: Use, call: Node) -> bool:
+    """The parser takes `(T) (x)->field` for a field of the result of a call."""
+    is_plain = name.form == Form.PLAIN and name.arguments is None
+    return is_plain and call.parent is not None and call.parent.type == "field_expression"
+
+
 def _field(b: Builder, node: Node) -> Term:
     parts = node.children
     receiver = b.handlers[parts[0].kind_id](b, parts[0])
@@ -72,7 +83,15 @@ def _field(b: Builder, node: Node) -> Term:
         for part in parts[1:]:
             b.read(part)
         return OPAQUE
-    return read_name(b, parts[2], Form.ARROW if operator == "->" else Form.DOT, receiver)
+    field = read_name(b, parts[2], Form.ARROW if operator == "->" else Form.DOT, receiver)
+    if b.casts and node.start_byte + b.base in b.casts and not _is_continued(node):
+        return Op("cast", [b.casts.pop(node.start_byte + b.base), field])
+    return field
+
+
+def _is_continued(node: Node) -> bool:
+    parent = node.parent
+    return parent is not None and parent.type in _POSTFIX and parent.start_byte == node.start_byte
 
 
 def _binary(b: Builder, node: Node) -> Term:
@@ -86,6 +105,8 @@ def _binary(b: Builder, node: Node) -> Term:
         rights += parts[:1:-1]
     left = right = handlers[parts[0].kind_id](b, parts[0])
     for part in reversed(rights):
+        if operator == "+" and right is not left and type(left) is not Op:
+            left = Op("binary", [operator, left, right])  # `"a" + name + "b"` is no pointer
         right = handlers[part.kind_id](b, part)
     return "bool" if operator in _BOOLEAN else Op("binary", [operator, left, right])
 
@@ -208,7 +229,7 @@ def _number(b: Builder, node: Node) -> Term:
         return text if len(text) < 10 else "long"
     if not text.startswith("0x") and ("." in text or "e" in text):
         return "float" if text.endswith("f") else "double"
-    size = "long" if "l" in text else "int"
+    size = "long long" if "ll" in text else "long" if "l" in text else "int"
     return "unsigned " + size if "u" in text else size
 
 

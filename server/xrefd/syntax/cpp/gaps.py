@@ -7,6 +7,7 @@ import re
 from typing import NamedTuple
 
 from xrefd.syntax.cpp.draft import PARENS, Cut, Draft
+from xrefd.text import WORD_BYTES
 
 
 class _Gap(NamedTuple):
@@ -30,14 +31,14 @@ _GAPS = [
     _gap(b"operator", rb"return\s++[&*!]?(%b)\s*+\(" % _OPERATOR, filler=b"o"),
     _gap(b"::*", rb"::\*\s*+\w*+\s*+\)\s*+%b\s*+(const)\b" % PARENS),
     _gap(b") const;", rb"typedef\b[^;{}]*\) (const);"),
-    _gap(b"if ", rb"if(?<!\wif) ([A-Z_]\w++)(?<!constexpr) ?\("),  # the macro has the parentheses
-    _gap(b"asm", rb'(asm)(?<!\wasm)\s*+\((?!\s*+")', filler=b"o"),
+    _gap(b"if ", rb"if ([A-Z_]\w++)(?<!constexpr) ?\("),  # the macro has the parentheses
+    _gap(b"asm", rb'(asm)\s*+\((?!\s*+")', filler=b"o"),
     _gap(b"::operator ", rb"using\b[^;(]*::(operator\s++\w[^;(]*+);", filler=b"o"),
     _gap(b"::operator ", rb"(inline|constexpr)\s++[\w:<>, ]+::operator\s++\w"),
     _gap(b"->*", rb"(->\*)(?<!operator->\*)", b"+"),
     _gap(b"::*", rb"(?<![\w:>])((?:\w++(?:<[^;(){}<>]*+>)?::)++)\*"),  # int S::*member
     _gap(b"extern template", rb"(extern)\s++template\b"),
-    _gap(b"template ", rb"(template)(?<!\wtemplate)\s++(?:class|struct)\b"),
+    _gap(b"template ", rb"(template)\s++(?:class|struct)\b"),
     _gap(b"using typename", rb"using (typename)\b"),
     _gap(
         b"typename",
@@ -53,12 +54,12 @@ _GAPS = [
     _gap(b"(*)", rb"(\(\*\) ?%b) = " % PARENS),
     _gap(b"new(", rb"new(\()[\w:]++\)[;,)]"),
     _gap(b"new(", rb"new\([\w:]++(\))[;,)]"),
-    _gap(b"requires", rb"(requires)(?<!\wrequires)(?=[,);.]|->)", filler=b"o"),
+    _gap(b"requires", rb"(requires)(?=[,);.]|->)", filler=b"o"),
     _gap(b"= de", rb"(= de(?:lete|fault))\s*+;", b"{}"),
     _gap(b" ... ", rb"(?:case\b[^:;]*?|\[[^\]\[;]*?) (\.\.\.) ", b"+"),
-    _gap(b"goto *", rb"(goto )(?<!\wgoto )\*"),
-    _gap(b"new", rb"new\b(?<!\wnew)(?:\s*+%b)?[^;(){}\[*]*+(\*[\s*]*+)[\[(]" % PARENS),
-    _gap(b"new", rb"new\b(?<!\wnew)(?:\s*+%b)?\s*+(const)\b" % PARENS),
+    _gap(b"goto *", rb"(goto )\*"),
+    _gap(b"new", rb"new\b(?:\s*+%b)?[^;(){}\[*]*+(\*[\s*]*+)[\[(]" % PARENS),
+    _gap(b"new", rb"new\b(?:\s*+%b)?\s*+(const)\b" % PARENS),
     _gap(b'" ', rb'"(?<= ")((?:\s++[A-Z_]\w++(?:\s*+%b)?)++)(?=\s*+[,)";])' % PARENS),  # "%" PRIu64
     _gap(b"unsigned(", rb"(unsigned)(?<!operator unsigned)\((?![*&])", b"int"),
     _gap(b"enum", rb"enum\s*+(:[\w\s:]++)\{"),
@@ -70,9 +71,9 @@ _GAPS = [
     _gap(b" friend", rb"(?:constexpr|inline) (friend)\b"),
     _gap(
         b"__",
-        rb"(__(?<!\w__)(?:restrict|complex|real|imag|volatile|const|inline|signed|vector|bool)_*+)\b",
+        rb"(__(?:restrict|complex|real|imag|volatile|const|inline|signed|vector|bool)_*+)\b",
     ),
-    _gap(b"_Complex", rb"(_Complex)(?<!\w_Complex)\b"),
+    _gap(b"_Complex", rb"(_Complex)\b"),
 ]
 _BODY_GAPS = [
     _gap(
@@ -80,6 +81,7 @@ _BODY_GAPS = [
         rb"(?:[;{}=(,!]|\)(?=\s))\s*+(%b)\s*+\((?!\s*+\)\s*+(?:const|\{))" % _OPERATOR,
         filler=b"o",
     ),
+    _gap(b"&", rb"[;{}]\s*+(?:const )?(?!return\b)[\w:<>]++ ?(&) ?\w++\("),  # T &x(*p);
     # `(a = b, c)` is taken for a fold.
     _gap(
         b"=",
@@ -97,6 +99,8 @@ def bridge_gaps(draft: Draft, *, in_body: bool) -> None:
     for gap in _GAPS + _BODY_GAPS if in_body else _GAPS:
         if gap.hint in text:
             for found in gap.pattern.finditer(text):
+                if _starts_mid_word(text, found.start()):
+                    continue
                 start, end = found.span(1)
                 if gap.filler == b" " and _HOLDS_NAME.search(found[1]):
                     draft.take(start, end, Cut.TOKENS, gap.replacement)
@@ -108,3 +112,7 @@ def bridge_gaps(draft: Draft, *, in_body: bool) -> None:
         ]
         if statement.count(b"(") > statement.count(b")"):
             draft.take(*found.span(1), Cut.TOKENS, b"0")
+
+
+def _starts_mid_word(text: bytes, offset: int) -> bool:
+    return offset > 0 and text[offset] in WORD_BYTES and text[offset - 1] in WORD_BYTES

@@ -10,7 +10,7 @@ _SIMPLE = frozenset(
     {"identifier", "type_identifier", "field_identifier", "namespace_identifier", "operator_name"}
 )
 _QUALIFIED = frozenset({"qualified_identifier", "nested_namespace_specifier"})
-_SIZES = ("char", "short", "double", "long")
+_SIZES = ("char", "short", "long double", "long long", "long")
 
 
 def identifier(b: Builder, node: Node) -> Term:
@@ -85,6 +85,8 @@ def _name(b: Builder, node: Node) -> Term:
 def _primitive(b: Builder, node: Node) -> Term:
     # The grammars count `size_t` and `uint32_t` among the keywords.
     text = b.text_of(node)
+    if text == "uns":  # `unsigned(x)` was respelled for the parser
+        return "unsigned int"
     return b.use(node) if text.endswith("_t") else text
 
 
@@ -92,7 +94,7 @@ def _sized(b: Builder, node: Node) -> Term:
     for part in node.named_children:
         if part.type == "type_identifier":  # `unsigned HOST_WIDE_INT`
             return Op("unsigned", [b.use(part, Form.SCOPE)])
-    words = b.text_of(node).split()
+    words = " ".join(b.text_of(node).split())
     size = next((size for size in _SIZES if size in words), "int")
     return "unsigned " + size if "unsigned" in words else size
 

@@ -46,22 +46,33 @@ def _expression(b: Builder, node: Node) -> Term:
     term: Term = OPAQUE
     for part in node.named_children:
         term = b.handlers[part.kind_id](b, part)
-    if (
-        type(term) is Op
-        and term.operator == "binary"
-        and term.operands[0] in ("*", "&")
-        and b.code.endswith(b";", 0, node.end_byte + b.base)
-    ):
-        _declare_product(b, node, *term.operands)
+    if type(term) is Op and b.code.endswith(b";", 0, node.end_byte + b.base):
+        _declare_product(b, node, term)
     return term
 
 
-def _declare_product(b: Builder, node: Node, operator: Term, left: Term, right: Term) -> None:
-    """`T *p(&x);` reads as a product that is thrown away, which nobody writes."""
+def _for(b: Builder, node: Node) -> Term:
+    outer, condition = b.open_block(), node.child_by_field_name("condition")
+    for part in node.named_children:
+        b.catch_up(part.start_byte)
+        term = b.handlers[part.kind_id](b, part)
+        if type(term) is Op and part == condition:
+            _declare_product(b, part, term)
+    b.catch_up(node.end_byte)
+    b.close_block(outer)
+    return OPAQUE
+
+
+def _declare_product(b: Builder, node: Node, term: Op) -> None:
+    """`T *p(&x);` and `for (; T *p = f(); )` read as products, which nobody writes."""
+    if term.operator != "binary" or term.operands[0] not in ("*", "&"):
+        return
+    operator, left, right = term.operands
     if not (isinstance(left, int) and isinstance(right, int) and b.flags & Flag.IN_BODY):
         return
     use = b.uses[right]
-    if use.form == Form.PLAIN and use.base is None and use.arguments is not None:
+    is_initialised = use.arguments is not None or use.role is Role.WRITE
+    if use.form == Form.PLAIN and use.base is None and is_initialised:
         span = use.offset, node.start_byte + b.base, node.end_byte + b.base
         type_ = Op(str(operator), [left])
         b.show(b.declare(Decl(use.name, Kind.LOCAL, *span, b.scope, Flag.DEFINITION, type_)))
@@ -172,7 +183,7 @@ HANDLERS: dict[str, Handler] = {
     "compound_statement": _block,
     "expression_statement": _expression,
     "if_statement": _if,
-    "for_statement": _scoped,
+    "for_statement": _for,
     "while_statement": _scoped,
     "switch_statement": _scoped,
     "catch_clause": _scoped,
