@@ -75,7 +75,7 @@ class IncludeGraph:
             for base in (search,) if angled else (folder, search):
                 path = os.path.normpath(os.path.join(base, spelling))
                 if path in self._sources.files_named(os.path.basename(path)) or (
-                    not path.startswith(self._sources.root) and os.path.isfile(path)
+                    self._is_foreign(path)
                 ):
                     return (path,)
         key = spelling, angled, folder
@@ -83,6 +83,11 @@ class IncludeGraph:
         if found is None:
             found = self._resolved[key] = self._guess(spelling.replace("\\", "/"), angled, folder)
         return found
+
+    def _is_foreign(self, path: str) -> bool:
+        """A file outside the tree, but none that a build made from the tree's own lists."""
+        is_outside = not path.startswith(self._sources.root)
+        return is_outside and not path.endswith(".inc") and os.path.isfile(path)
 
     def _guess(self, spelling: str, angled: bool, folder: str) -> Sequence[str]:
         named = self._sources.files_named(spelling[spelling.rfind("/") + 1 :])

@@ -379,9 +379,7 @@ class Types:
             return operators.element(file, first)
         return operators.part(file, first, int(str(operands[1])))
 
-    def _of_possible_cast(
-        self, file: File, op: Op, given: Substitution, scope: int
-    ) -> Type | None:
+    def _of_possible_cast(self, file: File, op: Op, given: Substitution, scope: int) -> Type | None:
         name, rest = op.operands
         if self._names_type(file, name):
             return self.of_term(file, name if op.operator == "cast" else rest, given, scope)

@@ -91,8 +91,15 @@ class Lookup:
                 own = substitution.get(own.entity) or own
             members = self._binder.classes.member(own, use.name, file, types_only)
             if members is None:
+                # Expanded text was read alone, so it does not know the template around it.
+                template = own.entity.template if file.origins and own.entity else []
+                if parameters := [each for each in template if each.decl.name == use.name]:
+                    return Binding(parameters, "a parameter of the enclosing template")
                 continue
-            entities = _fitting(members.entities, use.form)
+            entities = members.entities
+            if len(entities) > 1 and entities[0].kind in TAG_KINDS:
+                entities = [e for e in entities if not _hides_later(file, use, e)] or entities
+            entities = _fitting(entities, use.form)
             if entities and (
                 entities[0].file is not file or not _comes_too_late(file, use, entities[0])
             ):
@@ -109,9 +116,12 @@ class Lookup:
         earlier = [e for e in entities if e.file is not file or e.decl.offset <= use.offset]
         if earlier or entities[0].kind not in TYPE_KINDS:
             return earlier
-        key = Key.FORWARD + self._binder.classes.qualified_name(entities[0])
-        forward = self._exports.visible(key, self._binder.view(file))
-        return entities if forward and entities[0].kind in TAG_KINDS else forward
+        name = self._binder.classes.qualified_name(entities[0])
+        forward = self._exports.visible(Key.FORWARD + name, self._binder.view(file))
+        if entities[0].kind in TAG_KINDS:
+            return entities if forward else []
+        # Before `typedef struct node {...} node;`, the name can only be the struct's.
+        return forward or _fitting(self._exports.declared_in(file, name), Form.TAG)
 
     def _in_namespaces(
         self, file: File, paths: list[str], name: str, form: int, *, wide: bool
@@ -329,6 +339,12 @@ def _comes_too_late(file: File, use: Use, member: Entity) -> bool:
     if decl.kind is Kind.ALIAS:
         return use.offset < decl.end  # `using Base = Base<T>;`
     return use.offset < decl.offset
+
+
+def _hides_later(file: File, use: Use, member: Entity) -> bool:
+    """A member hides a class of its name, but among the class's declarations only from there on."""
+    in_class = file.scopes[use.scope].kind in TAG_KINDS
+    return in_class and member.file is file and use.offset < member.decl.offset
 
 
 def _distance(file: File, entity: Entity) -> tuple[bool, bool, int]:

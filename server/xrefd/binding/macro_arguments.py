@@ -1,4 +1,5 @@
-"""Names that only a macro's body gives a meaning to: a local that it declares, or a member.
+"""Names that only a macro's body gives a meaning to: a local that it declares, a member of
+another argument, or a name that it qualifies.
 
 Asked when ordinary lookup finds nothing, so an outer name of the same spelling wins wrongly.
 """
@@ -48,6 +49,11 @@ class MacroArguments:
         for passed in self._passed(file, use.offset, GENERIC, 0):
             if passed.use.form in (Form.DOT, Form.ARROW):
                 return self._as_member(file, use, passed)
+            if passed.use.base not in (None, ""):
+                owner = self._binder.types.of_term(
+                    passed.file, passed.use.base, passed.given, passed.use.scope
+                )
+                return self._binder.lookup.qualified(file, use, owner)
         return None
 
     def _local_at(self, file: File, offset: int, use: Use) -> Entity | None:

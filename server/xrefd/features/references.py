@@ -15,6 +15,7 @@ from xrefd.model.facts import Flag, Form
 from xrefd.model.sources import CPP_SUFFIXES, is_header, is_test, suffix_of
 from xrefd.model.symbols import (
     FUNCTION_KINDS,
+    TAG_KINDS,
     TYPE_KINDS,
     VARIABLE_KINDS,
     Certainty,
@@ -24,11 +25,12 @@ from xrefd.model.symbols import (
     Symbol,
 )
 
-Relation: TypeAlias = Literal["overload", "override", "overridden"]
+Relation: TypeAlias = Literal["overload", "override", "overridden", "namesake"]
 # Called after each candidate file, with its occurrences, the files done and their total.
 OnFile: TypeAlias = Callable[[Sequence[Occurrence], int, int], None]
 
 _DECLARING = (Role.DECLARATION, Role.DEFINITION)
+_RELATED_KINDS = FUNCTION_KINDS | TAG_KINDS | {Kind.ALIAS}
 _MEMBER_KINDS = frozenset({Kind.MEMBER, Kind.METHOD, Kind.ENUMERATOR, Kind.UNKNOWN, Kind.RECORD})
 
 
@@ -186,7 +188,7 @@ class _Search:
                 break
         else:
             if meaning.symbols:
-                if role in _DECLARING and symbol.kind in FUNCTION_KINDS:
+                if role in _DECLARING and symbol.kind in _RELATED_KINDS:
                     self._relate(meaning.symbols[0])
                 if not self._is_macro_on_local(meaning):
                     return None
@@ -221,8 +223,17 @@ class _Search:
         symbol = self.symbol
         if other.id in self.related or other.name != symbol.name:
             return
-        if other.qualified_name == symbol.qualified_name:
-            if other.id.rpartition("@")[2] == symbol.id.rpartition("@")[2]:
+        if symbol.kind not in FUNCTION_KINDS:  # `typedef struct node node;` declares two
+            is_pair = (
+                Kind.ALIAS in (symbol.kind, other.kind) and {symbol.kind, other.kind} & TAG_KINDS
+            )
+            if is_pair and other.qualified_name == symbol.qualified_name:
+                self.related[other.id] = Related("namesake", other)
+        elif other.qualified_name == symbol.qualified_name:
+            if (
+                other.kind in FUNCTION_KINDS
+                and other.id.rpartition("@")[2] == symbol.id.rpartition("@")[2]
+            ):
                 self.related[other.id] = Related("overload", other)
         elif self.is_virtual and other.kind is Kind.METHOD:
             binder, entity = self.project.binder, entity_of(self.project, other)

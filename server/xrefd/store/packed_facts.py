@@ -4,8 +4,9 @@ from array import array
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise
-from typing import TYPE_CHECKING, Generic, TypeVar
+from itertools import count, pairwise
+from operator import sub
+from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
 
 from msgspec import Raw, Struct
 from msgspec.msgpack import Decoder, decode, encode
@@ -24,7 +25,7 @@ class FactsEntry(Struct, array_like=True, gc=False):
 
     failure: str = ""  # why the file has no facts
     exports: bytes = b""  # the hashes of its keys
-    packed: bytes = b""
+    packed: bytes = b""  # empty for a file that is left for queries to parse
 
 
 class _PackedTable(Struct, array_like=True, gc=False):
@@ -51,12 +52,17 @@ _split_block = Decoder(list[Raw]).decode
 _SCOPES, _DECLS, _USES = Decoder(Scope), Decoder(Decl), Decoder(Use)
 
 
-def pack(facts: FileFacts) -> bytes:
+class _FreshFacts(FileFacts, Protocol):
+    @property
+    def use_index(self) -> dict[int, int]:
+        """The use that starts at each offset."""
+
+
+def pack(facts: _FreshFacts) -> bytes:
     """An encoded `FactsEntry`."""
     facts.complete()
-    uses = list(facts.uses)
-    index_at = {use.offset: facts.use_at(use.offset) for use in uses}
-    offsets = sorted([offset for offset, index in index_at.items() if index != NONE])
+    uses, index_at = list(facts.uses), facts.use_index
+    offsets = sorted(index_at)
     pages = (offsets[-1] >> 8) + 1 if offsets else 0
     packed = _Packed(
         _pack_table(list(facts.scopes)),
@@ -66,10 +72,17 @@ def pack(facts: FileFacts) -> bytes:
         facts.errors,
         _integers([bisect_left(offsets, page << 8) for page in range(pages + 1)]),
         bytes([offset & 0xFF for offset in offsets]),
-        _integers([index_at[offset] - rank for rank, offset in enumerate(offsets)]),
+        _integers(list(map(sub, map(index_at.__getitem__, offsets), count()))),
     )
-    exports = hash_keys(key.encode() for key in facts.exports)
-    return encode(FactsEntry("", exports, compress(encode(packed), tight=True)))
+    return encode(FactsEntry("", _hashed_exports(facts), compress(encode(packed), tight=True)))
+
+
+def pack_exports(facts: FileFacts) -> bytes:
+    return encode(FactsEntry("", _hashed_exports(facts)))
+
+
+def _hashed_exports(facts: FileFacts) -> bytes:
+    return hash_keys(map(str.encode, facts.exports))
 
 
 def pack_failure(reason: str) -> bytes:

@@ -29,6 +29,8 @@ class FactsCache:
         entry = decode_entry(value)
         if entry.failure:  # it crashed or stalled a worker, so it must not be parsed here
             return self._give_up(path, entry.failure)
+        if not entry.packed:
+            return None
         facts = StoredFacts(entry)
         return self._keep(path, facts, facts.size * 5 // 4)  # a little gets decoded
 

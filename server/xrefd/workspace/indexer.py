@@ -4,8 +4,8 @@ import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
-from itertools import islice
-from typing import NamedTuple
+from itertools import groupby, islice
+from typing import AnyStr, NamedTuple
 
 from msgspec.structs import replace
 
@@ -22,7 +22,7 @@ from xrefd.store.tree_index import TreeIndex, write_includes
 from xrefd.workspace.freshness import is_unchanged, restamped
 from xrefd.workspace.jobs import Job, Result, scan
 from xrefd.workspace.listing import list_tree, relist
-from xrefd.workspace.order import in_order_of_need
+from xrefd.workspace.order import in_order_of_need, is_standalone_test
 from xrefd.workspace.pool import Death, Pool, worker_count
 from xrefd.workspace.workspace import Offer, Workspace
 
@@ -182,16 +182,21 @@ class Indexer:
             self._report(Stage.FACTS, done, len(owners))
             done += 1
 
-        def not_stored() -> Iterator[bytes]:
+        def not_stored() -> Iterator[str]:
             # Asked as late as can be, so that processes on one tree share the work.
             for path in order:
                 key = owners[path].key(path)
                 if entry := unsaved.get(key) or self._store.get(key):
                     finish(path, entry)
                 else:
-                    yield os.fsencode(path)
+                    yield path
 
-        jobs = (replace(job, paths=batch) for batch in _batches(not_stored(), _PARSES_A_JOB))
+        is_apart = is_standalone_test(workspace.root, index)
+        jobs = (
+            replace(job, paths=[os.fsencode(path) for path in paths], exports_only=apart)
+            for batch in _batches(not_stored(), _PARSES_A_JOB)
+            for apart, paths in groupby(sorted(batch, key=is_apart), key=is_apart)
+        )
         saved_at = time.monotonic()
         try:
             for encoded, result in pool.run(jobs):
@@ -264,7 +269,7 @@ def _worth_keeping(segments: list[Segment], file_count: int) -> list[Segment]:
     return kept
 
 
-def _batches(paths: Iterable[bytes], size: int) -> Iterator[list[bytes]]:
+def _batches(paths: Iterable[AnyStr], size: int) -> Iterator[list[AnyStr]]:
     rest = iter(paths)
     while batch := list(islice(rest, size)):
         yield batch

@@ -15,6 +15,7 @@ from xrefd.workspace.reading import UNTRUSTED, has_stamp, settled_stamp
 from xrefd.workspace.roots import VCS_FOLDERS, is_too_wide
 
 IGNORE_NAME = ".gitignore"
+_BUILD_MARKS = {"CMakeCache.txt": "CMakeLists.txt", "config.status": "configure"}
 _SUFFIXES = tuple(CPP_SUFFIXES | DIALECT_SUFFIXES)
 
 
@@ -89,6 +90,8 @@ class _Walk:
                 inner = [other for other in folders.get(folder, ()) if other != folder]
             else:
                 entries = self._entries(folder)
+                if folder != root and _is_build_folder(entries):
+                    continue
                 if IGNORE_NAME in entries:
                     rulers = self._with_rules(folder, IGNORE_NAME, rulers)
                 inner = self._sort_out(folder, entries, rulers)
@@ -175,6 +178,11 @@ class _Walk:
 
     def _is_inside(self, real_path: str) -> bool:
         return os.path.join(real_path, "").startswith(self._real_root)
+
+
+def _is_build_folder(names: Collection[str]) -> bool:
+    """A build among the sources leaves the same marks, but beside the script that it ran."""
+    return any(mark in names and script not in names for mark, script in _BUILD_MARKS.items())
 
 
 def _is_ignored(rules: list[IgnoreRules], path: str, name: str, is_folder: bool) -> bool:

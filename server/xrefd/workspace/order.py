@@ -1,8 +1,9 @@
-"""The order in which files get their facts: those that the user is near come first."""
+"""Which files get their facts first, and which only when a query needs them."""
 
 import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cache
 
 from xrefd.model.sources import is_header, is_test
 from xrefd.store.tree_index import TreeIndex
@@ -40,3 +41,25 @@ def _included_by(path: str, index: TreeIndex, named: dict[str, list[str]]) -> li
         for header in named.get(os.path.basename(include.spelling), ())
         if header.endswith(os.sep + os.path.normpath(include.spelling).lstrip("./\\"))
     ]
+
+
+def is_standalone_test(root: str, index: TreeIndex) -> Callable[[str], bool]:
+    """Tells test programs that include nothing of the product. A compiler has tens of thousands,
+    and a query seldom needs one, so their bodies wait until it does."""
+    product_headers = {
+        os.path.basename(path)
+        for segment in index.segments
+        for path in segment.paths
+        if not is_test(path, root) and is_header(path)
+    }
+
+    @cache
+    def is_standalone(path: str) -> bool:
+        place = index.find(path) if is_test(path, root) and not is_header(path) else None
+        return place is not None and not any(
+            os.path.basename(include.spelling) in product_headers
+            for include in index.includes(*place)
+            if not include.angled or "/" in include.spelling
+        )
+
+    return is_standalone

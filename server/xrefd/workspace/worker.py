@@ -34,13 +34,13 @@ def main() -> None:
 def _do(job: Job) -> list[Result]:
     if job.macros is None:
         return scan(job.paths)
-    return [_extract(path, job.macros, job.patience) for path in job.paths]
+    return [_extract(path, job.macros, job) for path in job.paths]
 
 
-def _extract(path: bytes, macros: Macros, patience: float) -> Result:
+def _extract(path: bytes, macros: Macros, job: Job) -> Result:
     source = read_source(os.fsdecode(path))
-    _die_after(patience * (1 + 2 * len(source.text if source else b"") / 1e6))
-    result = extract(path, source, macros)
+    _die_after(job.patience * (1 + 2 * len(source.text if source else b"") / 1e6))
+    result = extract(path, source, macros, job.exports_only)
     _die_after(0)
     gc.collect(0)  # all that is left of this file
     return result

@@ -52,8 +52,8 @@ _GAPS = [
     _gap(b"& =", rb"&(?<!operator&)( )=", b"_"),
     _gap(b"] = ", rb"[(,]\s*+(?:const )?\w++ ?\*?(\[\w*+\]) = "),
     _gap(b"(*)", rb"(\(\*\) ?%b) = " % PARENS),
-    _gap(b"new(", rb"new(\()[\w:]++\)[;,)]"),
-    _gap(b"new(", rb"new\([\w:]++(\))[;,)]"),
+    _gap(b"= new", rb"= new ?(\()[\w:<> ]++\)[;,)]"),
+    _gap(b"= new", rb"= new ?\([\w:<> ]++(\))[;,)]"),
     _gap(b"requires", rb"(requires)(?=[,);.]|->)", filler=b"o"),
     _gap(b"= de", rb"(= de(?:lete|fault))\s*+;", b"{}"),
     _gap(b" ... ", rb"(?:case\b[^:;]*?|\[[^\]\[;]*?) (\.\.\.) ", b"+"),
@@ -96,8 +96,9 @@ _HOLDS_NAME = re.compile(rb"[A-Za-z_]")
 
 def bridge_gaps(draft: Draft, *, in_body: bool) -> None:
     text = bytes(draft.text)
+    squeezed = b" ".join(text.split())  # an outline is mostly spaces
     for gap in _GAPS + _BODY_GAPS if in_body else _GAPS:
-        if gap.hint in text:
+        if gap.hint in squeezed:
             for found in gap.pattern.finditer(text):
                 if _starts_mid_word(text, found.start()):
                     continue

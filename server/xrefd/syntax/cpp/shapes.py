@@ -26,6 +26,7 @@ _WRAPPER = re.compile(
     rb"\n[ \t]*+(?P<opener>%b\()\s*+\w[\w:<>,\s*&]*[\s*&]\w++%b[\s\w]*+" % (MACRO_NAME, PARENS)
     + rb'(?P<closer>,(?:\s*+"[^"]*+")++\s*+\))'
 )
+_CALLED = re.compile(rb"\s++(\w++)\s*+\(")
 _FORWARD = re.compile(rb"\s*+\w++\s*+;")
 _DECLARATOR = re.compile(
     rb"[ \t]*+(?:const\b)?(?:[*&]|\s*+[*&]*+\s*+(?!%b)\w++\s*+[;:=,\[(])" % MACRO_NAME
@@ -163,7 +164,11 @@ def rewrite_declarations(draft: Draft, blocks: Blocks) -> None:
         found = _MACRO.match(text, start_of_name.start())
         at = start_of_name.end() if found is None else found.end("name")
         if found and (found["name"] not in blocks.class_names or not found["arguments"]):
-            at = _rewrite_macro(draft, text, found) or at
+            constructor = None if found["arguments"] else _CALLED.match(text, at)
+            if constructor and constructor[1] in blocks.class_names:  # `CONSTEXPR point (int);`
+                draft.take(*found.span(), Cut.TOKENS)
+            else:
+                at = _rewrite_macro(draft, text, found) or at
 
 
 def unwrap_declarations(draft: Draft) -> None:

@@ -303,7 +303,8 @@ class Reader(Builder):
         self.islands = self._islands_of(parse)
         self.next_island = self.islands[-1].start if self.islands else NO_ISLAND
         self._depth += 1
-        errors = [max(parse.start, node.start_byte + self.base) for node in errors_in(parse.root)]
+        faults = errors_in(parse.root) if parse.root.has_error else ()
+        errors = [max(parse.start, node.start_byte + self.base) for node in faults]
         try:
             term = read(parse.root)
         except RecursionError:  # nested too deeply for a tree to be of use
