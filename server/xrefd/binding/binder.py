@@ -1,5 +1,6 @@
 """Bind a use to its declarations. A binder serves one state of the tree, and memoises freely."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
 
@@ -19,7 +20,7 @@ from xrefd.binding.entities import (
     Type,
 )
 from xrefd.binding.exports import Exports
-from xrefd.binding.generated import Expanded, GeneratedNames
+from xrefd.binding.generated import Expansions, GeneratedNames
 from xrefd.binding.identity import Identity
 from xrefd.binding.includes import IncludeGraph, View
 from xrefd.binding.inference import Types
@@ -31,13 +32,14 @@ from xrefd.binding.scopes import Scopes, spelled
 from xrefd.config.profile import Macros, Profile, data_path
 from xrefd.model.dialects import Dialect
 from xrefd.model.facts import NONE, FileFacts, Form, Use
-from xrefd.model.sources import CPP_SUFFIXES, Sources, suffix_of
+from xrefd.model.sources import CPP_SUFFIXES, Sources, is_header, suffix_of
 from xrefd.model.symbols import FUNCTION_KINDS, Certainty, Container, Kind, Role
 from xrefd.text import word_offsets
 
 _LONG_CHAIN = 16  # a longer chain of calls is bound from its start, so that it needs no depth
 _MACRO_CALLS_TRIED = 6
 _DEEPEST_USING = 8
+_SETTLED_KINDS = frozenset(Kind) - FUNCTION_KINDS - {Kind.USING}
 _IN_PROGRESS = Binding([], "its meaning depends on itself", Certainty.UNDECIDED)
 _IN_PROGRESS.is_typed = True
 
@@ -54,18 +56,15 @@ class Binder:
         sources: Sources,
         profile: Profile,
         graph: IncludeGraph,
-        expansions: dict[tuple[str, int], Expanded],
+        expansions: Expansions,
     ) -> None:
-        self.sources, self.profile, self.graph, self.expansions = (
-            sources,
-            profile,
-            graph,
-            expansions,
-        )
+        self.sources, self.profile = sources, profile
+        self.graph, self.expansions = graph, expansions
         self.files: dict[str, File] = {}
         self._with_word: dict[tuple[str, bool], Sequence[str]] = {}
         self._placed: set[File] = set()
-        self._containers: dict[tuple[File, int], Container | None] = {}
+        self._recent_sources: deque[File] = deque()
+        self.weight = 0  # of the facts that it holds
         self.exports = Exports(self)
         self.scopes = Scopes(self)
         self.classes = Classes(self)
@@ -98,7 +97,20 @@ class Binder:
         file = self.files.get(path)
         if file is None:
             file = self.files[path] = File(path, self.sources.facts(path))
+            self.weight += file.facts.weight
+            if not is_header(path):
+                self._recent_sources.append(file)
         return file
+
+    def release_sources(self, kept: int) -> None:
+        """Let go of all but the latest source files. Other files seldom refer to one."""
+        while len(self._recent_sources) > kept:
+            file = self._recent_sources.popleft()
+            del self.files[file.path]
+            self.weight -= file.facts.weight
+            for symbol_id in file.symbol_ids:
+                self.identity.entities.pop(symbol_id, None)
+            file.forget()
 
     def files_with_word(self, word: str, *, headers_only: bool = False) -> Sequence[str]:
         key = word, headers_only
@@ -131,10 +143,9 @@ class Binder:
 
     def container(self, file: File, index: int) -> Container | None:
         """What a use in the scope is grouped under. It is named as written, with no lookup."""
-        key = file, index
-        if key not in self._containers:
-            self._containers[key] = self._container(file, index)
-        return self._containers[key]
+        if index not in file.containers:
+            file.containers[index] = self._container(file, index)
+        return file.containers[index]
 
     def _container(self, file: File, index: int) -> Container | None:
         scope = file.scopes[index]
@@ -194,6 +205,8 @@ class Binder:
         else:
             binding = self.lookup.unqualified(file, use, given)
         entities = binding.entities
+        if len(entities) == 1 and entities[0].kind in _SETTLED_KINDS:
+            return binding
         if any(entity.kind is Kind.USING for entity in entities):
             entities, binding.owner = self.through_using(entities, binding.owner)
             binding.entities = entities

@@ -1,6 +1,6 @@
 """Classes: find the definition, substitute template arguments, and look up members."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,14 +10,13 @@ from xrefd.binding.entities import (
     GENERIC,
     LIST,
     PARAMETER,
-    UNDECLARED,
     Entity,
     File,
     Substitution,
     Type,
 )
 from xrefd.binding.templates import Match, unify
-from xrefd.model.facts import Flag, Key
+from xrefd.model.facts import Flag, Key, Term
 from xrefd.model.symbols import RECORD_KINDS, TAG_KINDS, TYPE_KINDS, Kind
 
 if TYPE_CHECKING:
@@ -48,7 +47,7 @@ class Classes:
     def __init__(self, binder: "Binder") -> None:
         self._binder = binder
         self._instances: dict[Type, Instance | None] = {}
-        self._definitions: dict[tuple[Entity, File], Entity | None] = {}
+        self._unsettled = 0  # instances and lists of bases that are being worked out
 
     def qualified_name(self, entity: Entity) -> str:
         if entity.qualified_name is None:
@@ -90,10 +89,9 @@ class Classes:
         """A class that is only declared here is defined where the asker can see, or nearby."""
         if entity.is_definition:
             return entity
-        key = entity, asker
-        if key not in self._definitions:
-            self._definitions[key] = None
-            self._definitions[key] = next(
+        if entity not in asker.definitions:
+            asker.definitions[entity] = None
+            asker.definitions[entity] = next(
                 (
                     found
                     for found in self._namesakes(entity, asker)
@@ -103,7 +101,7 @@ class Classes:
                 ),
                 None,
             )
-        return self._definitions[key]
+        return asker.definitions[entity]
 
     def _namesakes(self, entity: Entity, asker: File) -> Iterator[Entity]:
         binder, name, owner = self._binder, entity.decl.name, entity.owner
@@ -131,10 +129,12 @@ class Classes:
             type_ = Type(type_.shape, type_.name, definition, type_.arguments, type_.outer)
         if type_ not in self._instances:
             self._instances[type_] = None
+            self._unsettled += 1
             try:
                 instance = self._instantiate(type_)
             finally:
                 del self._instances[type_]
+                self._unsettled -= 1
             self._instances[type_] = instance
         return self._instances[type_]
 
@@ -206,35 +206,39 @@ class Classes:
     def bases(self, instance: Instance) -> list[Type | None]:
         if instance.bases is None:
             instance.bases = []
+            self._unsettled += 1
             entity, types = instance.definition, self._binder.types
             try:
                 if entity.generated:
                     bases = [types.of_text(base, entity.file) for base in entity.generated.bases]
                 else:
-                    bases = [
-                        self._built(
-                            types.of_term(entity.file, base, instance.substitution, 0), entity
-                        )
-                        for base in entity.inner.bases
-                    ]
+                    bases = [self._base(base, instance) for base in entity.inner.bases]
             finally:
                 instance.bases = None
+                self._unsettled -= 1
             instance.bases = bases
         return instance.bases
 
-    def _built(self, base: Type | None, derived: Entity) -> Type | None:
+    def _base(self, term: Term, derived: Instance) -> Type | None:
         """The profile knows the bases of classes that only a build makes."""
-        if base is not None and (base.shape is UNDECLARED or not self.instance(base, derived.file)):
-            for pattern, known in self._binder.profile.bases.items():
-                if fnmatchcase(base.name.rpartition(":")[2], pattern):
-                    return self._binder.types.of_text(known, derived.file)
-        return base
+        binder, file = self._binder, derived.definition.file
+        name = file.uses[term].name if isinstance(term, int) else ""
+        for pattern, known in binder.profile.bases.items():
+            if fnmatchcase(name, pattern):
+                qualified = derived.definition.inner.namespace + name
+                if not binder.exports.visible(qualified, binder.view(file)):
+                    return binder.types.of_text(known, file)
+        return binder.types.of_term(file, term, derived.substitution, 0)
 
-    def ancestry(self, instance: Instance) -> Iterator[Instance]:
+    def ancestry(self, instance: Instance) -> Iterable[Instance]:
         """The class, then its bases, depth first."""
-        pending, seen = [instance], {instance}
+        return instance.ancestors or self._climb(instance)
+
+    def _climb(self, instance: Instance) -> Iterator[Instance]:
+        pending, seen, climbed = [instance], {instance}, []
         while pending and len(seen) < _MOST_ANCESTORS:
             current = pending.pop()
+            climbed.append(current)
             yield current
             for base in reversed(self.bases(current)):
                 above = (
@@ -243,6 +247,8 @@ class Classes:
                 if above and above not in seen:
                     seen.add(above)
                     pending.append(above)
+        if not self._unsettled:
+            instance.ancestors = climbed
 
     def as_base(self, type_: Type, name: str, asker: File) -> tuple[int, Type] | None:
         """The class of this name that the type is or derives from, and how far up that is."""

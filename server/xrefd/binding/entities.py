@@ -10,7 +10,7 @@ from msgspec import Struct
 from xrefd.binding.includes import View
 from xrefd.model.dialects import Generated
 from xrefd.model.facts import Decl, FileFacts, Flag, Scope
-from xrefd.model.symbols import RECORD_KINDS, Certainty, Kind, Place, Symbol
+from xrefd.model.symbols import RECORD_KINDS, Certainty, Container, Kind, Place, Symbol
 
 if TYPE_CHECKING:
     from xrefd.binding.scopes import Surroundings
@@ -39,7 +39,27 @@ class File:
         self.entities: dict[int, Entity] = {}
         self.bindings: dict[int, Binding] = {}
         self.surroundings: dict[int, Surroundings] = {}
+        self.qualified: dict[tuple[str, int], Surroundings] = {}  # of `A::f`, by `A` and its scope
+        self.containers: dict[int, Container | None] = {}
         self.found: dict[tuple[object, ...], list[Entity]] = {}
+        self.nominated: dict[str, list[str]] = {}
+        self.levels: dict[tuple[str, tuple[str, ...], bool], list[list[str]]] = {}
+        self.definitions: dict[Entity, Entity | None] = {}  # of the classes only declared here
+        self.expanded: dict[int, File | None] = {}  # by the start of the site
+        self.parsed: dict[bytes, File] = {}
+        self.macro_locals: dict[int, Entity | None] = {}
+        self.symbol_ids: list[str] = []
+
+    def forget(self) -> None:
+        """Break the cycles, so that the memory is freed at once. The file stays usable."""
+        for derived in (*self.expanded.values(), *self.parsed.values()):
+            if derived is not None:
+                derived.forget()
+        for entity in self.entities.values():
+            entity.canonical = entity.declared = None
+        for memo in vars(self).values():
+            if type(memo) is dict:
+                memo.clear()
 
     def entity(self, index: int) -> "Entity":
         entity = self.entities.get(index)
@@ -51,13 +71,19 @@ class File:
 class Entity:
     """One declaration. There is one object for each, so identity is equality."""
 
-    __slots__ = ("decl", "file", "generated", "kind", "qualified_name", "symbol")
+    __slots__ = (
+        *("canonical", "decl", "declared", "file", "generated"),
+        *("kind", "qualified_name", "signature", "symbol"),
+    )
 
     def __init__(self, file: File, decl: Decl) -> None:
         self.file, self.decl, self.kind = file, decl, decl.kind
         self.generated: Generated | None = None
         self.qualified_name: str | None = None
         self.symbol: Symbol | None = None
+        self.canonical: Entity | None = None
+        self.signature: tuple[str, ...] | None = None
+        self.declared: tuple[Type | None, bool] | None = None  # its type, and is that a guess?
 
     @property
     def is_definition(self) -> bool:

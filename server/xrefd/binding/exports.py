@@ -115,9 +115,13 @@ class Exports:
 
     def paths(self, key: str, view: View) -> list[str]:
         """The files of the view that may export the key."""
+        sources, headers = self.holders(key, view)
+        return sources + sorted(self._graph.headers_in(headers))
+
+    def holders(self, key: str, view: View) -> tuple[list[str], int]:
+        """The same, with the headers as bits."""
         holders = self._holders_of(key)
-        headers = sorted(self._graph.headers_in(self._headers_in(key, holders, view)))
-        return self._sources_in(key, holders, view) + headers
+        return self._sources_in(key, holders, view), self._headers_in(key, holders, view)
 
     def declared_in(self, file: File, key: str) -> list[Entity]:
         return [file.entity(index) for index in file.facts.exports.get(key, ())]
@@ -131,7 +135,7 @@ class Exports:
         hundreds of files may repeat, one is enough."""
         holders = self._holders_of(key)
         found: list[Entity] = []
-        if holders.sources or not holders.indexed:
+        if not holders.indexed or not view.sources.isdisjoint(holders.sources):
             found += self.each(key, self._sources_in(key, holders, view))
             if found and found[0].kind is Kind.NAMESPACE:
                 return found[:1]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from xrefd.binding.entities import Entity, File, Host, Type, placeholder
 from xrefd.model.facts import FileFacts, Key, Site
+from xrefd.model.sources import is_header
 from xrefd.model.symbols import RECORD_KINDS, Kind, Place
 from xrefd.syntax.cpp.includes import scan_includes
 
@@ -26,6 +27,12 @@ class Expanded(NamedTuple):
     facts: FileFacts
     opening: int  # the length of the wrapper before the expanded text
     read: dict[str, int]  # the hash of each file's text
+
+
+class Expansions:
+    def __init__(self) -> None:
+        self.known: dict[tuple[str, int], Expanded] = {}
+        self.cuts: set[str] = set()
 
 
 class _Host:
@@ -50,13 +57,10 @@ class _Host:
 class GeneratedNames:
     def __init__(self, binder: "Binder") -> None:
         self._binder = binder
-        self._files: dict[tuple[File, int], File | None] = {}
-        self._texts: dict[tuple[bytes, str], File] = {}
         self._macros: dict[tuple[str, str], tuple[str, int] | None] = {}
         self._entities: dict[str, Entity] = {}
         self._hints: dict[str, tuple[bool, frozenset[str]]] = {}
         self._found: dict[tuple[str, str, str], list[Entity]] = {}
-        self.cuts: set[str] = set()
 
     def macro_seen_from(self, name: str, path: str) -> tuple[str, int] | None:
         if (name, path) not in self._macros:
@@ -75,29 +79,28 @@ class GeneratedNames:
 
     def parsed(self, text: bytes, asker: File) -> File:
         """Text that is bound as if it stood at the top level of the asker."""
-        key = text, asker.path
-        if key not in self._texts:
-            file = self._texts[key] = File(asker.path, self._binder.read(text))
+        if text not in asker.parsed:
+            file = asker.parsed[text] = File(asker.path, self._binder.read(text))
             file.host, file.origins = Host(asker, 0), lambda offset: ()
-        return self._texts[key]
+        return asker.parsed[text]
 
     def expanded(self, host: Host, site: Site) -> File | None:
-        key = host.file, site.start
-        if key not in self._files:
-            self._files[key] = None
+        known = host.file.expanded
+        if site.start not in known:
+            known[site.start] = None
             try:
                 file = None if host.file.origins else self._expand(host, site)
             finally:
-                del self._files[key]
-            self._files[key] = file
-        return self._files[key]
+                del known[site.start]
+            known[site.start] = file
+        return known[site.start]
 
     def _expand(self, host: Host, site: Site) -> File | None:
         from xrefd.expansion.macros.sites import expand_site
 
         binder, path = self._binder, host.file.path
         scope = host.file.scopes[host.scope]
-        known = binder.expansions.get((path, site.start))
+        known = binder.expansions.known.get((path, site.start))
         if known is None or any(hash(binder.sources.text(p)) != h for p, h in known.read.items()):
             tree = _Host(binder)
             tree.text(path)
@@ -111,9 +114,9 @@ class GeneratedNames:
             closing = b"\n" + b";" * (scope.kind is not Kind.ENUM) + b"};" * opening.count("{")
             facts = binder.read(opening.encode() + body + closing)
             known = Expanded(expansion, facts, len(opening.encode()), tree.read)
-            binder.expansions[path, site.start] = known
+            binder.expansions.known[path, site.start] = known
         if known.expansion.cut:
-            self.cuts.add(known.expansion.cut)
+            binder.expansions.cuts.add(known.expansion.cut)
         file = File(path, known.facts)
         file.top = scope.namespace.count("::") + (scope.kind is not Kind.NAMESPACE)
         if not known.expansion.text.strip() or file.top >= len(file.scopes):
@@ -183,7 +186,8 @@ class GeneratedNames:
                     for site in file.scopes[index].sites:
                         if _may_declare(text, site, name):
                             found += self._declared(Host(file, index), site, name)
-            self._found[key] = found
+            if is_header(path):
+                self._found[key] = found
         return found
 
     def _hints_of(self, path: str) -> tuple[bool, frozenset[str]]:

@@ -13,6 +13,7 @@ from xrefd.binding.entities import (
     POINTER,
     Entity,
     File,
+    Host,
     Type,
 )
 from xrefd.model.facts import NONE, Flag, Key, Op
@@ -34,8 +35,6 @@ class Identity:
 
     def __init__(self, binder: "Binder") -> None:
         self._binder = binder
-        self._signatures: dict[Entity, tuple[str, ...]] = {}
-        self._canonical: dict[Entity, Entity] = {}
         self.entities: dict[str, Entity] = {}  # by the id of each symbol handed out
 
     def symbol(self, entity: Entity, asker: File) -> Symbol:
@@ -48,8 +47,12 @@ class Identity:
             canonical = self.canonical(entity)
             if canonical.symbol is None:
                 canonical.symbol = self._make(canonical)
-                self.entities.setdefault(canonical.symbol.id, canonical)
             entity.symbol = canonical.symbol
+        if entity.symbol.id not in self.entities:
+            canonical = self.entities[entity.symbol.id] = self.canonical(entity)
+            (canonical.file.host or Host(canonical.file, 0)).file.symbol_ids.append(
+                entity.symbol.id
+            )
         return entity.symbol
 
     def _defined(self, entity: Entity, asker: File) -> Entity | None:
@@ -72,14 +75,14 @@ class Identity:
 
     def canonical(self, entity: Entity) -> Entity:
         """The declaration that speaks for the symbol: the one in the class, or in a header."""
-        found = self._canonical.get(entity)
+        found = entity.canonical
         if found is None:
-            self._canonical[entity] = entity
+            entity.canonical = entity
             try:
                 found = self._find_canonical(entity)
             finally:
-                del self._canonical[entity]
-            self._canonical[entity] = found
+                entity.canonical = None
+            entity.canonical = found
         return found
 
     def _find_canonical(self, entity: Entity) -> Entity:
@@ -187,7 +190,7 @@ class Identity:
 
     def signature(self, function: Entity) -> tuple[str, ...]:
         """Without `const`, and without how a template takes its argument, so twins agree."""
-        found = self._signatures.get(function)
+        found = function.signature
         if found is None:
             parts = []
             # Outside its class, a method's template parameters may be the class's.
@@ -202,7 +205,7 @@ class Identity:
                     parts.append(_spelling(type_, own) + " &&" * is_moved)
             if function.decl.flags & Flag.VARIADIC:
                 parts.append("...")
-            found = self._signatures[function] = tuple(parts)
+            found = function.signature = tuple(parts)
         return found
 
     def overload_key(self, function: Entity) -> tuple[str, tuple[str, ...]]:

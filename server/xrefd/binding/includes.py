@@ -2,8 +2,9 @@
 
 import os
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from fnmatch import translate
+from functools import lru_cache
 from typing import NamedTuple
 
 from xrefd.config.profile import Profile
@@ -27,6 +28,11 @@ NOTHING = View(0, frozenset())
 
 def shared_depth(one: str, other: str) -> int:
     """How many folders two paths share."""
+    return _shared_depth(one[: one.rfind("/") + 1], other[: other.rfind("/") + 1])
+
+
+@lru_cache(maxsize=1 << 14)
+def _shared_depth(one: str, other: str) -> int:
     return os.path.commonprefix((one, other)).count("/")  # noqa: RUF071 - only slashes count
 
 
@@ -38,10 +44,12 @@ class IncludeGraph:
         self._numbers: dict[str, int] = {}
         self._headers: list[str] = []
         self._resolved: dict[tuple[str, bool, str], Sequence[str]] = {}
+        self._only: dict[str, Sequence[str]] = {}  # spellings that mean one file from any folder
         self._edges: dict[str, list[str]] = {}
         self._views: dict[str, View] = {}
         self._includers: dict[str, str | None] = {}
         self._mapped: dict[str, Sequence[str]] = {}
+        self._built: dict[str, list[str]] | None = None
         self._per_target: View | None = None
 
     def bit(self, header: str) -> int:
@@ -78,6 +86,8 @@ class IncludeGraph:
                     self._is_foreign(path)
                 ):
                     return (path,)
+        if found := self._only.get(spelling):
+            return found
         key = spelling, angled, folder
         found = self._resolved.get(key)
         if found is None:
@@ -98,29 +108,52 @@ class IncludeGraph:
             return (beside,)
         tail = "/" + spelling.rpartition("./")[2]
         root = self._sources.root
+        named = [path for path in named if path.endswith(tail)]
+        if (
+            len(named) == 1
+            and "/" in tail[1:]
+            and "./" not in spelling
+            and not is_test(named[0], root)
+        ):
+            self._only[spelling] = named
+            return named
         ranked = []
         for path in named:
-            if path.endswith(tail):
-                base = path[: 1 - len(tail)] if len(tail) > 1 else path
-                above = folder.startswith(base.removesuffix("include/"))
-                # `<string.h>` is the system's, however many copies the tree holds.
-                is_system = angled and "/" not in spelling
-                if above or not (is_system or (is_test(path, root) and not is_test(folder, root))):
-                    ranked.append((not above, -shared_depth(folder, path), len(base), path))
+            base = path[: 1 - len(tail)] if len(tail) > 1 else path
+            above = folder.startswith(base.removesuffix("include/"))
+            # `<string.h>` is the system's, however many copies the tree holds.
+            is_system = angled and "/" not in spelling
+            if above or not (is_system or (is_test(path, root) and not is_test(folder, root))):
+                ranked.append((not above, -shared_depth(folder, path), len(base), path))
         return (min(ranked)[-1],) if ranked else ()
 
     def _sources_of(self, header: str) -> Sequence[str]:
         if header not in self._mapped:
             found: dict[str, None] = {}
             for glob in self._profile.headers[header]:
-                glob = glob.replace("{target}", self._profile.target or "*")
-                pattern = re.compile("(?:.*/)?" + translate(glob))
-                name = glob.rpartition("/")[2]
-                paths = self._sources.paths() if "*" in name else self._sources.files_named(name)
-                start = len(self._sources.root) + 1
-                found |= dict.fromkeys(path for path in paths if pattern.match(path, start))
+                found |= dict.fromkeys(self._matching(glob))
             self._mapped[header] = list(found)
         return self._mapped[header]
+
+    def _matching(self, glob: str) -> list[str]:
+        """Each `{target}` in the glob stands for the same name."""
+        glob = glob.replace("{target}", self._profile.target or "{target}")
+        fixed = re.split(r"[*{]", glob)[0]
+        root, paths = self._sources.root, self._sources.paths()
+        below = f"{root}/{fixed}"
+        near = paths[bisect_left(paths, below) : bisect_left(paths, below + "\U0010ffff")]
+        pattern = re.escape(glob).replace(r"\*", "[^/]*").replace(r"\{target\}", "([^/]+)", 1)
+        matches = re.compile(pattern.replace(r"\{target\}", r"\1")).fullmatch
+        return [path for path in near if matches(path, len(root) + 1)]
+
+    def built_from(self, path: str) -> list[str]:
+        """The names of the headers that the build makes from the file."""
+        if self._built is None:
+            self._built = {}
+            for header in self._profile.headers:
+                for source in self._sources_of(header):
+                    self._built.setdefault(source, []).append(os.path.basename(header))
+        return self._built.get(path, [])
 
     def _is_per_target(self, header: str) -> bool:
         return any(

@@ -54,7 +54,7 @@ def built_in(name: str) -> Type:
 class Types:
     def __init__(self, binder: "Binder") -> None:
         self._binder = binder
-        self._declared: dict[tuple[Entity, Type | None], tuple[Type | None, bool]] = {}
+        self._in_instances: dict[tuple[Entity, Type], tuple[Type | None, bool]] = {}
         self._depth = 0
         self._steps = 0
         self.guesses = 0  # rises whenever a type rests on a guess
@@ -205,27 +205,45 @@ class Types:
 
     def declared(self, entity: Entity, owner: Type | None) -> Type | None:
         """The type of a variable or an alias, or a function's result."""
-        if owner is not None and not (owner.shape is CLASS and (owner.arguments or owner.outer)):
-            owner = None
-        key = entity, owner
-        known = self._declared.get(key)
+        if owner is not None and owner.shape is CLASS and (owner.arguments or owner.outer):
+            return self._declared_in(entity, owner)
+        known = entity.declared
         if known is None:
-            self._declared[key] = None, False
-            guesses = self.guesses
+            entity.declared = None, False
             try:
-                given = self._binder.classes.substitution(owner, entity.file)
-                known = self._as_declared(entity, given), self.guesses != guesses
+                known = self._worked_out(entity, GENERIC)
             finally:
-                del self._declared[key]
-            if self._depth <= DEEPEST and self._steps <= MOST_STEPS:
-                self._declared[key] = known
+                entity.declared = None
+            if self._is_within_limits():
+                entity.declared = known
         self.guesses += known[1]
         return known[0]
 
+    def _declared_in(self, entity: Entity, instance: Type) -> Type | None:
+        key = entity, instance
+        known = self._in_instances.get(key)
+        if known is None:
+            self._in_instances[key] = None, False
+            try:
+                given = self._binder.classes.substitution(instance, entity.file)
+                known = self._worked_out(entity, given)
+            finally:
+                del self._in_instances[key]
+            if self._is_within_limits():
+                self._in_instances[key] = known
+        self.guesses += known[1]
+        return known[0]
+
+    def _worked_out(self, entity: Entity, given: Substitution) -> tuple[Type | None, bool]:
+        guesses = self.guesses
+        return self._as_declared(entity, given), self.guesses != guesses
+
+    def _is_within_limits(self) -> bool:
+        return self._depth <= DEEPEST and self._steps <= MOST_STEPS
+
     def assume(self, entity: Entity, like: Entity, given: Substitution) -> None:
         """Give a local that a macro declares the type that it has in the macro's body."""
-        guesses = self.guesses
-        self._declared[entity, None] = self._as_declared(like, given), self.guesses != guesses
+        entity.declared = self._worked_out(like, given)
 
     def _as_declared(self, entity: Entity, given: Substitution) -> Type | None:
         decl = entity.decl

@@ -34,7 +34,6 @@ class _Passed(NamedTuple):
 class MacroArguments:
     def __init__(self, binder: "Binder") -> None:
         self._binder = binder
-        self._locals: dict[tuple[File, int], Entity | None] = {}
 
     def bind(self, file: File, use: Use) -> Binding | None:
         if file.origins or file.is_library or use.form not in (Form.PLAIN, Form.LOOSE):
@@ -57,8 +56,8 @@ class MacroArguments:
         return None
 
     def _local_at(self, file: File, offset: int, use: Use) -> Entity | None:
-        if (file, offset) not in self._locals:
-            self._locals[file, offset] = None
+        if offset not in file.macro_locals:
+            file.macro_locals[offset] = None
             for passed in self._passed(file, offset, GENERIC, 0):
                 if passed.use.form == Form.DECLARES:
                     inner = passed.file.entity(passed.use.target)
@@ -67,9 +66,9 @@ class MacroArguments:
                         flags = Flag.DEFINITION | Flag.IN_BODY
                         local = Entity(file, Decl(use.name, Kind.LOCAL, *span, use.scope, flags))
                         self._binder.types.assume(local, inner, passed.given)
-                        self._locals[file, offset] = local
+                        file.macro_locals[offset] = local
                         break
-        return self._locals[file, offset]
+        return file.macro_locals[offset]
 
     def _as_member(self, file: File, use: Use, passed: _Passed) -> Binding:
         binder = self._binder

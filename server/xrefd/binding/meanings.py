@@ -1,6 +1,7 @@
 """What each occurrence of a word in a file means: the binder's result as plain data."""
 
 from collections.abc import Iterator
+from typing import NamedTuple, TypeAlias
 
 from msgspec import Struct
 
@@ -22,6 +23,7 @@ from xrefd.model.symbols import (
 from xrefd.text import word_offsets
 
 _DECLARING = (Role.DECLARATION, Role.DEFINITION)
+_VARIABLES = (Kind.LOCAL, Kind.PARAMETER)
 
 
 class Meaning(Struct, gc=False):
@@ -45,20 +47,40 @@ def undeclared(name: str, owner: str = "") -> Symbol:
     return Symbol("?" + qualified, name, qualified, Kind.UNKNOWN)
 
 
+class Sought(NamedTuple):
+    """What a search is for, which spares binding the uses that cannot be it."""
+
+    also: Kind | None = None  # a place can name a constructor or a macro too, if that is asked
+    no_local: bool = False
+    no_member: bool = False
+
+
+# For each file, the meanings of one word that was sought, and how many of its uses were not.
+Meanings: TypeAlias = dict[str, tuple[list[Meaning], int]]
+
+
 def meanings_in(
     binder: Binder,
     path: str,
     word: str,
-    sought: Kind | None = None,
+    sought: Sought = Sought(),  # noqa: B008 - it is immutable
     span: tuple[int, int] | None = None,
-) -> Iterator[Meaning]:
-    """A place can name a constructor or a macro as well: that is worked out only if `sought`."""
-    file = None
-    for offset in word_offsets(binder.sources.text(path), word.encode(), *span or ()):
-        file = file or binder.file(path)
-        index = file.facts.use_at(offset)
-        if index != NONE:
-            yield meaning_of(binder, file, index, sought)
+) -> tuple[list[Meaning], int]:
+    offsets = list(word_offsets(binder.sources.text(path), word.encode(), *span or ()))
+    if not offsets:
+        return [], 0
+    file, meanings, skipped = binder.file(path), [], 0
+    for index in map(file.facts.use_at, offsets):
+        if index == NONE:
+            continue
+        use = file.uses[index]
+        if (sought.no_member and use.form in (Form.DOT, Form.ARROW)) or (
+            sought.no_local and use.target != NONE and file.decls[use.target].kind in _VARIABLES
+        ):
+            skipped += 1
+        else:
+            meanings.append(meaning_of(binder, file, index, sought.also))
+    return meanings, skipped
 
 
 def meaning_of(binder: Binder, file: File, index: int, sought: Kind | None = None) -> Meaning:
@@ -146,10 +168,10 @@ def _is_part_of(file: File, index: int, value: Term | None) -> bool:
     return value == index
 
 
-def snippet_file(binder: Binder, path: str, snippet: Snippet) -> tuple[File, int]:
+def snippet_file(binder: Binder, dialect: Dialect, path: str, snippet: Snippet) -> tuple[File, int]:
     """The snippet as C++, and what to add to an offset there to get one in the dialect's file."""
     prefix = snippet.prefix.encode()
-    text = binder.sources.text(path)[snippet.start : snippet.end]
+    text = dialect.snippet_text(path, snippet)
     shift = snippet.start - len(prefix)
     file = File(snippet.context, binder.read(prefix + text + b"\n" + snippet.suffix.encode()))
     file.host = Host(binder.file(snippet.context), 0)
@@ -167,10 +189,10 @@ def meanings_in_snippets(
     binder: Binder, dialect: Dialect, path: str, word: str, sought: Kind | None = None
 ) -> Iterator[Meaning]:
     text, needle = binder.sources.text(path), word.encode()
-    for snippet in dialect.snippets(path):
+    for snippet in dialect.snippets(path, word):
         offsets = list(word_offsets(text, needle, snippet.start, snippet.end))
         if offsets:
-            file, shift = snippet_file(binder, path, snippet)
+            file, shift = snippet_file(binder, dialect, path, snippet)
             for offset in offsets:
                 index = file.facts.use_at(offset - shift)
                 if index != NONE:

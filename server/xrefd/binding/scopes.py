@@ -41,8 +41,7 @@ def spelled(file: File, term: Term | None) -> str:
 class Scopes:
     def __init__(self, binder: "Binder") -> None:
         self._binder = binder
-        self._nominated: dict[tuple[File, str], list[str]] = {}
-        self._levels: dict[tuple[File, str, tuple[str, ...], bool], list[list[str]]] = {}
+        self._by_headers: dict[tuple[str, int], list[str]] = {}
 
     def around(self, file: File, scope: int) -> Surroundings:
         found = file.surroundings.get(scope)
@@ -87,6 +86,17 @@ class Scopes:
         return outer._replace(nominated=tuple(nominated)) if scope.directives else outer
 
     def _qualified(self, owner: Entity, outer: Surroundings) -> Surroundings:
+        """A file defines many methods of one class, and they share the work."""
+        file, qualifier = owner.file, owner.decl.qualifier
+        use = file.uses[qualifier] if isinstance(qualifier, int) else None
+        if use is None or use.base is not None or use.template_arguments is not None:
+            return self._in_qualifier(owner, outer)
+        key = use.name, use.scope
+        if key not in file.qualified:
+            file.qualified[key] = self._in_qualifier(owner, outer)
+        return file.qualified[key]
+
+    def _in_qualifier(self, owner: Entity, outer: Surroundings) -> Surroundings:
         named = self.qualifier_of(owner)
         if named is not None and named.shape is NAMESPACE:
             return outer._replace(namespace=named.name)
@@ -110,8 +120,8 @@ class Scopes:
 
         A nominated namespace joins the innermost level that encloses it, as the standard says.
         """
-        key = file, around.namespace, around.nominated, wide
-        levels = self._levels.get(key)
+        key = around.namespace, around.nominated, wide
+        levels = file.levels.get(key)
         if levels is None:
             view = self._binder.view(file, wide=wide)
             paths = enclosing_paths(around.namespace)
@@ -122,21 +132,28 @@ class Scopes:
                     level = next(lv for lv in levels[depth:] if nominated.startswith(lv[0]))
                     if nominated not in level and nominated not in paths:
                         level.append(nominated)
-            self._levels[key] = levels
+            file.levels[key] = levels
         return levels
 
     def with_nominated(self, paths: list[str], view: View) -> list[str]:
         """The namespaces, and all that their directives bring in, at any depth."""
         found = list(paths)
         for path in found:
-            for holder in self._binder.exports.paths(Key.DIRECTIVES + path, view):
-                for nominated in self._nominated_by(self._binder.file(holder), path):
-                    if nominated not in found:
-                        found.append(nominated)
+            sources, headers = self._binder.exports.holders(Key.DIRECTIVES + path, view)
+            if (path, headers) not in self._by_headers:
+                holders = sorted(self._binder.graph.headers_in(headers))
+                self._by_headers[path, headers] = self._nominated_in(holders, path)
+            for nominated in self._nominated_in(sources, path) + self._by_headers[path, headers]:
+                if nominated not in found:
+                    found.append(nominated)
         return found
 
+    def _nominated_in(self, paths: list[str], namespace: str) -> list[str]:
+        files = map(self._binder.file, paths)
+        return list({name: None for file in files for name in self._nominated_by(file, namespace)})
+
     def _nominated_by(self, file: File, namespace: str) -> list[str]:
-        found = self._nominated.get((file, namespace))
+        found = file.nominated.get(namespace)
         if found is None:
             found = []
             paths = enclosing_paths(namespace)
@@ -144,7 +161,7 @@ class Scopes:
             for index in file.facts.exports.get(Key.DIRECTIVES + namespace, ()):
                 for directive in file.scopes[index].directives:
                     found.append(self._namespace_named(file, directive, paths + found + above))
-            self._nominated[file, namespace] = found
+            file.nominated[namespace] = found
         return found
 
     def _namespace_named(self, file: File, term: Term, known: list[str]) -> str:

@@ -164,7 +164,7 @@ class Session:
         found = {symbol.id: symbol for symbol in symbols_named(self.project, name, paths)}
         for path in paths:
             if suffix_of(path) in CPP_SUFFIXES:
-                for meaning in meanings_in(self.project.binder, path, word_of(name)):
+                for meaning in meanings_in(self.project.binder, path, word_of(name))[0]:
                     found |= {one.id: one for one in meaning.symbols[:1] if one.name == name}
         return list(found.values())
 

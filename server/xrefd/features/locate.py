@@ -37,17 +37,21 @@ def place_at(project: Project, path: str, offset: int) -> Place:
     return Place(path, start, end - start)
 
 
+def _word_at(project: Project, place: Place) -> str:
+    return project.workspace.text(place.path)[place.offset : place.offset + place.length].decode()
+
+
 def use_at(project: Project, path: str, offset: int) -> Pointed | None:
     place, shift = place_at(project, path, offset), 0
     if not place.length:
         return None
     if suffix_of(path) in DIALECT_SUFFIXES:
         dialect = project.dialect_for(path)
-        snippets = dialect.snippets(path) if dialect else ()
+        snippets = dialect.snippets(path, _word_at(project, place)) if dialect else ()
         snippet = next((s for s in snippets if s.start <= place.offset < s.end), None)
-        if snippet is None:
+        if dialect is None or snippet is None:
             return None
-        file, shift = snippet_file(project.binder, path, snippet)
+        file, shift = snippet_file(project.binder, dialect, path, snippet)
     else:
         file = project.binder.file(path)
     index = file.facts.use_at(place.offset - shift)
@@ -133,7 +137,7 @@ def _spelled_so(project: Project, paths: list[str], word: str, name: str) -> Ite
     """A generated name has no declaration to find, but its uses lead to it."""
     for path in paths:
         binder = project.binder
-        for meaning in meanings_in(binder, path, word):
+        for meaning in meanings_in(binder, path, word)[0]:
             file = binder.file(path)
             is_written_so = spelled(file, file.facts.use_at(meaning.offset)) == name
             if meaning.certainty is not Certainty.UNDECIDED:

@@ -1,15 +1,22 @@
 """A workspace, with the analysis of its present state."""
 
+import gc
+
 from xrefd.binding.binder import Binder
-from xrefd.binding.generated import Expanded
+from xrefd.binding.generated import Expansions
 from xrefd.binding.includes import IncludeGraph
+from xrefd.binding.meanings import Meanings
+from xrefd.binding.reach import Reach
 from xrefd.model.dialects import Dialect
 from xrefd.model.sources import DIALECT_SUFFIXES, suffix_of
 from xrefd.model.symbols import Symbol
+from xrefd.workspace.lru import SizedCache
 from xrefd.workspace.workspace import Workspace
 
-# A binder keeps every file that it touched. Past this many bytes of facts it starts afresh.
-_BINDER_BUDGET = 100_000_000
+# A binder keeps every header that it touched. Past this many bytes of facts it starts afresh.
+_BINDER_BUDGET = 70_000_000
+_SOURCES_KEPT = 40  # a search for a common name goes through thousands, each needed once
+_MEANINGS_KEPT = 300_000
 
 
 class Project:
@@ -22,27 +29,58 @@ class Project:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self._binder: Binder | None = None
-        self._graph: IncludeGraph | None = None
-        self._expansions: dict[tuple[str, int], Expanded] = {}
         self._generation = self._layout = -1
-        self._loaded_before = 0
+        self._meanings: SizedCache[Meanings] = SizedCache(_MEANINGS_KEPT)
+        self._dropped_bytes = 0
+
+    def _catch_up(self) -> None:
+        workspace = self.workspace
+        if workspace.generation != self._generation:
+            self._generation = workspace.generation
+            self._drop_binder()
+            self._meanings.clear()
+            if workspace.layout_generation != self._layout:
+                self._layout = workspace.layout_generation
+                self._graph, self._expansions = (
+                    IncludeGraph(workspace, workspace.profile),
+                    Expansions(),
+                )
+                self._reach = Reach(workspace, self._graph)
+            self._expansions.cuts.clear()
 
     @property
     def binder(self) -> Binder:
-        workspace = self.workspace
-        if self._binder is None or workspace.generation != self._generation:
-            self._generation = workspace.generation
-            if self._graph is None or workspace.layout_generation != self._layout:
-                self._layout = workspace.layout_generation
-                self._graph, self._expansions = IncludeGraph(workspace, workspace.profile), {}
-            self._binder = Binder(workspace, workspace.profile, self._graph, self._expansions)
-            self._loaded_before = workspace.facts_bytes_loaded
+        self._catch_up()
+        if self._binder is None:
+            self._binder = Binder(
+                self.workspace, self.workspace.profile, self._graph, self._expansions
+            )
         return self._binder
+
+    @property
+    def reach(self) -> Reach:
+        self._catch_up()
+        return self._reach
+
+    @property
+    def meanings(self) -> SizedCache[Meanings]:
+        """What searches have bound in the present state of the tree."""
+        self._catch_up()
+        return self._meanings
 
     def trim(self) -> None:
         """Let go of what has been loaded, if it is too much. Hold no entity across this."""
-        if self.workspace.facts_bytes_loaded - self._loaded_before > _BINDER_BUDGET:
-            self._binder = None
+        if self._binder is not None:
+            self._binder.release_sources(_SOURCES_KEPT)
+            if self._binder.weight > _BINDER_BUDGET:
+                self._drop_binder()
+        if self._dropped_bytes > _BINDER_BUDGET // 2:
+            self._dropped_bytes = 0
+            gc.collect()  # a binder is full of cycles, and too old for the collector to look at
+
+    def _drop_binder(self) -> None:
+        self._dropped_bytes += self._binder.weight if self._binder else 0
+        self._binder = None
 
     def dialect_for(self, path: str) -> Dialect | None:
         if suffix_of(path) not in DIALECT_SUFFIXES:

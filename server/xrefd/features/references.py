@@ -7,12 +7,14 @@ from msgspec import Struct
 
 from xrefd.binding.entities import Entity, word_of
 from xrefd.binding.identity import LOCAL_KINDS
-from xrefd.binding.meanings import Meaning, meanings_in, meanings_in_snippets
+from xrefd.binding.includes import shared_depth
+from xrefd.binding.meanings import Meaning, Sought, meanings_in, meanings_in_snippets
 from xrefd.binding.overrides import is_virtual, overridden_by
+from xrefd.features.candidates import Candidates
 from xrefd.features.locate import entity_of, symbols_at
 from xrefd.features.project import Project
 from xrefd.model.facts import Flag, Form
-from xrefd.model.sources import CPP_SUFFIXES, is_header, is_test, suffix_of
+from xrefd.model.sources import CPP_SUFFIXES, DIALECT_SUFFIXES, suffix_of
 from xrefd.model.symbols import (
     FUNCTION_KINDS,
     TAG_KINDS,
@@ -31,6 +33,7 @@ OnFile: TypeAlias = Callable[[Sequence[Occurrence], int, int], None]
 
 _DECLARING = (Role.DECLARATION, Role.DEFINITION)
 _RELATED_KINDS = FUNCTION_KINDS | TAG_KINDS | {Kind.ALIAS}
+_FREE_KINDS = TYPE_KINDS | {Kind.FUNCTION, Kind.GLOBAL, Kind.NAMESPACE}
 _MEMBER_KINDS = frozenset({Kind.MEMBER, Kind.METHOD, Kind.ENUMERATOR, Kind.UNKNOWN, Kind.RECORD})
 
 
@@ -88,14 +91,19 @@ class _Search:
         self.words = (
             list(self.dialect.cpp_names(symbol)) if self.dialect else [word_of(symbol.name)]
         )
-        self.sought = symbol.kind if symbol.kind in (Kind.CONSTRUCTOR, Kind.MACRO) else None
         entity = None if self.dialect else entity_of(project, symbol)
         self.home = entity.file.path if entity and not entity.file.is_library else None
         self.span: tuple[int, int] | None = None
-        self.is_virtual = self.is_confined = False
+        self.is_virtual = False
+        self.users: Candidates | None = None
         self.bases: dict[str, Symbol] = {}
         if entity is not None and self.home is not None:
             self._learn(entity)
+        self.sought = Sought(
+            symbol.kind if symbol.kind in (Kind.CONSTRUCTOR, Kind.MACRO) else None,
+            no_local=symbol.kind not in LOCAL_KINDS,
+            no_member=symbol.kind in _FREE_KINDS and not self.dialect,
+        )
 
     def _learn(self, entity: Entity) -> None:
         binder = self.project.binder
@@ -108,16 +116,16 @@ class _Search:
             is_whole = outermost is not entity and entity.kind is not Kind.TEMPLATE_PARAMETER
             self.span = (outermost.decl.start, outermost.decl.end) if is_whole else (0, 1 << 62)
             if entity.file.origins:
-                self.span, self.home = None, next((p.path for p in entity.places), None)
-                self.is_confined = True
-        elif not is_header(entity.file.path):
-            self.is_confined = _is_internal(entity)
+                self.home = next((place.path for place in entity.places), None)
+                self.span = (0, 1 << 62)
+        bases = []
         if entity.kind is Kind.METHOD and is_virtual(binder, entity):
-            self.is_virtual = True
-            for base in overridden_by(binder, entity):
+            self.is_virtual, bases = True, overridden_by(binder, entity)
+            for base in bases:
                 base_symbol = binder.identity.symbol(base, entity.file)
                 self.bases[base_symbol.id] = base_symbol
                 self.related[base_symbol.id] = Related("overridden", base_symbol)
+        self.users = Candidates(self.project, entity, bases)
 
     def candidates(self) -> list[tuple[str, list[str]]]:
         """Each file that may hold a use, with the words to look for there."""
@@ -129,35 +137,39 @@ class _Search:
         words_in: dict[str, list[str]] = {}
         for word in self.words:
             for path in binder.files_with_word(word):
-                if self._may_use(path):
+                if self.users is None or self.users.admits(path):
                     words_in.setdefault(path, []).append(word)
         if self.home is not None:
             words_in.setdefault(self.home, self.words)
-        return sorted(words_in.items())
+        # Nearest first, so that the first rows of a long search come at once.
+        near = self.home or ""
+        return sorted(words_in.items(), key=lambda item: (-shared_depth(near, item[0]), item[0]))
 
-    def _may_use(self, path: str) -> bool:
-        if self.home is None or path == self.home:
-            return True
-        if self.is_confined and not self.bases:
-            return self._sees(path, self.home) or self._sees(self.home, path)
-        # The test suites are thousands of programs of their own.
-        is_apart = is_test(path, self.project.workspace.root) and not is_header(path)
-        return not is_apart or self._sees(path, self.home)
-
-    def _sees(self, path: str, other: str) -> bool:
-        graph = self.project.binder.graph
-        return suffix_of(path) in CPP_SUFFIXES and graph.holds(graph.view(path), other)
+    def _meanings(self, path: str, word: str) -> tuple[list[Meaning], int]:
+        project = self.project
+        if self.span is not None and suffix_of(path) not in DIALECT_SUFFIXES:
+            return meanings_in(project.binder, path, word, self.sought, self.span)
+        key = repr((word, self.sought))
+        known = project.meanings.get(key) or {}
+        if path not in known:
+            binder = project.binder
+            if dialect := project.dialect_for(path):
+                found = list(meanings_in_snippets(binder, dialect, path, word, self.sought.also)), 0
+            elif suffix_of(path) in CPP_SUFFIXES or path == self.home:
+                found = meanings_in(binder, path, word, self.sought)
+            else:
+                return [], 0
+            if binder is not project.binder:  # the file turned out to have changed
+                return found
+            known[path] = found
+            project.meanings.grow(key, known, len(found[0]) + 2)
+        return known[path]
 
     def scan(self, path: str, words: list[str]) -> list[Occurrence]:
-        project, found = self.project, []
-        dialect = project.dialect_for(path)
+        found = []
         for word in words:
-            if dialect is not None:
-                meanings = meanings_in_snippets(project.binder, dialect, path, word, self.sought)
-            elif suffix_of(path) in CPP_SUFFIXES or path == self.home:
-                meanings = meanings_in(project.binder, path, word, self.sought, self.span)
-            else:
-                continue
+            meanings, skipped = self._meanings(path, word)
+            self.elsewhere += skipped
             length = len(word.encode())
             for meaning in meanings:
                 occurrence = self._judge(path, meaning, length)
@@ -214,10 +226,7 @@ class _Search:
             return False
         if self.span is not None:
             return not meaning.is_qualified
-        if self.home is None or is_header(path) or suffix_of(path) not in CPP_SUFFIXES:
-            return True
-        graph = self.project.binder.graph
-        return graph.holds(graph.context(path), self.home)
+        return self.users is None or self.users.may_hide_use(path)
 
     def _relate(self, other: Symbol) -> None:
         symbol = self.symbol
@@ -276,18 +285,9 @@ class _Search:
                     f"{path} may hold {word}, but was skipped: {why}"
                     for path, why in skipped.items()
                 ]
-            cuts = [*project.binder.generated.cuts, *(self.dialect.cuts() if self.dialect else ())]
+            cuts = [*project.binder.expansions.cuts, *(self.dialect.cuts() if self.dialect else ())]
             notes += [f"an expansion stopped at a limit: {cut}" for cut in sorted(cuts)]
         return notes
-
-
-def _is_internal(entity: Entity) -> bool:
-    """Can only the source file that declares it, and what that includes, name it?"""
-    if entity.kind in (Kind.FUNCTION, Kind.GLOBAL):
-        return bool(entity.decl.flags & (Flag.STATIC | Flag.INTERNAL))
-    is_tag = entity.kind in TYPE_KINDS and entity.kind is not Kind.ALIAS
-    is_open = is_tag or entity.kind is Kind.NAMESPACE or entity.decl.qualifier is not None
-    return not is_open or bool(entity.decl.flags & Flag.INTERNAL)
 
 
 def _macro_calls(

@@ -58,7 +58,11 @@ class Dialect(Protocol):
         ("llvm::ARM", or "ARM" when no file declares that), and "" for the global one.
         """
 
-    def snippets(self, path: str) -> Sequence[Snippet]: ...
+    def snippets(self, path: str, word: str = "") -> Sequence[Snippet]:
+        """Given a word, it may leave out those that lack it."""
+
+    def snippet_text(self, path: str, snippet: Snippet) -> bytes:
+        """As C++, at the same length."""
 
     def outline(self, path: str) -> Sequence[OutlineItem]: ...
 

@@ -167,6 +167,10 @@ class FileFacts(Protocol):
     def errors(self) -> list[int]:
         """The offsets of parse errors."""
 
+    @property
+    def weight(self) -> int:
+        """An estimate of their memory, in bytes."""
+
     def use_at(self, offset: int) -> int:
         """The use that starts at the offset, or NONE."""
 

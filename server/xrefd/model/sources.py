@@ -20,12 +20,15 @@ _TEST_FOLDER = re.compile(r"/(?:tests?|testsuite|unittests?|Inputs|testdata)/")
 
 def suffix_of(path: str) -> str:
     """The suffix in lower case, but `.C` is C++ by GCC's convention."""
+    suffix = path[path.rfind(".") :]
+    if suffix in CPP_SUFFIXES:
+        return suffix
     suffix = os.path.splitext(path)[1]
     return ".cc" if suffix == ".C" else suffix.lower()
 
 
 def is_header(path: str) -> bool:
-    return suffix_of(path) in HEADER_SUFFIXES
+    return path[path.rfind(".") :].lower() in HEADER_SUFFIXES
 
 
 def is_test(path: str, root: str) -> bool:

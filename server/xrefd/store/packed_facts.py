@@ -143,7 +143,7 @@ class StoredFacts:
     def __init__(self, entry: FactsEntry) -> None:
         raw = decompress(entry.packed)
         packed = _decode_packed(raw)
-        self.size = len(raw)
+        self.weight = len(raw) * 5 // 4 + 3000  # a little gets decoded
         self.scopes: Table[Scope] = _LazyTable(packed.scopes, _SCOPES)
         self.decls: Table[Decl] = _LazyTable(packed.decls, _DECLS)
         self.uses: Table[Use] = _LazyTable(packed.uses, _USES)

@@ -7,9 +7,7 @@ from xrefd.store.database import Store
 from xrefd.store.keys import facts_key, reader_id, reader_version
 from xrefd.workspace.lru import SizedCache
 
-_BUDGET = 96 << 20
-_PARSED_BYTES_A_BYTE = 30  # a syntax tree and the facts read from it, for each byte of text
-_BYTES_A_FILE = 3000
+_BUDGET = 32 << 20  # what an edit makes a query load again; the binder holds what it needs
 
 
 class FactsCache:
@@ -17,7 +15,6 @@ class FactsCache:
         self.reader = reader_id(reader_version(), macros)
         self.failures: dict[str, str] = {}
         self.kept: SizedCache[FileFacts] = SizedCache(_BUDGET)
-        self.bytes_loaded = 0
         self._store, self._macros = store, macros
 
     def load(self, path: str, content: bytes) -> FileFacts | None:
@@ -31,8 +28,7 @@ class FactsCache:
             return self._give_up(path, entry.failure)
         if not entry.packed:
             return None
-        facts = StoredFacts(entry)
-        return self._keep(path, facts, facts.size * 5 // 4)  # a little gets decoded
+        return self._keep(path, StoredFacts(entry))
 
     def parse(self, path: str, text: bytes) -> FileFacts:
         from xrefd.syntax.cpp.reader import read_facts
@@ -41,7 +37,7 @@ class FactsCache:
             facts = read_facts(text, self._macros, suffix_of(path) in C_SUFFIXES)
         except RecursionError:
             return self._give_up(path, "nested too deeply")
-        return self._keep(path, facts, _PARSED_BYTES_A_BYTE * len(text))
+        return self._keep(path, facts)
 
     def forget(self, path: str) -> None:
         self.kept.drop(path)
@@ -51,7 +47,6 @@ class FactsCache:
         self.failures[path] = reason
         return self.parse(path, b"")
 
-    def _keep(self, path: str, facts: FileFacts, size: int) -> FileFacts:
-        self.kept.put(path, facts, size + _BYTES_A_FILE)
-        self.bytes_loaded += size + _BYTES_A_FILE
+    def _keep(self, path: str, facts: FileFacts) -> FileFacts:
+        self.kept.put(path, facts, facts.weight)
         return facts

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 
-from xrefd.model.sources import CPP_SUFFIXES, HEADER_SUFFIXES, suffix_of
+from xrefd.model.sources import CPP_SUFFIXES, is_header, suffix_of
 from xrefd.store.database import Store
 from xrefd.store.keys import digest, tree_key
 from xrefd.store.records import Listing, Segment, TreeRecord, load_tree
@@ -14,8 +14,6 @@ from xrefd.workspace.configuration import Selection
 from xrefd.workspace.freshness import is_unchanged, restamped
 from xrefd.workspace.listing import IGNORE_NAME, is_source_name, list_tree, relist
 from xrefd.workspace.words import WordScanner, words_of
-
-_HEADER_SUFFIXES = tuple(HEADER_SUFFIXES)
 
 
 class TreeView:
@@ -168,9 +166,9 @@ class TreeView:
         parts = sorted(words_of(word.encode(errors="replace")), key=len)
         headers, others = self._loose_by_kind
         if not parts:
-            return [path for path in self.paths if not headers_only or _is_header(path)]
+            return [path for path in self.paths if not headers_only or is_header(path)]
         indexed = set.intersection(*map(self.index.files_with_word, parts)) - self.masked
-        found = list(filter(_is_header, indexed) if headers_only else indexed)
+        found = list(filter(is_header, indexed) if headers_only else indexed)
         found += self._scanner.search_headers(parts[-1], headers, self._buffers)
         if not headers_only:
             found += self._scanner.search(parts[-1], others, self._buffers)
@@ -191,7 +189,7 @@ class TreeView:
         headers: list[str] = []
         others: list[str] = []
         for path in self.loose:
-            (headers if _is_header(path) else others).append(path)
+            (headers if is_header(path) else others).append(path)
         return headers, others
 
     def _set_listing(self, listing: Listing) -> None:
@@ -224,11 +222,6 @@ class TreeView:
     def _forget_derived(self, *more: str) -> None:
         for name in ("loose", "loose_cpp", "masked", "_loose_by_kind", *more):
             self.__dict__.pop(name, None)
-
-
-def _is_header(path: str) -> bool:
-    """A quicker `is_header`, for whole trees."""
-    return path[-5:].lower().endswith(_HEADER_SUFFIXES)
 
 
 def _is_cpp(path: str) -> bool:

@@ -50,7 +50,7 @@ class Workspace:
         self.store = Store(cache_folder())
         self.is_cancelled: Callable[[], bool] = bool
         self.on_stale: Callable[[int], object] = bool  # told how many files the index has missed
-        self._generation = self._layout_generation = self._bytes_loaded = 0
+        self._generation = self._layout_generation = 0
         self._files = Files()
         self._includes: dict[str, Sequence[Include]] = {}
         self._loose_exports: dict[str, Collection[str]] = {}
@@ -75,11 +75,6 @@ class Workspace:
         index change. An edit that only moves an include does not count."""
         self._take_offer()
         return self._layout_generation
-
-    @property
-    def facts_bytes_loaded(self) -> int:
-        """An estimate of the memory of all the facts ever handed out."""
-        return self._bytes_loaded + self._facts.bytes_loaded
 
     def set_buffer(self, path: str, text: bytes) -> None:
         self._files.buffers[path] = text
@@ -294,7 +289,6 @@ class Workspace:
         touches_settings = named is None or not named.isdisjoint(configuration_files(self.root))
         if touches_settings and self._configuration.is_outdated():
             self._refreshed_at[""] = time.monotonic()
-            self._bytes_loaded = self.facts_bytes_loaded
             self._configure()
             self._view = None
             self._forget_all()

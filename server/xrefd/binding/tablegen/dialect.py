@@ -112,13 +112,16 @@ class TableGen:
         names = catalog.names_of(symbol.name) if symbol.name in catalog.records else ()
         return [word for word, entry in names if entry.is_record]
 
-    def snippets(self, path: str) -> Sequence[Snippet]:
+    def snippets(self, path: str, word: str = "") -> Sequence[Snippet]:
         if path not in self._snippets:
             root = self._roots.home(path)
             if root not in self._finders:
                 self._finders[root] = SnippetFinder(self._roots, root)
             self._snippets[path] = self._finders[root].snippets(path)
         return self._snippets[path]
+
+    def snippet_text(self, path: str, snippet: Snippet) -> bytes:
+        return self._sources.text(path)[snippet.start : snippet.end]
 
     def include_links(self, path: str) -> list[tuple[Place, str]]:
         return [

@@ -10,6 +10,7 @@ from xrefd.syntax.cpp.units import Reader
 
 # A chain of calls takes four frames a link, and LLVM has `.Case(...)` chains of over a thousand.
 _FRAMES = 12_000
+_BYTES_A_BYTE = 12  # of memory for each of text: its copies, and the facts that a query reads
 
 
 class ParsedFacts:
@@ -18,6 +19,7 @@ class ParsedFacts:
     def __init__(self, reader: Reader) -> None:
         self.scopes, self.decls, self.uses = reader.scopes, reader.decls, reader.uses
         self.exports, self.errors, self.use_index = reader.exports, reader.errors, reader.use_index
+        self.weight = _BYTES_A_BYTE * len(reader.code) + 3000
         self._reader = reader
         reader.bodies.sort(key=lambda body: body.start)
         # A macro may be defined inside a function, so the two kinds of body can overlap.
