@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from xrefd.binding.entities import Entity, File, Host, Type, placeholder
+from xrefd.binding.entities import ENUM, Entity, File, Host, Type, placeholder
 from xrefd.model.facts import FileFacts, Key, Site
 from xrefd.model.sources import is_header
 from xrefd.model.symbols import RECORD_KINDS, Kind, Place
@@ -13,6 +13,7 @@ from xrefd.syntax.cpp.includes import scan_includes
 if TYPE_CHECKING:
     from xrefd.binding.binder import Binder
     from xrefd.expansion.macros.sites import Expansion
+    from xrefd.expansion.macros.vocabulary import Vocabulary
 
 _MACRO_CALL = re.compile(
     rb"\n[ \t]*+(?:[A-Za-z_]\w*_[A-Z0-9_]++|[A-Z]{3,}+)[ \t]*+\(([^;{}]{0,200})"
@@ -58,6 +59,7 @@ class GeneratedNames:
     def __init__(self, binder: "Binder") -> None:
         self._binder = binder
         self._macros: dict[tuple[str, str], tuple[str, int] | None] = {}
+        self._vocabularies: dict[tuple[str, str], Vocabulary] = {}
         self._entities: dict[str, Entity] = {}
         self._hints: dict[str, tuple[bool, frozenset[str]]] = {}
         self._found: dict[tuple[str, str, str], list[Entity]] = {}
@@ -125,7 +127,19 @@ class GeneratedNames:
         file.origins = lambda offset: known.expansion.origins(offset - known.opening)
         return file
 
+    def _may_list(self, file: File, site: Site, name: str) -> bool:
+        if site.start in file.expanded or file.origins:
+            return True
+        key = file.path, site.name
+        if key not in self._vocabularies:
+            from xrefd.expansion.macros.vocabulary import Vocabulary
+
+            self._vocabularies[key] = Vocabulary(_Host(self._binder), file.path, site.name)
+        return self._vocabularies[key].may_make(name)
+
     def _declared(self, host: Host, site: Site, name: str) -> list[Entity]:
+        if site.is_include and not self._may_list(host.file, site, name):
+            return []
         file = self.expanded(host, site)
         if file is None:
             return []
@@ -137,21 +151,14 @@ class GeneratedNames:
 
     def in_class(self, definition: Entity, name: str, *, only_if_new: bool) -> list[Entity]:
         """With `only_if_new`, the class spells the name out, so lists are not read for more."""
-        file, found, is_built = definition.file, [], False
-        for index in (definition.decl.inner, *definition.inner.open_enums):
-            for site in file.scopes[index].sites:
-                if only_if_new and site.is_include:
-                    continue
-                host = Host(file, index)
-                found += self._declared(host, site, name)
-                is_built = is_built or (site.is_include and self.expanded(host, site) is None)
-        if not found and is_built:
-            classes = self._binder.classes
-            scopes = [classes.qualified_name(definition) + "::"]
-            if definition.kind is Kind.ENUM:
-                scopes.append(scopes[0][:-2].rpartition(":")[0] + ":")
-            return list(filter(None, [self.by_dialect(file, scopes, name)]))
-        return found
+        file = definition.file
+        return [
+            entity
+            for index in (definition.decl.inner, *definition.inner.open_enums)
+            for site in file.scopes[index].sites
+            if not (only_if_new and site.is_include)
+            for entity in self._declared(Host(file, index), site, name)
+        ]
 
     def in_namespaces(self, file: File, paths: list[str], name: str, *, wide: bool) -> list[Entity]:
         binder = self._binder
@@ -224,6 +231,8 @@ class GeneratedNames:
         names = (
             [above.type.name for above in classes.ancestry(instance)] if instance else [owner.name]
         )
+        if owner.shape is ENUM:
+            names.append(owner.name.rpartition("::")[0])
         return self.by_dialect(file, [name + "::" for name in names], name)
 
     def born_at(self, place: Place) -> Iterator[Entity]:

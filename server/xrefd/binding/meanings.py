@@ -53,6 +53,7 @@ class Sought(NamedTuple):
     also: Kind | None = None  # a place can name a constructor or a macro too, if that is asked
     no_local: bool = False
     no_member: bool = False
+    only_member: bool = False
 
 
 # For each file, the meanings of one word that was sought, and how many of its uses were not.
@@ -73,14 +74,24 @@ def meanings_in(
     for index in map(file.facts.use_at, offsets):
         if index == NONE:
             continue
-        use = file.uses[index]
-        if (sought.no_member and use.form in (Form.DOT, Form.ARROW)) or (
-            sought.no_local and use.target != NONE and file.decls[use.target].kind in _VARIABLES
-        ):
+        if _is_ruled_out(binder, file, file.uses[index], sought):
             skipped += 1
         else:
             meanings.append(meaning_of(binder, file, index, sought.also))
     return meanings, skipped
+
+
+def _is_ruled_out(binder: Binder, file: File, use: Use, sought: Sought) -> bool:
+    if use.form in (Form.DOT, Form.ARROW):
+        return sought.no_member
+    if use.target != NONE:
+        return sought.no_local and file.decls[use.target].kind in _VARIABLES
+    if not sought.only_member or use.base is not None or use.form == Form.LOOSE:
+        return False
+    around = binder.scopes.around(file, use.scope)
+    if around.classes or around.is_open or around.macro:
+        return False
+    return binder.macro_arguments.bind(file, use) is None
 
 
 def meaning_of(binder: Binder, file: File, index: int, sought: Kind | None = None) -> Meaning:

@@ -48,6 +48,10 @@ def _with_templates_as_written(functions: list[Entity], use: Use) -> list[Entity
     return functions
 
 
+def _is_const(function: Entity) -> int:
+    return function.decl.flags & Flag.CONST
+
+
 def _in_one_file(functions: list[Entity]) -> bool:
     return all(function.file is functions[0].file for function in functions)
 
@@ -67,6 +71,7 @@ class Overloads:
     def __init__(self, binder: "Binder") -> None:
         self._binder = binder
         self._costs: dict[tuple[Type, Type, bool], int] = {}
+        self._settled_by_count: dict[tuple[object, ...], list[Entity]] = {}
 
     def count_of(self, arguments: Sequence[Term]) -> int | None:
         if any(isinstance(term, Op) and term.operator == "..." for term in arguments):
@@ -83,13 +88,16 @@ class Overloads:
 
     def narrow(self, file: File, use: Use, binding: Binding, given: Substitution) -> None:
         """Keep the functions that the call can mean; a tie of two symbols is undecided."""
-        binder = self._binder
+        binder, count = self._binder, self.count_of(use.arguments or ())
+        key = count, use.arguments is None, use.template_arguments is None, *binding.entities
+        if settled := self._settled_by_count.get(key):
+            binding.entities = settled
+            return
         functions = [entity for entity in binding.entities if entity.kind in FUNCTION_KINDS]
         is_free, cost = functions[0].kind is Kind.FUNCTION, None
         may_lean = is_free and is_header(file.path) and not functions[0].file.is_library
         functions = _with_templates_as_written(functions, use)
         if use.arguments is not None:
-            count = self.count_of(use.arguments)
             fitting = [entity for entity in functions if self.takes(entity, count)]
             if is_free and use.base is None and len(fitting) != 1:
                 extra = binder.lookup.by_argument(file, use, given)
@@ -106,8 +114,10 @@ class Overloads:
                 if binder.types.guesses != guesses and not self._are_one(fitting):
                     binding.certainty = max(binding.certainty, Certainty.LIKELY)
                 fitting, cost = best, None if None in call.arguments else cost
+            elif fitting and not is_free and self._are_one(fitting):
+                self._settled_by_count[key] = sorted(fitting, key=_is_const)
             functions = fitting or functions
-        binding.entities = sorted(functions, key=lambda entity: entity.decl.flags & Flag.CONST)
+        binding.entities = sorted(functions, key=_is_const)
         if not self._are_one(functions) and not self._in_using(file, use):
             # No compiler would take a tie of exact matches, so each stands in an arm of an `#if`.
             is_each = cost is not None and cost < PROMOTED and _in_one_file(functions)

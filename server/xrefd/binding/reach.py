@@ -12,11 +12,9 @@ _MOST_UNITS_JOINED = 400  # together, more files than these see nearly every hea
 
 
 class Reach:
-    """Includes are followed upwards by their last part alone, which can only add files."""
-
     def __init__(self, sources: Sources, graph: IncludeGraph) -> None:
         self._sources, self._graph = sources, graph
-        self._includers: dict[str, Sequence[str]] = {}
+        self._includers: dict[str, list[str]] = {}
 
     @property
     def is_cheap(self) -> bool:
@@ -24,14 +22,11 @@ class Reach:
 
     def seeing(self, homes: Collection[str]) -> set[str]:
         """The files themselves, and all that include one of them at any depth."""
-        found, pending, followed = set(homes), list(homes), set()
+        found, pending = set(homes), list(homes)
         for path in pending:
-            for name in (path[path.rfind("/") + 1 :], *self._graph.built_from(path)):
-                if name not in followed:
-                    followed.add(name)
-                    new = [other for other in self._includers_of(name) if other not in found]
-                    found.update(new)
-                    pending += filter(is_header, new)
+            new = [other for other in self._includers_of(path) if other not in found]
+            found.update(new)
+            pending += filter(is_header, new)
         return found
 
     def seen_by(self, paths: Collection[str]) -> View | None:
@@ -43,11 +38,21 @@ class Reach:
             view = view.joined(self._graph.view(path))
         return view.joined(self._graph.per_target())
 
-    def _includers_of(self, name: str) -> Sequence[str]:
-        if name not in self._includers:
-            indexed = self._sources.includers(name)
-            self._includers[name] = self._scanned.get(name, ()) if indexed is None else indexed
-        return self._includers[name]
+    def _includers_of(self, path: str) -> list[str]:
+        found = self._includers.get(path)
+        if found is None:
+            name = os.path.basename(path)
+            found = list(self._naming(name))
+            if len(self._sources.files_named(name)) > 1:
+                found = [other for other in found if path in self._graph.included_by(other)]
+            for built in self._graph.built_from(path):
+                found += self._naming(built)
+            self._includers[path] = found
+        return found
+
+    def _naming(self, base_name: str) -> Sequence[str]:
+        indexed = self._sources.includers(base_name)
+        return self._scanned.get(base_name, ()) if indexed is None else indexed
 
     @cached_property
     def _scanned(self) -> dict[str, list[str]]:

@@ -99,10 +99,13 @@ class _Search:
         self.bases: dict[str, Symbol] = {}
         if entity is not None and self.home is not None:
             self._learn(entity)
+        # An anonymous union's members may belong to a namespace or a block.
+        is_member = bool(entity and entity.owner and entity.owner.decl.name)
         self.sought = Sought(
             symbol.kind if symbol.kind in (Kind.CONSTRUCTOR, Kind.MACRO) else None,
             no_local=symbol.kind not in LOCAL_KINDS,
             no_member=symbol.kind in _FREE_KINDS and not self.dialect,
+            only_member=is_member and symbol.kind in (Kind.MEMBER, Kind.METHOD),
         )
 
     def _learn(self, entity: Entity) -> None:
