@@ -350,9 +350,6 @@ def test_an_edit_is_seen_and_ids_hold_no_position(tree):
 
 def test_a_garbled_stored_value_is_made_again(tree, monkeypatch):
     monkeypatch.setattr(type(tree.workspace), "derived", lambda self, key: b"\x93garbled")
-    steps = []
-    tree.dialect.warm(lambda done, total: steps.append((done, total)))
-    assert steps == [(1, 3), (2, 3), (3, 3)]
     assert tree.generated("gen_addsi3")
 
 

@@ -170,10 +170,8 @@ def test_a_miss_expands_nothing(tmp_path, expansions):
 
 def test_expansions_are_stored_until_a_file_that_they_read_changes(tmp_path, expansions):
     dialect, _ = open_dialect(tmp_path, TREE)
-    reports = []
-    dialect.warm(lambda *report: reports.append(report))
+    assert dialect.generated("TY", "ADDri", str(tmp_path / TOY))
     count = len(expansions)
-    assert reports[-1] == (count, count)
     assert dialect_on(tmp_path).generated("TY", "ADDri", str(tmp_path / TOY))
     assert len(expansions) == count
     edited = tmp_path / "lib/Target/Toy/ToyInfo.td"

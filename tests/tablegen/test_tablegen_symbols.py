@@ -182,11 +182,6 @@ def test_outline_and_listing(tmp_path):
         ("SUB", []),
         ("user", ["Uses"]),
     ]
-    listed = dialect.symbols_matching(lambda name: name.endswith("r"))
-    assert {(s.name, s.kind) for s in listed} == {
-        *((name, Kind.RECORD) for name in ("ADD32rr", "SUB32rr", "user")),
-        *((name, Kind.MULTICLASS) for name in ("Inner", "Outer")),
-    }
 
 
 def test_include_links_take_the_nearest_file_outside_tests(tmp_path):

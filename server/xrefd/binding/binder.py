@@ -60,6 +60,18 @@ class Binder:
     ) -> None:
         self.sources, self.profile = sources, profile
         self.graph, self.expansions = graph, expansions
+        self._begin()
+
+    def reset(self) -> None:
+        """Forget all, and free it now: the collector is slow to walk its many cycles."""
+        self.classes.forget()
+        for file in self.files.values():
+            file.forget()
+        self._begin()
+
+    def _begin(self) -> None:
+        vars(self).pop("dialects", None)
+        vars(self).pop("library", None)
         self.files: dict[str, File] = {}
         self._with_word: dict[tuple[str, bool], Sequence[str]] = {}
         self._placed: set[File] = set()

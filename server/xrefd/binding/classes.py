@@ -49,6 +49,10 @@ class Classes:
         self._instances: dict[Type, Instance | None] = {}
         self._unsettled = 0  # instances and lists of bases that are being worked out
 
+    def forget(self) -> None:
+        for instance in filter(None, self._instances.values()):
+            instance.ancestors = None
+
     def qualified_name(self, entity: Entity) -> str:
         if entity.qualified_name is None:
             entity.qualified_name = name = entity.decl.name or "(anonymous)"

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from xrefd.binding.includes import View
 from xrefd.model.dialects import Generated
-from xrefd.model.facts import Decl, FileFacts, Flag, Scope
+from xrefd.model.facts import Decl, FileFacts, Flag, Scope, Site
 from xrefd.model.symbols import RECORD_KINDS, Certainty, Container, Kind, Place, Symbol
 
 if TYPE_CHECKING:
@@ -46,6 +46,7 @@ class File:
         self.levels: dict[tuple[str, tuple[str, ...], bool], list[list[str]]] = {}
         self.definitions: dict[Entity, Entity | None] = {}  # of the classes only declared here
         self.expanded: dict[int, File | None] = {}  # by the start of the site
+        self.sites_by_word: dict[str, dict[str, list[tuple[int, Site]]]] = {}  # by namespace
         self.parsed: dict[bytes, File] = {}
         self.macro_locals: dict[int, Entity | None] = {}
         self.symbol_ids: list[str] = []

@@ -1,7 +1,9 @@
 """Declarations that no file spells out: those of macro calls, of lists, and of the dialects."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from xrefd.binding.entities import ENUM, Entity, File, Host, Type, placeholder
@@ -19,6 +21,7 @@ _MACRO_CALL = re.compile(
     rb"\n[ \t]*+(?:[A-Za-z_]\w*_[A-Z0-9_]++|[A-Z]{3,}+)[ \t]*+\(([^;{}]{0,200})"
 )
 _WORD = re.compile(rb"[A-Za-z_]\w+")
+_LONGEST_NAME = 200  # that a macro call is expected to paste together
 
 
 class Expanded(NamedTuple):
@@ -187,15 +190,34 @@ class GeneratedNames:
         if found is None:
             found = []
             has_list, words = self._hints_of(path)
-            if has_list or any(word in name for word in words):
-                file, text = self._binder.file(path), self._binder.sources.text(path)
-                for index in file.facts.exports.get(Key.SITES + namespace, ()):
-                    for site in file.scopes[index].sites:
-                        if _may_declare(text, site, name):
-                            found += self._declared(Host(file, index), site, name)
+            parts = _parts_of(name)
+            if has_list or not words.isdisjoint(parts):
+                file = self._binder.file(path)
+                by_word = self._sites_by_word(file, namespace)
+                sites = {
+                    site.start: (i, site) for part in parts for i, site in by_word.get(part, ())
+                }
+                for _, (index, site) in sorted(sites.items()):
+                    found += self._declared(Host(file, index), site, name)
             if is_header(path):
                 self._found[key] = found
         return found
+
+    def _sites_by_word(self, file: File, namespace: str) -> dict[str, list[tuple[int, Site]]]:
+        """A macro call among a namespace's declarations builds its names from its arguments.
+        Lists stand under the empty word, which is a part of every name."""
+        if namespace not in file.sites_by_word:
+            text, by_word = self._binder.sources.text(file.path), defaultdict(list)
+            for index in file.facts.exports.get(Key.SITES + namespace, ()):
+                for site in file.scopes[index].sites:
+                    if site.is_include:
+                        words = [b""] * _is_list(site.name)
+                    else:
+                        words = _WORD.findall(text, site.start + len(site.name), site.end)
+                    for word in words:
+                        by_word[word.decode()].append((index, site))
+            file.sites_by_word[namespace] = by_word
+        return file.sites_by_word[namespace]
 
     def _hints_of(self, path: str) -> tuple[bool, frozenset[str]]:
         """Whether the file includes a list, and the words that its macro calls are given."""
@@ -264,9 +286,7 @@ def _is_list(spelling: str) -> bool:
     return spelling.endswith((".def", ".inc"))
 
 
-def _may_declare(text: bytes, site: Site, name: str) -> bool:
-    """A macro call among a namespace's declarations builds its names from its arguments."""
-    if site.is_include:
-        return _is_list(site.name)
-    words = _WORD.findall(text, site.start + len(site.name), site.end)
-    return any(word.decode() in name for word in words)
+@lru_cache(maxsize=64)
+def _parts_of(name: str) -> frozenset[str]:
+    size = min(len(name), _LONGEST_NAME)
+    return frozenset(name[start:end] for start in range(size) for end in range(start, size + 1))

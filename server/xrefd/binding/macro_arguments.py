@@ -5,7 +5,8 @@ Asked when ordinary lookup finds nothing, so an outer name of the same spelling 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from xrefd.binding.entities import CLASS, GENERIC, Binding, Entity, File, Substitution
@@ -28,7 +29,7 @@ class _Passed(NamedTuple):
 
     file: File
     use: Use
-    given: Substitution
+    given: Callable[[], Substitution]  # dear, and seldom needed
 
 
 class MacroArguments:
@@ -45,12 +46,12 @@ class MacroArguments:
             for offset in reversed(list(word_offsets(text, use.name.encode(), start, end))):
                 if local := self._local_at(file, offset, use):
                     return Binding([local], "a macro that the function calls declares it")
-        for passed in self._passed(file, use.offset, GENERIC, 0):
+        for passed in self._passed(file, use.offset, lambda: GENERIC, 0):
             if passed.use.form in (Form.DOT, Form.ARROW):
                 return self._as_member(file, use, passed)
             if passed.use.base not in (None, ""):
                 owner = self._binder.types.of_term(
-                    passed.file, passed.use.base, passed.given, passed.use.scope
+                    passed.file, passed.use.base, passed.given(), passed.use.scope
                 )
                 return self._binder.lookup.qualified(file, use, owner)
         return None
@@ -58,14 +59,14 @@ class MacroArguments:
     def _local_at(self, file: File, offset: int, use: Use) -> Entity | None:
         if offset not in file.macro_locals:
             file.macro_locals[offset] = None
-            for passed in self._passed(file, offset, GENERIC, 0):
+            for passed in self._passed(file, offset, lambda: GENERIC, 0):
                 if passed.use.form == Form.DECLARES:
                     inner = passed.file.entity(passed.use.target)
                     if inner.kind is Kind.LOCAL:
                         span = offset, offset, offset + len(use.name)
                         flags = Flag.DEFINITION | Flag.IN_BODY
                         local = Entity(file, Decl(use.name, Kind.LOCAL, *span, use.scope, flags))
-                        self._binder.types.assume(local, inner, passed.given)
+                        self._binder.types.assume(local, inner, passed.given())
                         file.macro_locals[offset] = local
                         break
         return file.macro_locals[offset]
@@ -74,7 +75,7 @@ class MacroArguments:
         binder = self._binder
         member = Use(use.name, use.offset, use.scope, passed.use.form, use.role)
         member.arguments = None if passed.use.arguments is None else [Op("...", [OPAQUE])]
-        receiver = binder.receiver_of(passed.file, passed.use, passed.given)
+        receiver = binder.receiver_of(passed.file, passed.use, passed.given())
         if receiver is None or receiver.shape is not CLASS:
             return binder.lookup.guess_member(file, member, "a macro uses it as a member")
         binding = binder.lookup.member(file, member, receiver)
@@ -83,7 +84,7 @@ class MacroArguments:
         return binding
 
     def _passed(
-        self, file: File, offset: int, given: Substitution, depth: int
+        self, file: File, offset: int, given: Callable[[], Substitution], depth: int
     ) -> Iterator[_Passed]:
         """Where the name at the offset ends up, if it is a whole argument of a macro."""
         binder = self._binder
@@ -105,7 +106,7 @@ class MacroArguments:
             if len(arguments) >= len(parameters) or body.origins or body.is_library:
                 return
             name = parameters[len(arguments)].decl
-            inner = self._types_of(macro, file, call, arguments, given)
+            inner = partial(self._types_of, macro, file, call, arguments, given)
             body_text = binder.sources.text(body.path)
             for at in word_offsets(body_text, name.name.encode(), name.end, macro.decl.end):
                 if (inner_index := body.facts.use_at(at)) != NONE:
@@ -113,10 +114,15 @@ class MacroArguments:
                     yield from self._passed(body, at, inner, depth + 1)
 
     def _types_of(
-        self, macro: Entity, file: File, call: Use, earlier: list[int], given: Substitution
+        self,
+        macro: Entity,
+        file: File,
+        call: Use,
+        earlier: list[int],
+        outer: Callable[[], Substitution],
     ) -> Substitution:
         """A loop macro's call has no terms, so only its arguments that are one name are typed."""
-        types = self._binder.types
+        types, given = self._binder.types, outer()
         terms: list[Term] = call.arguments or [file.facts.use_at(at) for at in earlier]
         return {
             parameter: None if term == NONE else types.of_term(file, term, given, call.scope)

@@ -99,7 +99,8 @@ class Overloads:
         functions = _with_templates_as_written(functions, use)
         if use.arguments is not None:
             fitting = [entity for entity in functions if self.takes(entity, count)]
-            if is_free and use.base is None and len(fitting) != 1:
+            is_in_doubt = not fitting or (len(fitting) > 1 and use.template_arguments is None)
+            if is_free and use.base is None and is_in_doubt:
                 extra = binder.lookup.by_argument(file, use, given)
                 fitting += [e for e in extra if e not in functions and self.takes(e, count)]
             if count is not None and (may_lean or not self._are_one(fitting)):

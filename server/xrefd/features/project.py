@@ -1,7 +1,5 @@
 """A workspace, with the analysis of its present state."""
 
-import gc
-
 from xrefd.binding.binder import Binder
 from xrefd.binding.generated import Expansions
 from xrefd.binding.includes import IncludeGraph
@@ -31,13 +29,14 @@ class Project:
         self._binder: Binder | None = None
         self._generation = self._layout = -1
         self._meanings: SizedCache[Meanings] = SizedCache(_MEANINGS_KEPT)
-        self._dropped_bytes = 0
+        self._outdated: list[Binder] = []  # a running query may still be using one
 
     def _catch_up(self) -> None:
         workspace = self.workspace
         if workspace.generation != self._generation:
             self._generation = workspace.generation
-            self._drop_binder()
+            self._outdated += filter(None, [self._binder])
+            self._binder = None
             self._meanings.clear()
             if workspace.layout_generation != self._layout:
                 self._layout = workspace.layout_generation
@@ -73,14 +72,9 @@ class Project:
         if self._binder is not None:
             self._binder.release_sources(_SOURCES_KEPT)
             if self._binder.weight > _BINDER_BUDGET:
-                self._drop_binder()
-        if self._dropped_bytes > _BINDER_BUDGET // 2:
-            self._dropped_bytes = 0
-            gc.collect()  # a binder is full of cycles, and too old for the collector to look at
-
-    def _drop_binder(self) -> None:
-        self._dropped_bytes += self._binder.weight if self._binder else 0
-        self._binder = None
+                self._binder.reset()
+        while self._outdated:
+            self._outdated.pop().reset()
 
     def dialect_for(self, path: str) -> Dialect | None:
         if suffix_of(path) not in DIALECT_SUFFIXES:

@@ -1,6 +1,6 @@
 """GCC's machine descriptions, option files and match.pd, as a `Dialect`."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Final
 
 from xrefd.binding.gcc.catalogue import ID_PREFIX, Catalogue, identity_of
@@ -185,13 +185,6 @@ class MachineDescriptions:
 
     def cuts(self) -> Sequence[str]:
         return [line for unit in self._catalogue.loaded.values() for line in unit.cuts()]
-
-    def warm(self, progress: Callable[[int, int], None] = lambda done, total: None) -> None:
-        """Stores every target's names. `progress` takes the targets done, and their number."""
-        targets = [SHARED, *self._layout.targets]
-        for done, target in enumerate(targets, 1):
-            self._catalogue.unit(target)
-            progress(done, len(targets))
 
     def _unit_of(self, path: str) -> Unit:
         return self._catalogue.unit(self._layout.target_of(path))

@@ -1,14 +1,14 @@
 """TableGen as a `Dialect`."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from xrefd.binding.tablegen.declarations import parent_names
 from xrefd.binding.tablegen.outline import declaration_at, outline_of
 from xrefd.binding.tablegen.references import References
 from xrefd.binding.tablegen.roots import Roots, is_tablegen
 from xrefd.binding.tablegen.routes import Routes, is_in_scope
-from xrefd.binding.tablegen.snippets import SnippetFinder
-from xrefd.binding.tablegen.symbols import ID_PREFIX, declared, is_cpp_only, symbol_for
+from xrefd.binding.tablegen.snippets import SnippetFinder, may_be_in_snippet
+from xrefd.binding.tablegen.symbols import ID_PREFIX, declared, is_cpp_only
 from xrefd.config.profile import Profile
 from xrefd.expansion.tablegen.rules import rules_for
 from xrefd.model.dialects import Generated, Snippet
@@ -25,7 +25,6 @@ class TableGen:
         self._routes = Routes(self._roots)
         self._references = References(self._roots)
         self._finders: dict[str, SnippetFinder] = {}
-        self._snippets: dict[str, list[Snippet]] = {}
 
     def handles(self, path: str) -> bool:
         return is_tablegen(path)
@@ -56,43 +55,6 @@ class TableGen:
                     found.append(expansion.cpp_symbol(name, entry))
         return list({symbol.id: symbol for symbol in found}.values())
 
-    def symbols_matching(self, accepts: Callable[[str], bool]) -> Iterator[Symbol]:
-        """The records, classes and multiclasses outside test suites whose names are accepted.
-
-        It expands every root that `warm` has not.
-        """
-        seen: set[str] = set()
-        for expansion in map(self._roots.expansion, self.roots()):
-            catalog, home = expansion.catalog, self._roots.home
-            own = {n for n, path in enumerate(expansion.paths) if home(path) == expansion.root}
-            found = [
-                expansion.record(name)
-                for name, record in catalog.records.items()
-                if record.origins[0].file in own and accepts(name)
-            ]
-            for kind, spots in (
-                (Kind.CLASS, catalog.classes),
-                (Kind.MULTICLASS, catalog.multiclasses),
-            ):
-                found += [
-                    symbol_for(self._files, kind, name, expansion.places((spot,)))
-                    for name, spot in spots.items()
-                    if spot.file in own and accepts(name)
-                ]
-            yield from (symbol for symbol in found if symbol.id not in seen)
-            seen.update(symbol.id for symbol in found)
-
-    def roots(self) -> Sequence[str]:
-        """Those outside test suites."""
-        return self._roots.all()
-
-    def warm(self, progress: Callable[[int, int], None] = lambda done, total: None) -> None:
-        """Expand every root into the cache, so that no later query waits for one."""
-        roots = self.roots()
-        for done, root in enumerate(roots, 1):
-            self._roots.precompute(root)
-            progress(done, len(roots))
-
     def generated(self, scope: str, name: str, path: str) -> Generated | None:
         found = self._routes.find(scope, name, path)
         if found is None:
@@ -113,12 +75,12 @@ class TableGen:
         return [word for word, entry in names if entry.is_record]
 
     def snippets(self, path: str, word: str = "") -> Sequence[Snippet]:
-        if path not in self._snippets:
-            root = self._roots.home(path)
-            if root not in self._finders:
-                self._finders[root] = SnippetFinder(self._roots, root)
-            self._snippets[path] = self._finders[root].snippets(path)
-        return self._snippets[path]
+        if word and not may_be_in_snippet(self._sources.text(path), word):
+            return ()
+        root = self._roots.home(path)
+        if root not in self._finders:
+            self._finders[root] = SnippetFinder(self._roots, root)
+        return self._finders[root].snippets(path, word)
 
     def snippet_text(self, path: str, snippet: Snippet) -> bytes:
         return self._sources.text(path)[snippet.start : snippet.end]
@@ -176,5 +138,5 @@ class TableGen:
         return [
             f"{self._files.relative(root)}: expansion was cut short: {cut}"
             for root, expansion in self._roots.expansions.items()
-            for cut in expansion.catalog.cuts
+            for cut in expansion.cuts
         ]

@@ -8,11 +8,13 @@ from functools import cache, cached_property
 from xrefd.binding.tablegen.declarations import Declarations
 from xrefd.binding.tablegen.symbols import Expansion
 from xrefd.expansion.tablegen.caches import by_content
-from xrefd.expansion.tablegen.catalog import catalog_of
+from xrefd.expansion.tablegen.catalog import catalog_source
 from xrefd.expansion.tablegen.rules import Generator, Rules
 from xrefd.expansion.tablegen.units import Files, nearest
-from xrefd.model.sources import Sources, is_test
+from xrefd.model.sources import Sources
 from xrefd.text import word_offsets
+
+_ROOTS_KEPT = 3  # a target's syntax trees take up to 60 MB
 
 
 def is_tablegen(path: str) -> bool:
@@ -78,19 +80,17 @@ class Roots:
 
     def declarations(self, root: str) -> Declarations:
         if root not in self._declarations:
+            if len(self._declarations) >= _ROOTS_KEPT:
+                del self._declarations[next(iter(self._declarations))]
             self._declarations[root] = Declarations(self.files, root)
         return self._declarations[root]
 
     def expansion(self, root: str) -> Expansion:
         if root not in self.expansions:
-            catalog = catalog_of(self.files, root, self.generator_of(root), self.rules)
+            catalog = catalog_source(self.files, root, self.generator_of(root), self.rules)
             paths = list(self.files.unit(root).paths)
-            self.expansions[root] = Expansion(self.files, root, paths, catalog)
+            self.expansions[root] = Expansion(self.files, root, paths, catalog, catalog().cuts)
         return self.expansions[root]
-
-    def precompute(self, root: str) -> None:
-        """As `expansion`, but only the caches keep the result."""
-        catalog_of(self.files, root, self.generator_of(root), self.rules)
 
     def home(self, path: str) -> str:
         """The root through which the file is bound."""
@@ -106,11 +106,6 @@ class Roots:
                 root for root in reversed(climbed) if root == path or self._reads(root, path)
             )
         return self._homes[path]
-
-    def all(self) -> list[str]:
-        """The roots outside test suites."""
-        paths = [path for path in self.paths if not is_test(path, self._sources.root)]
-        return sorted(set(map(self.home, paths)))
 
     def _reads(self, root: str, path: str) -> bool:
         return path in self.files.unit(root).paths

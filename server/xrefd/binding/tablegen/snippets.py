@@ -4,11 +4,16 @@ import os
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
-from xrefd.binding.tablegen.declarations import parent_names
+import msgspec
+from msgspec import Struct
+
+from xrefd.binding.tablegen.declarations import Declarations, parent_names
 from xrefd.binding.tablegen.roots import Roots, folders_above
 from xrefd.binding.tablegen.symbols import container_of
+from xrefd.expansion.tablegen.caches import code_version, digest, load
 from xrefd.expansion.tablegen.rules import CodeRule
 from xrefd.expansion.tablegen.templates import fill
 from xrefd.expansion.tablegen.units import nearest
@@ -16,6 +21,7 @@ from xrefd.model.dialects import Snippet
 from xrefd.model.sources import SOURCE_SUFFIXES, suffix_of
 from xrefd.model.symbols import Container
 from xrefd.syntax.tablegen import tree
+from xrefd.text import word_offsets
 
 _COMPUTED = "_"  # stands in for text that only expansion would give
 _MAX_FLOW_DEPTH = 40  # of templates that hand an argument on; LLVM needs about ten
@@ -39,6 +45,29 @@ class _Site(NamedTuple):
     first: str = ""  # the first argument of its first parent
 
 
+class _Found(Struct, array_like=True, gc=False):
+    """A snippet less its context, which depends on more than the TableGen files."""
+
+    start: int
+    end: int
+    container: Container | None
+    contexts: tuple[str, ...]  # as its rule names them
+    prefix: str
+    suffix: str
+
+
+def may_be_in_snippet(text: bytes, word: str) -> bool:
+    """It needs no parse. A quote in a comment can only make it say yes wrongly."""
+    for at in word_offsets(text, word.encode()):
+        line = text[text.rfind(b"\n", 0, at) + 1 : at]
+        if not line.lstrip().startswith(b"//") and (
+            line.replace(b'\\"', b"").count(b'"') % 2
+            or text.rfind(b"[{", 0, at) > text.rfind(b"}]", 0, at)
+        ):
+            return True
+    return False
+
+
 class SnippetFinder:
     """Serves the files of one root."""
 
@@ -47,7 +76,7 @@ class SnippetFinder:
         self._sources = roots.files.sources
         self._root = root
         self._stem = os.path.splitext(os.path.basename(root))[0]
-        self._declarations = roots.declarations(root)
+        self._found: dict[str, list[_Found]] = {}
         self._rules: dict[str, list[CodeRule]] = {}
         for rule in roots.rules.code:
             for field in rule.fields:
@@ -56,7 +85,34 @@ class SnippetFinder:
         self._depth = 0
         self._contexts: dict[tuple[str, ...], str] = {}
 
-    def snippets(self, path: str) -> list[Snippet]:
+    def snippets(self, path: str, word: str = "") -> list[Snippet]:
+        if path not in self._found:
+            files = self._roots.files
+            key = f"tablegen-snippets:{self._inputs}:{files.relative(path)}"
+            found = load(self._sources, key, list[_Found])
+            if found is None:
+                found = self._find(path)
+                self._sources.keep_derived(key, msgspec.msgpack.encode(found))
+            self._found[path] = found
+        text, wanted = self._sources.text(path), word.encode()
+        return [
+            Snippet(each.start, each.end, each.container, context, each.prefix, each.suffix)
+            for each in self._found[path]
+            if text.find(wanted, each.start, each.end) >= 0
+            and (context := self._context(each.contexts))
+        ]
+
+    @cached_property
+    def _inputs(self) -> str:
+        """Finding snippets needs every class of the root, so they are stored."""
+        read = self._roots.files.contents(self._root)
+        return digest(repr((code_version(__file__), self._roots.rules.digest, read)).encode())
+
+    @property
+    def _declarations(self) -> Declarations:
+        return self._roots.declarations(self._root)
+
+    def _find(self, path: str) -> list[_Found]:
         text, found = self._sources.text(path), {}
         for statement in tree.flatten(self._roots.files.document(path).statements):
             self._sources.check_cancelled()
@@ -150,30 +206,32 @@ class SnippetFinder:
         self._flows[key] = flows
         return flows
 
-    def _snippet(self, text: bytes, leaf: tree.Text, flow: _Flow, site: _Site) -> Snippet | None:
+    def _snippet(self, text: bytes, leaf: tree.Text, flow: _Flow, site: _Site) -> _Found | None:
         # A word that a paste continues is only part of a name.
         start, end, before, after = leaf.start, leaf.end, flow.before, flow.after
         if _is_word(before[-1:]) and (part := _LEADING_WORD.match(text, start, end)):
             start, before = part.end(), before + part[0].decode()
         if _is_word(after[:1]) and (part := _LEADING_WORD.match(text[start:end][::-1])):
             end, after = end - part.end(), part[0][::-1].decode() + after
-        if not _LETTER.search(text, start, end) or not (context := self._context(flow.rule)):
+        if not _LETTER.search(text, start, end):
             return None
         words = {"root": self._stem, "def": site.record, "first": site.first}
         prefix = fill(flow.rule.prefix, lambda placeholder: words[placeholder[0]]) + before
-        return Snippet(start, end, site.container, context, prefix, after + flow.rule.suffix)
+        return _Found(
+            start, end, site.container, flow.rule.context, prefix, after + flow.rule.suffix
+        )
 
-    def _context(self, rule: CodeRule) -> str:
-        if rule.context not in self._contexts:
-            names = (fill(template, lambda _: self._stem) for template in rule.context)
+    def _context(self, templates: tuple[str, ...]) -> str:
+        if templates not in self._contexts:
+            names = (fill(template, lambda _: self._stem) for template in templates)
             found = (
                 self._includer(name)
                 if name.endswith(".inc")
                 else nearest(self._sources.files_named(name), self._root)
                 for name in names
             )
-            self._contexts[rule.context] = next(filter(None, found), None) or self._includer("")
-        return self._contexts[rule.context]
+            self._contexts[templates] = next(filter(None, found), None) or self._includer("")
+        return self._contexts[templates]
 
     def _includer(self, generated: str) -> str:
         """The nearest source file that includes the generated one; any source file for ""."""

@@ -1,5 +1,7 @@
 """How TableGen's symbols are identified. Only a local's id holds a position."""
 
+from collections.abc import Callable
+
 from msgspec import Struct
 
 from xrefd.expansion.tablegen.catalog import Catalog
@@ -61,7 +63,12 @@ class Expansion(Struct):
     files: Files
     root: str
     paths: list[str]
-    catalog: Catalog
+    get_catalog: Callable[[], Catalog]  # all targets' together are too large to hold
+    cuts: list[str]
+
+    @property
+    def catalog(self) -> Catalog:
+        return self.get_catalog()
 
     def places(self, spots: tuple[Spot, ...]) -> tuple[Place, ...]:
         return tuple(Place(self.paths[spot.file], spot.offset, spot.length) for spot in spots)

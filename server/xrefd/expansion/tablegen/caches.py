@@ -86,7 +86,7 @@ def load(sources: Sources, key: str, kind: type[_Value]) -> _Value | None:
         return None
 
 
-_documents: Recent[Document] = Recent(8 << 20)  # bytes of source: about two large targets
+_documents: Recent[Document] = Recent(4 << 20)  # bytes of source: the largest target
 
 
 def document_of(sources: Sources, text: bytes) -> Document:

@@ -1,12 +1,12 @@
 """What is kept of an expansion: each record's origins and classes, and the names in C++."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import msgspec
 from msgspec import Struct
 
-from xrefd.expansion.tablegen.caches import Recent, code_version, digest, digest_of, load
+from xrefd.expansion.tablegen.caches import Recent, code_version, digest, load
 from xrefd.expansion.tablegen.cpp_names import CppName, cpp_names
 from xrefd.expansion.tablegen.expander import Expander
 from xrefd.expansion.tablegen.rules import Generator, Rules
@@ -56,20 +56,27 @@ class Catalog(Struct, dict=True):
                     yield word, entry
 
 
-_catalogs: Recent[Catalog] = Recent(200_000)  # records: about eight large targets
+_catalogs: Recent[Catalog] = Recent(60_000)  # records: two or three large targets
 
 
-def catalog_of(files: Files, root: str, generator: Generator | None, rules: Rules) -> Catalog:
-    sources, unit = files.sources, files.unit(root)
-    read = [(files.relative(i.path), digest_of(sources.text(i.path))) for i in unit.inclusions]
+def catalog_source(
+    files: Files, root: str, generator: Generator | None, rules: Rules
+) -> Callable[[], Catalog]:
+    """Gets the catalog from memory, else from the store, else by expanding the root."""
+    sources, read = files.sources, files.contents(root)
     inputs = code_version(__file__), rules.digest, generator and generator.name, read
     key = "tablegen-catalog:" + digest(repr(inputs).encode())
-    if catalog := _catalogs.get(key):
-        return catalog
-    if not (catalog := load(sources, key, Catalog)):
-        catalog = _expand(files, root, generator)
-        sources.keep_derived(key, msgspec.msgpack.encode(catalog, enc_hook=str))  # for `Written`
-    return _catalogs.keep(key, catalog, len(catalog.records) + len(catalog.classes) + 100)
+
+    def get() -> Catalog:
+        if catalog := _catalogs.get(key):
+            return catalog
+        if not (catalog := load(sources, key, Catalog)):
+            catalog = _expand(files, root, generator)
+            stored = msgspec.msgpack.encode(catalog, enc_hook=str)  # for `Written`
+            sources.keep_derived(key, stored)
+        return _catalogs.keep(key, catalog, len(catalog.records) + len(catalog.classes) + 100)
+
+    return get
 
 
 def _expand(files: Files, root: str, generator: Generator | None) -> Catalog:

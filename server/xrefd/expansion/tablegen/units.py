@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from msgspec import Struct
 
-from xrefd.expansion.tablegen.caches import by_content, document_of
+from xrefd.expansion.tablegen.caches import by_content, digest_of, document_of
 from xrefd.expansion.tablegen.limits import MAX_INCLUDE_DEPTH, MAX_INCLUSIONS
 from xrefd.model.sources import Sources, is_test
 from xrefd.syntax.tablegen.directives import Directive, blank, scan_directives
@@ -75,6 +75,11 @@ class Files:
             self._read(unit.top, unit, set(), (root,))
             self._units[root] = unit
         return self._units[root]
+
+    def contents(self, root: str) -> list[tuple[str, str]]:
+        """Names all that the root reads, in a form that is the same in every worktree."""
+        paths = (inclusion.path for inclusion in self.unit(root).inclusions)
+        return [(self.relative(path), digest_of(self.sources.text(path))) for path in paths]
 
     def enabled_document(self, inclusion: Inclusion) -> Document:
         text = self.sources.text(inclusion.path)
