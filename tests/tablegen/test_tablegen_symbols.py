@@ -4,7 +4,7 @@ import pytest
 from tablegen_trees import open_dialect, private_cache  # noqa: F401
 
 from marked import check
-from xrefd.model.symbols import Certainty, Kind
+from xrefd.model.symbols import Certainty
 
 CASES = {
     "classes": """

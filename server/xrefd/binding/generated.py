@@ -21,6 +21,9 @@ _MACRO_CALL = re.compile(
     rb"\n[ \t]*+(?:[A-Za-z_]\w*_[A-Z0-9_]++|[A-Z]{3,}+)[ \t]*+\(([^;{}]{0,200})"
 )
 _WORD = re.compile(rb"[A-Za-z_]\w+")
+_MEMORY_A_BYTE = 15  # of expanded text, in the units of `Binder.weight`
+_BYTES_A_SITE = 100
+_MOST_BYTES_KEPT = 400_000  # of expanded text
 _LONGEST_NAME = 200  # that a macro call is expected to paste together
 
 
@@ -37,6 +40,13 @@ class Expansions:
     def __init__(self) -> None:
         self.known: dict[tuple[str, int], Expanded] = {}
         self.cuts: set[str] = set()
+        self._size = 0
+
+    def keep(self, path: str, site: Site, expanded: Expanded) -> None:
+        self._size += len(expanded.expansion.text) + _BYTES_A_SITE
+        if self._size > _MOST_BYTES_KEPT:
+            self.known, self._size = {}, 0
+        self.known[path, site.start] = expanded
 
 
 class _Host:
@@ -119,7 +129,7 @@ class GeneratedNames:
             closing = b"\n" + b";" * (scope.kind is not Kind.ENUM) + b"};" * opening.count("{")
             facts = binder.read(opening.encode() + body + closing)
             known = Expanded(expansion, facts, len(opening.encode()), tree.read)
-            binder.expansions.known[path, site.start] = known
+            binder.expansions.keep(path, site, known)
         if known.expansion.cut:
             binder.expansions.cuts.add(known.expansion.cut)
         file = File(path, known.facts)
@@ -127,6 +137,7 @@ class GeneratedNames:
         if not known.expansion.text.strip() or file.top >= len(file.scopes):
             return None
         file.host = host
+        binder.weight += _MEMORY_A_BYTE * len(known.expansion.text)
         file.origins = lambda offset: known.expansion.origins(offset - known.opening)
         return file
 

@@ -118,14 +118,7 @@ def meaning_of(binder: Binder, file: File, index: int, sought: Kind | None = Non
             named, certainty, kind = constructor.entities, constructor.certainty, Kind.CONSTRUCTOR
     elif sought is Kind.MACRO and kind is not Kind.MACRO and use.target == NONE:
         named = [*named, *binder.lookup.macros(file, use, wide=False)[:1]]
-    symbol_of = binder.identity.symbol
-    symbols = (
-        (symbol_of(first, file),)
-        if named == [first]
-        else tuple(
-            {symbol.id: symbol for symbol in (symbol_of(entity, file) for entity in named)}.values()
-        )
-    )
+    symbols = binder.identity.symbols(named, file)
     is_its_name = kind is Kind.LOCAL and first.decl.offset == use.offset  # a macro declares it
     role = Role.DEFINITION if is_its_name else _role(use, kind)
     meaning = Meaning(use.offset, symbols, certainty, role, container, use.form)

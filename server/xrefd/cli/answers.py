@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Sequence
 
+from xrefd.binding.entities import word_of
 from xrefd.binding.identity import LOCAL_KINDS
 from xrefd.cli.options import NothingFound
 from xrefd.cli.results import Result, title_of
@@ -19,6 +20,8 @@ def references(
 ) -> list[Result]:
     within = session.files_under(paths) if paths else None
     symbols = session.symbols(target, within)
+    if isinstance(target, Position) and within is None and symbols[0].kind not in LOCAL_KINDS:
+        session.get_ready_for(word_of(symbols[0].name))
     results: list[Result] = []
 
     def on_file(_: object, done: int, total: int) -> None:

@@ -2,13 +2,14 @@
 
 import os
 import re
+import sys
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
 from xrefd.binding.entities import word_of
 from xrefd.binding.meanings import meanings_in
 from xrefd.cli.options import NothingFound
-from xrefd.cli.progress import ProgressBars
+from xrefd.cli.progress import ProgressBars, index_with_bars
 from xrefd.cli.terminal import counted, warn
 from xrefd.cli.trees import PathNames, existing, open_workspace
 from xrefd.features.locate import near_names, place_at, symbols_at, symbols_named
@@ -21,6 +22,7 @@ from xrefd.text import IDENTIFIER, Lines, positions, word_offsets
 _Answer = TypeVar("_Answer")
 _ATTEMPTS = 4  # at an answer, while files keep changing
 _SECONDS_BEFORE_A_BAR = 2
+_FILES_WORTH_AN_INDEX = 200
 _LONGEST_NAME = 1000
 _BYTES_TO_SUGGEST_FROM = 400
 _POSITION = re.compile(r"(.*?[^:]):([0-9]{1,9}):([0-9]{1,9}|[^\W\d]\w*):?", re.DOTALL)
@@ -60,6 +62,7 @@ class Session:
         self.project = Project(self.workspace)
         self.bars = ProgressBars(_SECONDS_BEFORE_A_BAR)
         self.shown = PathNames(self.workspace.root)
+        self._asked_at = 0
 
     @classmethod
     def on(cls, target: Position | str, paths: Sequence[str] = ()) -> "Session":
@@ -69,20 +72,31 @@ class Session:
         """Ask again if a file changed meanwhile, so that no answer mixes two states of the tree."""
         try:
             for _ in range(_ATTEMPTS):
-                generation = self.workspace.generation
+                self._asked_at = self.workspace.generation
                 try:
                     answer = ask()
                 except (UserError, LookupError):
-                    if self.workspace.generation == generation:
+                    if self.workspace.generation == self._asked_at:
                         raise
                 else:
-                    if self.workspace.generation == generation:
+                    if self.workspace.generation == self._asked_at:
                         return answer
             raise UserError("the files keep changing: try again when they have settled")
         finally:
             self.bars.close()
             for problem in self.workspace.problems if warns else ():
                 warn(f"{problem} (this file is ignored)")
+
+    def get_ready_for(self, word: str) -> None:
+        """With no index, a common name costs more scans of the tree than the first stage does.
+        Call it before any result is gathered."""
+        workspace = self.workspace
+        if len(workspace.files_with_word(word)) > _FILES_WORTH_AN_INDEX:
+            if not workspace.view().has_index():
+                index_with_bars(workspace, quick=True)
+                self._asked_at = workspace.generation
+            if workspace.exporters("") is None and sys.stderr.isatty():
+                warn(f"{word} is a common name: `xrefd index` makes such answers faster")
 
     def source(self, given: str) -> str:
         """The workspace's path for a file that the user named."""
@@ -150,6 +164,7 @@ class Session:
             place = self.place(target)
             return symbols_at(self.project, place.path, place.offset)
         if within is None or "::" in target:
+            self.get_ready_for(word_of(target.rpartition("::")[2]))
             found = symbols_named(self.project, target)
         else:
             found = self._symbols_in(target, within)

@@ -8,7 +8,7 @@ from xrefd.binding.includes import View
 from xrefd.features.project import Project
 from xrefd.model.facts import Flag
 from xrefd.model.sources import CPP_SUFFIXES, is_header, is_test, suffix_of
-from xrefd.model.symbols import TYPE_KINDS, Kind
+from xrefd.model.symbols import TYPE_KINDS, Kind, Symbol
 
 
 class Candidates:
@@ -20,8 +20,9 @@ class Candidates:
         self._home = home = entity.file.path
         self._homes = {home, *(base.file.path for base in bases)}
         self._is_confined = not bases and not is_header(home) and _is_internal(entity)
-        self._is_member = entity.is_member and entity.decl.qualifier is None
-        owners = [each.owner for each in (entity, *bases)]
+        inside = entity.owner if entity.kind is Kind.ENUMERATOR and entity.owner else entity
+        self._is_member = inside.is_member and entity.decl.qualifier is None
+        owners = [each.owner for each in (inside, *bases)]
         self._owner_names = {owner.decl.name for owner in owners if owner and owner.decl.name}
 
     def admits(self, path: str) -> bool:
@@ -92,3 +93,12 @@ def _is_internal(entity: Entity) -> bool:
     is_tag = entity.kind in TYPE_KINDS and entity.kind is not Kind.ALIAS
     is_open = is_tag or entity.kind is Kind.NAMESPACE or entity.decl.qualifier is not None
     return not is_open or bool(entity.decl.flags & Flag.INTERNAL)
+
+
+def with_generated_scope(project: Project, symbol: Symbol, paths: Sequence[str]) -> Sequence[str]:
+    """`ARM::B` is looked for only in files that have `ARM` in their text or their path."""
+    *scopes, _ = symbol.qualified_name.split("::")
+    if symbol.kind is not Kind.RECORD or len(scopes) < 2:
+        return paths
+    naming, start = set(project.binder.files_with_word(scopes[-1])), len(project.workspace.root)
+    return [path for path in paths if path in naming or scopes[-1] in path[start:]]

@@ -12,9 +12,9 @@ from xrefd.workspace.lru import SizedCache
 from xrefd.workspace.workspace import Workspace
 
 # A binder keeps every header that it touched. Past this many bytes of facts it starts afresh.
-_BINDER_BUDGET = 70_000_000
+_BINDER_BUDGET = 55_000_000
 _SOURCES_KEPT = 40  # a search for a common name goes through thousands, each needed once
-_MEANINGS_KEPT = 300_000
+_MEANINGS_KEPT = 200_000
 
 
 class Project:

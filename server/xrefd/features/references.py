@@ -10,7 +10,7 @@ from xrefd.binding.identity import LOCAL_KINDS
 from xrefd.binding.includes import shared_depth
 from xrefd.binding.meanings import Meaning, Sought, meanings_in, meanings_in_snippets
 from xrefd.binding.overrides import is_virtual, overridden_by
-from xrefd.features.candidates import Candidates
+from xrefd.features.candidates import Candidates, with_generated_scope
 from xrefd.features.locate import entity_of, symbols_at
 from xrefd.features.project import Project
 from xrefd.model.facts import Flag, Form
@@ -139,7 +139,10 @@ class _Search:
             return [(self.home, self.words)]
         words_in: dict[str, list[str]] = {}
         for word in self.words:
-            for path in binder.files_with_word(word):
+            paths = binder.files_with_word(word)
+            if self.dialect and self.symbol.qualified_name.endswith("::" + word):
+                paths = with_generated_scope(self.project, self.symbol, paths)
+            for path in paths:
                 if self.users is None or self.users.admits(path):
                     words_in.setdefault(path, []).append(word)
         if self.home is not None:
@@ -264,7 +267,8 @@ class _Search:
                 )
                 for place in self.symbol.origins[:1]
             ]
-        known = {(o.path, o.offset): o for o in self.found}
+        homes = {occurrence.path for occurrence in extra}
+        known = {(o.path, o.offset): o for o in self.found if o.path in homes}
         for occurrence in extra:
             if (same := known.get((occurrence.path, occurrence.offset))) and len(
                 self.symbol.origins

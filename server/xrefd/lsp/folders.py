@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from xrefd.features.declared_names import DeclaredNames
 from xrefd.features.project import Project
+from xrefd.features.warming import Warming
 from xrefd.lsp.client import Client, WorkDone
 from xrefd.lsp.documents import Buffer, Snapshot
 from xrefd.workspace.background import BackgroundIndexer
@@ -46,6 +47,7 @@ class Folder:
     def __init__(self, project: Project, client: Client, on_change: OnChange) -> None:
         self.project, self.workspace = project, project.workspace
         self.names = DeclaredNames(self.project)
+        self.warming = Warming(self.project)
         self.root = self.workspace.root
         self.buffers: dict[str, Buffer] = {}  # by the tree's own spelling of the path
         self._client, self._on_change = client, on_change

@@ -4,6 +4,7 @@ import threading
 import traceback
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from lsprotocol import types
@@ -24,7 +25,8 @@ from xrefd.model.errors import Cancelled, UserError
 Handler = Callable[[Query, Any], object]
 
 _ATTEMPTS = 4  # each stage of indexing can spoil one
-_SECONDS_BEFORE_IDLE_WORK = 5.0
+_SECONDS_BEFORE_WARMING = 0.3
+_SECONDS_BEFORE_LISTING_NAMES = 5.0
 _DEEPEST_NESTING = 8  # of queries that have paused for a later one
 
 
@@ -51,7 +53,7 @@ class Scheduler:
         self._waiting: deque[_Question | _Chore] = deque()
         self._unanswered: dict[RequestId, Query] = {}
         self._running: list[Query] = []
-        self._has_news = self._is_closing = False
+        self._has_news = self._is_closing = self._is_warming = False
 
     def ask(self, query: Query, handler: Handler) -> None:
         self._unanswered[query.id] = query
@@ -80,16 +82,21 @@ class Scheduler:
             self._changed.notify()
 
     def run(self) -> None:
-        quiet: float | None = None
+        idle_work: list[tuple[float, Callable[[], None]]] = []
         while True:
             with self._changed:
+                quiet = idle_work[0][0] if idle_work else None
                 is_needed = self._changed.wait_for(self._is_needed, quiet)
                 if self._is_closing and not self._waiting:
                     return
                 job = self._waiting.popleft() if self._waiting else None
                 self._has_news = False
-            quiet = _SECONDS_BEFORE_IDLE_WORK if is_needed else None
-            self._guarded(self.folders.catch_up if is_needed else self._use_idle_time)
+            if is_needed:
+                idle_work = [
+                    (_SECONDS_BEFORE_WARMING, self._warm),
+                    (_SECONDS_BEFORE_LISTING_NAMES, self._list_names),
+                ]
+            self._guarded(self.folders.catch_up if is_needed else idle_work.pop(0)[1])
             if isinstance(job, _Question):
                 self._answer(*job)
             elif job:
@@ -99,6 +106,8 @@ class Scheduler:
                 folder.tell_problems()
 
     def is_cancelled(self) -> bool:
+        if self._is_warming:
+            return self._is_needed()
         return bool(self._running) and self._running[-1].is_cancelled
 
     def take_turns(self) -> None:
@@ -108,7 +117,17 @@ class Scheduler:
     def _is_needed(self) -> bool:
         return bool(self._waiting) or self._has_news or self._is_closing
 
-    def _use_idle_time(self) -> None:
+    def _warm(self) -> None:
+        self._is_warming = True
+        try:
+            with suppress(Cancelled):
+                for folder in self.folders:
+                    for _ in folder.warming.steps():
+                        folder.workspace.check_cancelled()
+        finally:
+            self._is_warming = False
+
+    def _list_names(self) -> None:
         """List the tree's names, so that the first search for a symbol need not."""
         for folder in self.folders if self.wants_names() else ():
             while not self._is_needed() and folder.names.step():

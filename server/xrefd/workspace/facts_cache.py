@@ -7,7 +7,7 @@ from xrefd.store.database import Store
 from xrefd.store.keys import facts_key, reader_id, reader_version
 from xrefd.workspace.lru import SizedCache
 
-_BUDGET = 32 << 20  # what an edit makes a query load again; the binder holds what it needs
+_BUDGET = 20 << 20  # what an edit makes a query load again; the binder holds what it needs
 
 
 class FactsCache:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 # With more changed files than these, a query is better off without that part of the index.
 _MOST_FILES_TO_SCAN = 5000
 _MOST_FILES_TO_PARSE = 100
-_PATHS_KEPT = 500_000
+_PATHS_KEPT = 200_000
 
 
 class Lookups:

@@ -174,9 +174,8 @@ class Workspace:
         found = self._includes.get(path)
         if found is None:
             found = self._indexed_includes(path)
-            if found is None:
-                found = scan_includes(self.text(path))
-            self._includes[path] = found
+        if found is None:
+            found = self._includes[path] = scan_includes(self.text(path))
         return found
 
     def files_with_word(self, word: str, *, headers_only: bool = False) -> Sequence[str]:

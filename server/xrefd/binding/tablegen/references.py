@@ -15,6 +15,7 @@ from xrefd.binding.tablegen.symbols import (
     written_name,
 )
 from xrefd.binding.tablegen.uses import Use, uses_at
+from xrefd.model.sources import is_test
 from xrefd.model.symbols import Certainty, Container, Kind, Occurrence, Place, Role, Symbol
 from xrefd.syntax.tablegen import tree
 from xrefd.text import word_around, word_offsets
@@ -126,7 +127,8 @@ class References:
             unit = self._files.unit(root)
             sees_it = source in unit.paths
             # A file that nothing includes yet, or that lacks an include, may mean it too.
-            if not (sees_it or not source or unit.lacks_files or len(unit.paths) == 1):
+            is_loose = unit.lacks_files or len(unit.paths) == 1
+            if not (sees_it or not source or (is_loose and not is_test(path, self._sources.root))):
                 continue
             offsets = list(word_offsets(self._sources.text(path), symbol.name.encode()))
             for use in uses_at(self._roots, path, offsets):

@@ -14,7 +14,7 @@ from xrefd.expansion.tablegen.units import Files, nearest
 from xrefd.model.sources import Sources
 from xrefd.text import word_offsets
 
-_ROOTS_KEPT = 3  # a target's syntax trees take up to 60 MB
+_ROOTS_KEPT = 2  # a target's syntax trees take up to 60 MB
 
 
 def is_tablegen(path: str) -> bool:

@@ -142,6 +142,6 @@ class ScannedFile:
         return name in self.changes or name in self._called
 
 
-@lru_cache(maxsize=256)  # the lists and macro headers that one query meets fit several times over
+@lru_cache(maxsize=64)  # the lists and macro headers that one query meets
 def scan(path: str, text: bytes) -> ScannedFile:
     return ScannedFile(path, text)

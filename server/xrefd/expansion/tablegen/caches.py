@@ -86,7 +86,7 @@ def load(sources: Sources, key: str, kind: type[_Value]) -> _Value | None:
         return None
 
 
-_documents: Recent[Document] = Recent(4 << 20)  # bytes of source: the largest target
+_documents: Recent[Document] = Recent(3 << 19)  # bytes of source; each takes 15 as a tree
 
 
 def document_of(sources: Sources, text: bytes) -> Document:

@@ -56,7 +56,7 @@ class Catalog(Struct, dict=True):
                     yield word, entry
 
 
-_catalogs: Recent[Catalog] = Recent(60_000)  # records: two or three large targets
+_catalogs: Recent[Catalog] = Recent(45_000)  # records: two large targets
 
 
 def catalog_source(

@@ -87,11 +87,13 @@ class Builder:
             self.read_islands(offset + self.base)
 
     def text_of(self, node: Node) -> str:
-        return self.code[node.start_byte + self.base : node.end_byte + self.base].decode()
+        return self.code[node.start_byte + self.base : node.end_byte + self.base].decode(
+            "utf-8", "replace"
+        )
 
     def use(self, node: Node, form: int = Form.PLAIN, base: Term | None = None) -> int:
         offset = node.start_byte + self.base
-        name = self.code[offset : node.end_byte + self.base].decode()
+        name = self.code[offset : node.end_byte + self.base].decode("utf-8", "replace")
         if name.startswith("operator"):
             name = operator_name(name)
         return self.add_use(name, offset, form, base)

@@ -259,7 +259,7 @@ def _settle_untyped(b: Builder, index: int, in_class: bool) -> None:
         use.form, use.role, use.target, use.arguments = Form.PLAIN, Role.CALL, NONE, []
         if decl.flags & Flag.DEFINITION:
             head = b.code[decl.offset : decl.end].partition(b"{")[0]
-            decl.name = " ".join(head.decode().split())
+            decl.name = " ".join(head.decode("utf-8", "replace").split())
         else:
             b.add_site(Site(decl.offset, decl.end - 1, False, decl.name), b.scope)
             decl.kind, decl.name = Kind.MACRO, ""

@@ -16,7 +16,7 @@ _SIZES = ("char", "short", "long double", "long long", "long")
 def identifier(b: Builder, node: Node) -> Term:
     """`Builder.use` for the commonest node, written out for speed."""
     offset = node.start_byte + b.base
-    name = b.code[offset : node.end_byte + b.base].decode()
+    name = b.code[offset : node.end_byte + b.base].decode("utf-8", "replace")
     if not name:
         return OPAQUE
     index = b.use_index[offset] = len(b.uses)
@@ -43,7 +43,7 @@ def read_name(b: Builder, node: Node, form: int, base: Term | None = None) -> Te
     kind = node.type
     if kind in _SIMPLE:
         offset = node.start_byte + b.base
-        name = b.code[offset : node.end_byte + b.base].decode()
+        name = b.code[offset : node.end_byte + b.base].decode("utf-8", "replace")
         if name in b.visible or name.startswith("operator") or not name:
             return b.use(node, form, base)
         index = b.use_index[offset] = len(b.uses)

@@ -173,7 +173,7 @@ class Reader(Builder):
 
     def _read_macro_call(self, start: int, end: int, is_site: bool) -> None:
         name_end = word_around(self.code, start)[1]
-        name = self.code[start:name_end].decode()
+        name = self.code[start:name_end].decode("utf-8", "replace")
         use = self.uses[self.add_use(name, start, Form.PLAIN)]
         if is_site:
             self.add_site(Site(start, end, False, name), self.scope)
