@@ -115,3 +115,73 @@ def test_overloads_and_overrides_are_related(tmp_path):
         ("override", "Licm::run"),
         ("override", "Gvn::run"),
     }
+
+
+def test_widths_and_a_classs_parameters_tell_overloads_apart(tmp_path):
+    check(
+        tmp_path,
+        """
+        void «l:add»(long); void «ll:add»(long long); void «p:add»(Unknown *);
+        struct Block {}; struct Loop {};
+        template <class B, class L> struct Base { bool «b:has»(B *); bool «lp:has»(L *); };
+        void f(Base<Block, Loop> all, Block *block, Loop *loop, bool flag, Unknown *unknown) {
+          «l:add»(1L); «ll:add»(1LL); «l:add»(flag ? 1L : 0); «p:add»(unknown);
+          all.«b:has»(block); all.«lp:has»(loop);
+        }
+        """,
+    )
+
+
+def test_the_more_specialised_template_wins(tmp_path):
+    check(
+        tmp_path,
+        """
+        struct heap {}; struct gc {};
+        template <class T, class A = heap> struct vec {};
+        template <class T, class A> void «any:release»(vec<T, A> *, T *);
+        template <class T, class A> void «deep:release»(vec<T, A> *, T **);
+        template <class T> void «heap:drop»(vec<T> *);
+        template <class T> void «gc:drop»(vec<T, gc> *);
+        void f(vec<int, gc> *v, vec<int> *w, int *p) {
+          «any:release»(v, p); «deep:release»(v, &p); «gc:drop»(v); «heap:drop»(w);
+        }
+        """,
+    )
+
+
+def test_a_header_calls_an_overload_that_only_its_includer_brings(tmp_path):
+    check(
+        tmp_path,
+        """
+        --- wide.h
+        int «p:least»(unsigned precision, int sign);
+        --- tree.h
+        struct tree { unsigned precision; };
+        inline int «t:least»(tree *type) { return «p:least»(type->precision, 1); }
+        --- main.cpp
+        #include "wide.h"
+        #include "tree.h"
+        int f(tree *type) { return «t:least»(type); }
+        """,
+    )
+
+
+def test_a_generated_constant_is_no_string(tmp_path):
+    check(
+        tmp_path,
+        """
+        --- llvm/IR/Attributes.td
+        class Attr; def ByVal : Attr;
+        --- main.cpp
+        namespace llvm {
+        struct Name { Name(const char *); };
+        struct Attribute {
+          enum Kind {
+        #include "llvm/IR/Attributes.inc"
+          };
+        };
+        bool «k:has»(Attribute::Kind); bool «n:has»(Name);
+        bool f() { return «k:has»(Attribute::ByVal) || «n:has»("x"); }
+        }
+        """,
+    )

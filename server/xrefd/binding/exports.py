@@ -25,7 +25,7 @@ _AFTER_FORWARD = re.compile(rb"\s*+;")
 
 def may_export(text: bytes, key: str) -> bool:
     """A cheap test that spares most parses. It may say yes wrongly, but not no."""
-    prefix = key[0] if key[0] in _PREFIXES else ""
+    prefix = key[:1] if key[:1] in _PREFIXES else ""
     if key.startswith(Key.DIRECTIVES):
         return b"using namespace" in text or b"using enum" in text
     if key.startswith(Key.SITES):
@@ -151,7 +151,7 @@ class Exports:
                 if entity.kind is Kind.NAMESPACE:
                     holders.namespace |= self._graph.bit(entity.file.path)
                     break
-                if key[0] == Key.FORWARD:
+                if key.startswith(Key.FORWARD):
                     break
             self._in_headers[key, headers] = in_headers
         return found + in_headers or self.declared_in(self._binder.library, key)

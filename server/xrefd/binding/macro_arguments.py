@@ -66,8 +66,8 @@ class MacroArguments:
                         span = offset, offset, offset + len(use.name)
                         flags = Flag.DEFINITION | Flag.IN_BODY
                         local = Entity(file, Decl(use.name, Kind.LOCAL, *span, use.scope, flags))
+                        file.macro_locals[offset] = local  # typing the call will ask for it
                         self._binder.types.assume(local, inner, passed.given())
-                        file.macro_locals[offset] = local
                         break
         return file.macro_locals[offset]
 

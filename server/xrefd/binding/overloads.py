@@ -354,7 +354,7 @@ class Overloads:
             is_open = given.shape is CLASS and not self._binder.classes.is_closed(given, asker)
             return 2 * BY_USER if is_open else IMPOSSIBLE
         distance, base = found
-        if wanted.shape is CLASS and unify(wanted, base, {}) is Match.NO:
+        if wanted.shape is CLASS and self._unify(wanted, base, {}, asker) is Match.NO:
             return IMPOSSIBLE
         return CONVERTED + min(distance, 15) if distance else EXACT
 

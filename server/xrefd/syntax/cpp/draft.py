@@ -4,6 +4,7 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple
 
+_WINDOW = 200
 _NESTING = 12  # of parentheses in a macro call; a deeper one is left to the parser
 PARENS = rb"\((?:[^()]++|" * _NESTING + rb"\([^()]*+\)" + rb")*+\)" * _NESTING
 MACRO_NAME = rb"(?:_*+[A-Z][A-Z0-9_]{2,}+|__\w++|_[A-Z]\w++)(?![\w$])"
@@ -39,9 +40,12 @@ class Draft:
         self.text = bytearray(text)
         self.base = base
         self.islands: list[Island] = []
+        self._last_before = 0, -1
 
     def put(self, start: int, end: int, replacement: bytes = b"") -> None:
         self.text[start:end] = replacement.ljust(end - start)
+        if start < self._last_before[0]:
+            self._last_before = 0, -1
 
     def take(self, start: int, end: int, cut: Cut, replacement: bytes = b"") -> None:
         self.islands.append(Island(start + self.base, end + self.base, cut))
@@ -51,14 +55,15 @@ class Draft:
 
     def before(self, offset: int) -> int:
         """The offset of the last byte before this one that is not a space, or -1."""
-        text = self.text
-        offset -= 1
-        while offset >= 0:
-            start = max(0, offset - 200)
-            if kept := len(text[start : offset + 1].rstrip()):
-                return start + kept - 1
-            offset = start - 1
-        return -1
+        # Each entry of a list is blanked in turn, and must not be walked again for the next.
+        floor, found = self._last_before if self._last_before[0] <= offset else (0, -1)
+        for end in range(offset, floor, -_WINDOW):
+            start = max(floor, end - _WINDOW)
+            if kept := len(self.text[start:end].rstrip()):
+                found = start + kept - 1
+                break
+        self._last_before = offset, found
+        return found
 
 
 def indentation(text: bytes | bytearray, offset: int) -> int:

@@ -1,0 +1,117 @@
+"""A search skips files that cannot use a member, and must lose nothing by it."""
+
+import pytest
+
+from marked import open_tree, write_tree
+from xrefd.features import project as projects
+from xrefd.features.definitions import find_definitions
+from xrefd.features.locate import symbols_at, symbols_named
+from xrefd.features.references import find_references
+from xrefd.features.warming import Warming
+from xrefd.model.symbols import Certainty
+from xrefd.workspace.indexer import Indexer
+
+TREE = """
+    --- core/block.h
+    struct Block { int «s:size»; };
+    --- core/util.h
+    #include "block.h"
+    Block *entry();
+    --- core/leaning.h
+    inline int first() { return entry()->«s:size»; }
+    --- core/generic.h
+    template <class T> int measure(T *any) { return any->«s?:size»; }
+    --- core/pass.cpp
+    #include "util.h"
+    #include "other/box.h"
+    #include "generic.h"
+    #include "leaning.h"
+    #include "part.inc"
+    int grow() { return entry()->«s:size»; }
+    --- core/part.inc
+    int shrink() { return entry()->«s:size»; }
+    --- lost.cpp
+    #include <generated/all.h>
+    int lost(Block *block) { return block->«s:size»; }
+    --- other/box.h
+    struct Box { int size; };
+    --- other/util.h
+    template <class T> int weigh(T *any) { return any->size; }
+    --- other/main.cpp
+    #include "util.h"
+    #include "box.h"
+    int main(Box box) { return box.size + unknown()->size; }
+    --- test/alone.cpp
+    struct Block { int «t:size»; };
+    int alone(Block block) { return block.«t:size»; }
+"""
+
+
+def rows(project, mark):
+    symbol = symbols_at(project, mark.path, mark.offset)[0]
+    return [
+        (row.path, row.offset, row.certainty is Certainty.UNDECIDED)
+        for row in find_references(project, symbol).occurrences
+    ]
+
+
+def expected(marks):
+    return [(mark.path, mark.offset, mark.certainty is Certainty.UNDECIDED) for mark in marks]
+
+
+@pytest.mark.parametrize("stage", ["none", "ready", "done", "warm", "starved"])
+def test_every_stage_gives_the_same_rows(tmp_path, monkeypatch, stage):
+    project, marks = open_tree(tmp_path, TREE)
+    if stage != "none":
+        Indexer(project.workspace).run(quick=stage == "ready")
+    if stage == "warm":
+        project.workspace.set_buffer(
+            path := str(tmp_path / "lost.cpp"), project.workspace.text(path)
+        )
+        assert sum(1 for _ in Warming(project).steps())
+    if stage == "starved":
+        for budget in ("_BINDER_BUDGET", "_SOURCES_KEPT"):
+            monkeypatch.setattr(projects, budget, 0)
+    for _ in range(2):  # the second answer comes from what the first has kept
+        assert rows(project, marks["s"][0]) == expected(marks["s"])
+        assert rows(project, marks["t"][0]) == expected(marks["t"])
+
+
+def test_a_struct_and_its_typedef_name_each_other(tmp_path):
+    project, _ = open_tree(tmp_path, "typedef struct node { int n; } node;")
+    one, other = symbols_named(project, "node")
+    for symbol, namesake in ((one, other), (other, one)):
+        related = find_references(project, symbol).related
+        assert [(each.relation, each.symbol) for each in related] == [("namesake", namesake)]
+
+
+def test_a_build_folder_in_the_tree_changes_nothing(tmp_path):
+    marks = write_tree(
+        tmp_path,
+        """
+        --- CMakeLists.txt
+        project(toy)
+        --- CMakeCache.txt
+        a build among the sources
+        --- llvm/IR/Attributes.td
+        class Attr; def «a:ByVal» : Attr;
+        --- main.cpp
+        namespace llvm { struct Attribute { enum Kind {
+        #include "llvm/IR/Attributes.inc"
+        }; }; }
+        int kind = llvm::Attribute::«a:ByVal»;
+        --- out/CMakeCache.txt
+        a build of its own
+        --- out/llvm/IR/Attributes.inc
+        ByVal,
+        --- objdir/config.status
+        another
+        --- objdir/copy.cpp
+        int copy = llvm::Attribute::ByVal;
+        """,
+    )
+    project, _ = open_tree(tmp_path, "")
+    record, use = marks["a"]
+    symbol = symbols_at(project, use.path, use.offset)[0]
+    assert [place.path for place in find_definitions(project, symbol)] == [record.path]
+    assert rows(project, use) == expected(marks["a"])

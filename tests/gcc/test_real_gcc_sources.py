@@ -1,0 +1,64 @@
+"""Floors and properties on GCC's own sources, with no compiler to ask."""
+
+import random
+from collections import Counter
+
+import pytest
+
+from debian_sources import gcc_tree  # noqa: F401
+from xrefd.binding.meanings import meaning_of
+from xrefd.features.locate import symbols_at
+from xrefd.features.project import Project
+from xrefd.features.references import find_references
+from xrefd.model.facts import Form
+from xrefd.model.symbols import Certainty, Kind
+from xrefd.workspace.indexer import Indexer
+from xrefd.workspace.workspace import Workspace
+
+FILES = ("cfgloopmanip.cc", "tree-ssa-dom.cc", "lra-lives.cc", "cgraphclones.cc", "cp/lambda.cc")
+
+
+@pytest.fixture(scope="module")
+def gcc(gcc_tree, tmp_path_factory):  # noqa: F811
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XREFD_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        project = Project(Workspace(str(gcc_tree)))
+    Indexer(project.workspace).run(quick=True)
+    paths = [f"{gcc_tree}/gcc/{name}" for name in FILES]
+    for path in paths:
+        project.binder.file(path).facts.complete()
+    return project, paths
+
+
+def test_files_parse_and_members_bind(gcc):
+    project, paths = gcc
+    counts = Counter()
+    for path in paths:
+        file = project.binder.file(path)
+        assert not file.facts.errors, path
+        for index, use in enumerate(list(file.uses)):
+            if use.form in (Form.DOT, Form.ARROW):
+                counts[meaning_of(project.binder, file, index).certainty] += 1
+    assert counts.total() > 1000
+    assert counts[Certainty.BOUND] >= 0.98 * counts.total(), counts
+
+
+def test_references_are_symmetric(gcc):
+    project, paths = gcc
+    chance, compared = random.Random(1), 0
+
+    def asked_at(path, offset):
+        symbol = symbols_at(project, path, offset)[0]
+        return symbol, find_references(project, symbol, within=paths).occurrences
+
+    for path in paths:
+        for offset in chance.sample(sorted(project.binder.file(path).facts.use_index), 40):
+            symbol, rows = asked_at(path, offset)
+            bound = [row for row in rows if row.certainty is Certainty.BOUND]
+            if symbol.kind is Kind.UNKNOWN:
+                continue
+            for row in chance.sample(bound, min(2, len(bound))):
+                if len(symbols_at(project, row.path, row.offset)) == 1:
+                    assert asked_at(row.path, row.offset)[1] == rows, (symbol, row)
+                    compared += 1
+    assert compared > 250
