@@ -7,16 +7,15 @@ import zstandard
 
 class _Contexts(threading.local):
     def __init__(self) -> None:
-        self.quick = zstandard.ZstdCompressor(level=1)
-        self.tight = zstandard.ZstdCompressor(level=3)  # level 6 saves 5%, in twice the time
+        self.compressor = zstandard.ZstdCompressor(level=1)  # level 3 saves little, and is slower
         self.decompressor = zstandard.ZstdDecompressor()
 
 
 _contexts = _Contexts()
 
 
-def compress(data: bytes, *, tight: bool = False) -> bytes:
-    return (_contexts.tight if tight else _contexts.quick).compress(data)
+def compress(data: bytes) -> bytes:
+    return _contexts.compressor.compress(data)
 
 
 def decompress(data: bytes) -> bytes:

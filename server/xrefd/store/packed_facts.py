@@ -74,7 +74,7 @@ def pack(facts: _FreshFacts) -> bytes:
         bytes([offset & 0xFF for offset in offsets]),
         _integers(list(map(sub, map(index_at.__getitem__, offsets), count()))),
     )
-    return encode(FactsEntry("", _hashed_exports(facts), compress(encode(packed), tight=True)))
+    return encode(FactsEntry("", _hashed_exports(facts), compress(encode(packed))))
 
 
 def pack_exports(facts: FileFacts) -> bytes:

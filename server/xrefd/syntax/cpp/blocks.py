@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from xrefd.syntax.cpp.draft import MACRO_NAME, PARENS, Cut, Draft, indentation
 
-_BRACE = re.compile(rb"[{}]")
+_BRACES = re.compile(rb"\{"), re.compile(rb"\}")  # a literal is found faster than a set
 _ANGLES = re.compile(rb"<[^<>]*+>")
 _OPENS_SCOPE = re.compile(
     rb"""\b(?:(?P<key>namespace|class|struct|union|enum)\b(?:\s*+(?:class|struct)\b)?
@@ -29,7 +29,7 @@ class Blocks(NamedTuple):
 
 def hollow_out(draft: Draft) -> Blocks:
     text = bytes(draft.text)
-    braces = [found.start() for found in _BRACE.finditer(text)]
+    braces = sorted([found.start() for brace in _BRACES for found in brace.finditer(text)])
     balanced = text.count(b"{") * 2 == len(braces)
     blocks = Blocks([], set())
     index, previous = 0, 0

@@ -7,7 +7,7 @@ from functools import cache
 
 from tree_sitter import Language, Node, Parser, Range
 
-_LONG_BLANK = re.compile(b" " * 64 + rb"\s*+")
+_LONG_BLANK = re.compile(b" " * 64 + rb" *+\s*+")
 _MOST_RANGES = 400  # the lexer searches them from the first whenever it steps back
 
 

@@ -11,7 +11,13 @@ from xrefd.text import WORD_BYTES, word_offsets
 
 _CALL = rb"(?:\s*+(?P<arguments>%b))?" % PARENS
 _MACRO = re.compile(rb"(?P<name>%b)%b" % (MACRO_NAME, _CALL))
-_MACRO_START = re.compile(rb"[A-Z_](?<![\w$].)(?:[A-Z_0-9]|(?<=_))")  # quick to search for
+# A literal is found many times faster than a set, so this is sought in a copy that has
+# "A" for a capital or an underscore, "0" for a digit and "a" for any other part of a word.
+_MACRO_START = re.compile(rb"A(?<![Aa0]A)[A0]")
+_SORTS = bytes(
+    65 if 65 <= byte <= 90 or byte == 95 else 48 if 48 <= byte <= 57 else 97 * (byte in WORD_BYTES)
+    for byte in range(256)
+)
 _ENUM_ITEM = re.compile(rb"(?<![\w$])\w++\s*+%b" % PARENS)
 _NEXT = re.compile(rb"\s*+(\w++|::|\+\+|--|.|\Z)")
 _NAME = rb"(?:::)?\w++(?:\s*+<[^;{}()]*>)?(?:\s*+::\s*+\w++(?:\s*+<[^;{}()]*>)?)*+"
@@ -70,11 +76,15 @@ class Shapes:
 
     def take_attributes(self, draft: Draft) -> None:
         text = bytes(draft.text)
-        if not any(map(text.__contains__, self._hints)):
-            return
-        for found in self._attribute.finditer(text):
-            start = found.start()
-            if not start or text[start - 1] not in WORD_BYTES:
+        starts, end = [], 0
+        for hint in self._hints:
+            at = -1
+            while (at := text.find(hint, at + 1)) >= 0:
+                starts.append(at)
+        for start in sorted(starts):
+            found = None if start < end else self._attribute.match(text, start)
+            if found and (not start or text[start - 1] not in WORD_BYTES):
+                end = found.end()
                 keeps_arguments = found[0].startswith(b"__extension__")
                 draft.take(start, start + 13 if keeps_arguments else found.end(), Cut.TOKENS)
 
@@ -159,8 +169,8 @@ def rewrite_declarations(draft: Draft, blocks: Blocks) -> None:
                 if comma and comma[1] == b",":
                     draft.put(comma.start(1), comma.end())
     text = bytes(draft.text)
-    at = 0
-    while start_of_name := _MACRO_START.search(text, at):
+    sorts, at = text.translate(_SORTS), 0
+    while start_of_name := _MACRO_START.search(sorts, at):
         found = _MACRO.match(text, start_of_name.start())
         at = start_of_name.end() if found is None else found.end("name")
         if found and (found["name"] not in blocks.class_names or not found["arguments"]):
