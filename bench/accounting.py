@@ -99,7 +99,8 @@ def main() -> None:
     macros: list[tuple[Symbol, Occurrence]] = []
     for _, symbol in zip(range(options.names), symbols, strict=False):
         rows = find_references(project, symbol, macro_calls=True).occurrences
-        total += account(project, symbol, rows)
+        total += (counts := account(project, symbol, rows))
+        print(symbol.qualified_name, dict(counts), file=sys.stderr)
         sure = [row for row in rows if row.certainty is not Certainty.UNDECIDED]
         for row in chance.sample(sure, min(5, len(sure))):
             is_macro = row.via_macro or symbol.kind is Kind.MACRO

@@ -105,3 +105,18 @@ def test_a_macro_before_a_constructor_or_a_templates_result(tmp_path):
         int f () { «w:WIDER_MODE» (1); }
         """,
     )
+
+
+def test_a_macro_may_head_a_function_or_an_enum(tmp_path):
+    check(
+        tmp_path,
+        """
+        #define MATCHER(TYPE, NAME) inline bool NAME(TYPE *node)
+        struct Type { bool «m:isConst»(); };
+        MATCHER(Type, «f:isConst») { return true; }
+        FLAGS_ENUM(«e:Event»){ «a:eAdded» = 1, eRemoved = 2 };
+        bool f(Type *type, «e:Event» event) {
+          return «f:isConst»(type) || type->«m:isConst»() || event == «a:eAdded»;
+        }
+        """,
+    )

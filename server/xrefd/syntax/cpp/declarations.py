@@ -258,7 +258,8 @@ def _settle_untyped(b: Builder, index: int, in_class: bool) -> None:
         use = b.uses[b.use_index[decl.offset]]
         use.form, use.role, use.target, use.arguments = Form.PLAIN, Role.CALL, NONE, []
         if decl.flags & Flag.DEFINITION:
-            head = b.code[decl.offset : decl.end].partition(b"{")[0]
+            head = b.code[decl.offset : decl.end].partition(b"{")[0].rstrip()
+            b.add_site(Site(decl.offset, decl.offset + len(head), False, decl.name), b.scope)
             decl.name = " ".join(head.decode("utf-8", "replace").split())
         else:
             b.add_site(Site(decl.offset, decl.end - 1, False, decl.name), b.scope)

@@ -32,6 +32,9 @@ _WRAPPER = re.compile(
     rb"\n[ \t]*+(?P<opener>%b\()\s*+\w[\w:<>,\s*&]*[\s*&]\w++%b[\s\w]*+" % (MACRO_NAME, PARENS)
     + rb'(?P<closer>,(?:\s*+"[^"]*+")++\s*+\))'
 )
+_ENUM_HEAD = re.compile(
+    rb"\n[ \t]*+(?P<opener>[A-Z_]*ENUM[A-Z_]*+ ?\()\w++(?P<closer>\))\s*+\{[^;{}]*+\}"
+)
 _CALLED = re.compile(rb"\s++(\w++)\s*+\(")
 _FORWARD = re.compile(rb"\s*+\w++\s*+;")
 _DECLARATOR = re.compile(
@@ -186,6 +189,14 @@ def unwrap_declarations(draft: Draft) -> None:
     text = bytes(draft.text)
     for found in _WRAPPER.finditer(text) if b'")' in text else ():
         draft.take(*found.span("opener"), Cut.TOKENS)
+        draft.put(*found.span("closer"))
+
+
+def unwrap_enums(draft: Draft) -> None:
+    """`FLAGS_ENUM(Kind) { ... }` defines `Kind`. It must come before bodies are found."""
+    text = bytes(draft.text)
+    for found in _ENUM_HEAD.finditer(text) if b"ENUM" in text else ():
+        draft.take(*found.span("opener"), Cut.TOKENS, b"enum")
         draft.put(*found.span("closer"))
 
 

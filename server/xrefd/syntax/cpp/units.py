@@ -22,7 +22,12 @@ from xrefd.syntax.cpp.gaps import bridge_gaps
 from xrefd.syntax.cpp.grammars import Grammar, errors_in, grammar_for
 from xrefd.syntax.cpp.lexer import KEYWORDS, code_of, directives_of, split_arguments, word_before
 from xrefd.syntax.cpp.repair import repair
-from xrefd.syntax.cpp.shapes import rewrite_declarations, shapes_for, unwrap_declarations
+from xrefd.syntax.cpp.shapes import (
+    rewrite_declarations,
+    shapes_for,
+    unwrap_declarations,
+    unwrap_enums,
+)
 from xrefd.syntax.cpp.tokens import read_tokens
 from xrefd.text import word_around
 
@@ -77,6 +82,7 @@ class Reader(Builder):
 
     def _outline_draft(self, prefix: bytes, start: int, end: int, suffix: bytes) -> Draft:
         draft = Draft(prefix + self._source[start:end] + suffix, start - len(prefix))
+        unwrap_enums(draft)
         blocks = hollow_out(draft)
         unwrap_declarations(draft)
         self._shapes.take_attributes(draft)
