@@ -14,25 +14,25 @@ from xrefd.syntax.cpp.includes import scan_includes
 
 if TYPE_CHECKING:
     from xrefd.binding.binder import Binder
-    from xrefd.expansion.macros.sites import Expansion
     from xrefd.expansion.macros.vocabulary import Vocabulary
 
 _MACRO_CALL = re.compile(
     rb"\n[ \t]*+(?:[A-Za-z_]\w*_[A-Z0-9_]++|[A-Z]{3,}+)[ \t]*+\(([^;{}]{0,200})"
 )
 _WORD = re.compile(rb"[A-Za-z_]\w+")
-_MEMORY_A_BYTE = 15  # of expanded text, in the units of `Binder.weight`
-_BYTES_A_SITE = 100
-_MOST_BYTES_KEPT = 400_000  # of expanded text
+_MEMORY_A_BYTE = 8  # of expanded text, in the units of `Binder.weight`
+_BYTES_A_SITE = 200
+_MOST_BYTES_KEPT = 1_500_000  # of expanded text
 _LONGEST_NAME = 200  # that a macro call is expected to paste together
 
 
 class Expanded(NamedTuple):
     """It outlives a binder, and holds while the files that it read are unchanged."""
 
-    expansion: "Expansion"
     facts: FileFacts
-    opening: int  # the length of the wrapper before the expanded text
+    origins: dict[int, tuple[Place, ...]]  # by the offset of each declaration
+    size: int  # of the text; 0 if nothing came of it
+    cut: str | None
     read: dict[str, int]  # the hash of each file's text
 
 
@@ -43,7 +43,7 @@ class Expansions:
         self._size = 0
 
     def keep(self, path: str, site: Site, expanded: Expanded) -> None:
-        self._size += len(expanded.expansion.text) + _BYTES_A_SITE
+        self._size += expanded.size + _BYTES_A_SITE
         if self._size > _MOST_BYTES_KEPT:
             self.known, self._size = {}, 0
         self.known[path, site.start] = expanded
@@ -128,17 +128,20 @@ class GeneratedNames:
             body = expansion.text.lstrip(b", \n").rjust(len(expansion.text))
             closing = b"\n" + b";" * (scope.kind is not Kind.ENUM) + b"};" * opening.count("{")
             facts = binder.read(opening.encode() + body + closing)
-            known = Expanded(expansion, facts, len(opening.encode()), tree.read)
+            start = len(opening.encode())
+            named = (decl.offset for decl in facts.decls if decl.kind is not Kind.PARAMETER)
+            origins = {offset: expansion.origins(offset - start) for offset in named}
+            known = Expanded(facts, origins, len(body.strip()), expansion.cut, tree.read)
             binder.expansions.keep(path, site, known)
-        if known.expansion.cut:
-            binder.expansions.cuts.add(known.expansion.cut)
+        if known.cut:
+            binder.expansions.cuts.add(known.cut)
         file = File(path, known.facts)
         file.top = scope.namespace.count("::") + (scope.kind is not Kind.NAMESPACE)
-        if not known.expansion.text.strip() or file.top >= len(file.scopes):
+        if not known.size or file.top >= len(file.scopes):
             return None
         file.host = host
-        binder.weight += _MEMORY_A_BYTE * len(known.expansion.text)
-        file.origins = lambda offset: known.expansion.origins(offset - known.opening)
+        binder.weight += _MEMORY_A_BYTE * known.size
+        file.origins = lambda offset: known.origins.get(offset, ())
         return file
 
     def _may_list(self, file: File, site: Site, name: str) -> bool:

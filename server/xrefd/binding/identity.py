@@ -35,7 +35,6 @@ class Identity:
 
     def __init__(self, binder: "Binder") -> None:
         self._binder = binder
-        self._alone: dict[str, tuple[Symbol]] = {}
         self.entities: dict[str, Entity] = {}  # by the id of each symbol handed out
 
     def symbol(self, entity: Entity, asker: File) -> Symbol:
@@ -55,15 +54,6 @@ class Identity:
                 entity.symbol.id
             )
         return entity.symbol
-
-    def symbols(self, entities: list[Entity], asker: File) -> tuple[Symbol, ...]:
-        """The distinct ones. A search keeps a tuple for each use, so the usual one is shared."""
-        first = self.symbol(entities[0], asker)
-        if len(entities) > 1:
-            by_id = {each.id: each for each in (self.symbol(e, asker) for e in entities)}
-            if len(by_id) > 1:
-                return tuple(by_id.values())
-        return (first,) if first.kind in LOCAL_KINDS else self._alone.setdefault(first.id, (first,))
 
     def _defined(self, entity: Entity, asker: File) -> Entity | None:
         """A class that no header defines may have its one definition in a source file."""

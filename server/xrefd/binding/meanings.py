@@ -1,7 +1,7 @@
 """What each occurrence of a word in a file means: the binder's result as plain data."""
 
 from collections.abc import Iterator
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -56,10 +56,6 @@ class Sought(NamedTuple):
     only_member: bool = False
 
 
-# For each file, the meanings of one word that was sought, and how many of its uses were not.
-Meanings: TypeAlias = dict[str, tuple[list[Meaning], int]]
-
-
 def meanings_in(
     binder: Binder,
     path: str,
@@ -67,6 +63,7 @@ def meanings_in(
     sought: Sought = Sought(),  # noqa: B008 - it is immutable
     span: tuple[int, int] | None = None,
 ) -> tuple[list[Meaning], int]:
+    """Also returns the number of uses that were ruled out without being bound."""
     offsets = list(word_offsets(binder.sources.text(path), word.encode(), *span or ()))
     if not offsets:
         return [], 0
@@ -118,7 +115,11 @@ def meaning_of(binder: Binder, file: File, index: int, sought: Kind | None = Non
             named, certainty, kind = constructor.entities, constructor.certainty, Kind.CONSTRUCTOR
     elif sought is Kind.MACRO and kind is not Kind.MACRO and use.target == NONE:
         named = [*named, *binder.lookup.macros(file, use, wide=False)[:1]]
-    symbols = binder.identity.symbols(named, file)
+    symbols = (binder.identity.symbol(named[0], file),)
+    if len(named) > 1:
+        symbols = tuple(
+            {s.id: s for s in (binder.identity.symbol(e, file) for e in named)}.values()
+        )
     is_its_name = kind is Kind.LOCAL and first.decl.offset == use.offset  # a macro declares it
     role = Role.DEFINITION if is_its_name else _role(use, kind)
     meaning = Meaning(use.offset, symbols, certainty, role, container, use.form)

@@ -3,8 +3,8 @@
 from xrefd.binding.binder import Binder
 from xrefd.binding.generated import Expansions
 from xrefd.binding.includes import IncludeGraph
-from xrefd.binding.meanings import Meanings
 from xrefd.binding.reach import Reach
+from xrefd.features.remembered import Remembered
 from xrefd.model.dialects import Dialect
 from xrefd.model.sources import DIALECT_SUFFIXES, suffix_of
 from xrefd.model.symbols import Symbol
@@ -12,9 +12,9 @@ from xrefd.workspace.lru import SizedCache
 from xrefd.workspace.workspace import Workspace
 
 # A binder keeps every header that it touched. Past this many bytes of facts it starts afresh.
-_BINDER_BUDGET = 55_000_000
+_BINDER_BUDGET = 45_000_000
 _SOURCES_KEPT = 40  # a search for a common name goes through thousands, each needed once
-_MEANINGS_KEPT = 200_000
+_MEANINGS_KEPT = 80_000_000  # bytes
 
 
 class Project:
@@ -28,7 +28,7 @@ class Project:
         self.workspace = workspace
         self._binder: Binder | None = None
         self._generation = self._layout = -1
-        self._meanings: SizedCache[Meanings] = SizedCache(_MEANINGS_KEPT)
+        self._meanings: SizedCache[Remembered] = SizedCache(_MEANINGS_KEPT)
         self._outdated: list[Binder] = []  # a running query may still be using one
 
     def _catch_up(self) -> None:
@@ -62,7 +62,7 @@ class Project:
         return self._reach
 
     @property
-    def meanings(self) -> SizedCache[Meanings]:
+    def meanings(self) -> SizedCache[Remembered]:
         """What searches have bound in the present state of the tree."""
         self._catch_up()
         return self._meanings

@@ -1,6 +1,7 @@
 """Find a symbol's references: bind each occurrence of its name, and keep those that are it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
@@ -13,6 +14,7 @@ from xrefd.binding.overrides import is_virtual, overridden_by
 from xrefd.features.candidates import Candidates, with_generated_scope
 from xrefd.features.locate import entity_of, symbols_at
 from xrefd.features.project import Project
+from xrefd.features.remembered import Remembered
 from xrefd.model.facts import Flag, Form
 from xrefd.model.sources import CPP_SUFFIXES, DIALECT_SUFFIXES, suffix_of
 from xrefd.model.symbols import (
@@ -61,18 +63,19 @@ def find_references(
     """With `macro_calls`, the calls of macros whose bodies hold a use are listed as well.
     `within` names the only files to search."""
     search = _Search(project, symbol)
-    files = search.candidates() if within is None else [(p, search.words) for p in within]
+    files = search.candidates() if within is None else ((p, search.words) for p in within)
+    total = search.file_count() if within is None else len(within)
     for done, (path, words) in enumerate(files, 1):
         project.workspace.check_cancelled()
-        found = search.scan(path, words)
+        found = search.scan(path, words) if words else []
         if on_file:
-            on_file(found, done, len(files))
+            on_file(found, done, total)
         project.trim()
     late = search.unspelled(within)
     if macro_calls and symbol.kind in (Kind.MEMBER, Kind.GLOBAL, Kind.METHOD):
         late += _macro_calls(project, search, within)
     if on_file and late:
-        on_file(late, len(files), len(files))
+        on_file(late, total, total)
     occurrences = sorted(search.found + late, key=lambda o: (o.path, o.offset))
     return Answer(
         symbol, occurrences, list(search.related.values()), search.notes(), search.elsewhere
@@ -130,46 +133,49 @@ class _Search:
                 self.related[base_symbol.id] = Related("overridden", base_symbol)
         self.users = Candidates(self.project, entity, bases)
 
-    def candidates(self) -> list[tuple[str, list[str]]]:
-        """Each file that may hold a use, with the words to look for there."""
-        binder = self.project.binder
-        if self.home is not None and (
-            self.span is not None or suffix_of(self.home) not in CPP_SUFFIXES
-        ):
-            return [(self.home, self.words)]
-        words_in: dict[str, list[str]] = {}
-        for word in self.words:
-            paths = binder.files_with_word(word)
-            if self.dialect and self.symbol.qualified_name.endswith("::" + word):
-                paths = with_generated_scope(self.project, self.symbol, paths)
-            for path in paths:
-                if self.users is None or self.users.admits(path):
-                    words_in.setdefault(path, []).append(word)
-        if self.home is not None:
-            words_in.setdefault(self.home, self.words)
-        # Nearest first, so that the first rows of a long search come at once.
-        near = self.home or ""
-        return sorted(words_in.items(), key=lambda item: (-shared_depth(near, item[0]), item[0]))
+    @cached_property
+    def _words_in(self) -> dict[str, list[str]]:
+        words_in = {self.home: self.words} if self.home else {}
+        if self.home is None or (self.span is None and suffix_of(self.home) in CPP_SUFFIXES):
+            for word in self.words:
+                paths = self.project.binder.files_with_word(word)
+                if self.dialect and self.symbol.qualified_name.endswith("::" + word):
+                    paths = with_generated_scope(self.project, self.symbol, paths)
+                for path in paths:
+                    if path != self.home:
+                        words_in.setdefault(path, []).append(word)
+        return words_in
+
+    def file_count(self) -> int:
+        return len(self._words_in)
+
+    def candidates(self) -> Iterator[tuple[str, list[str]]]:
+        """Each file that holds the name, with the words to look for: none if it cannot use the
+        symbol. The nearest come first, so that a long search has rows to show at once."""
+        home = self.home or ""
+        for path in sorted(self._words_in, key=lambda p: (p != home, -shared_depth(home, p), p)):
+            is_user = self.users is None or self.users.admits(path)
+            yield path, self._words_in[path] if is_user else []
 
     def _meanings(self, path: str, word: str) -> tuple[list[Meaning], int]:
         project = self.project
         if self.span is not None and suffix_of(path) not in DIALECT_SUFFIXES:
             return meanings_in(project.binder, path, word, self.sought, self.span)
         key = repr((word, self.sought))
-        known = project.meanings.get(key) or {}
-        if path not in known:
-            binder = project.binder
-            if dialect := project.dialect_for(path):
-                found = list(meanings_in_snippets(binder, dialect, path, word, self.sought.also)), 0
-            elif suffix_of(path) in CPP_SUFFIXES or path == self.home:
-                found = meanings_in(binder, path, word, self.sought)
-            else:
-                return [], 0
-            if binder is not project.binder:  # the file turned out to have changed
-                return found
-            known[path] = found
-            project.meanings.grow(key, known, len(found[0]) + 2)
-        return known[path]
+        known = project.meanings.get(key) or Remembered()
+        if found := known.get(path):
+            return found
+        binder = project.binder
+        if dialect := project.dialect_for(path):
+            found = list(meanings_in_snippets(binder, dialect, path, word, self.sought.also)), 0
+        elif suffix_of(path) in CPP_SUFFIXES or path == self.home:
+            found = meanings_in(binder, path, word, self.sought)
+        else:
+            return [], 0
+        if binder is project.binder:  # else the file turned out to have changed
+            known.put(path, *found)
+            project.meanings.put(key, known, known.size)
+        return found
 
     def scan(self, path: str, words: list[str]) -> list[Occurrence]:
         found = []

@@ -13,6 +13,7 @@ from xrefd.lsp.query import Query, range_of
 from xrefd.model.symbols import Certainty, Occurrence, Role
 
 _DECLARING = (Role.DECLARATION, Role.DEFINITION)
+_FILES_OF_A_LONG_SEARCH = 500
 _MOST_NOTES_SHOWN = 3  # a message is one short paragraph
 
 
@@ -59,7 +60,8 @@ class _Reply:
         query = self._query
         if self._token is not None:
             self._unsent += found
-            if self._unsent and query.is_turn_over() and query.is_sure():
+            is_due = query.is_turn_over() or (done == 1 and total > _FILES_OF_A_LONG_SEARCH)
+            if self._unsent and is_due and query.is_sure():
                 self._stream(self._locations(sorted(self._unsent, key=_order)))
                 self._unsent = []
         query.on_file(found, done, total)

@@ -1,10 +1,11 @@
 """What is kept of an expansion: each record's origins and classes, and the names in C++."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
+from typing import TypeVar
 
-import msgspec
-from msgspec import Struct
+from msgspec import Raw, Struct
+from msgspec.msgpack import Decoder, Encoder, decode
 
 from xrefd.expansion.tablegen.caches import Recent, code_version, digest, load
 from xrefd.expansion.tablegen.cpp_names import CppName, cpp_names
@@ -13,6 +14,9 @@ from xrefd.expansion.tablegen.rules import Generator, Rules
 from xrefd.expansion.tablegen.units import Files
 from xrefd.expansion.tablegen.values import Spot
 
+_Value = TypeVar("_Value")
+_encode = Encoder(enc_hook=str).encode  # for `Written`
+
 
 class RecordEntry(Struct, array_like=True, gc=False):
     origins: tuple[Spot, ...]  # the outermost defm first, the def last
@@ -20,15 +24,42 @@ class RecordEntry(Struct, array_like=True, gc=False):
     words: tuple[str, ...] = ()  # the C++ names that come from it
 
 
-class Catalog(Struct, dict=True):
-    """A spot's file indexes the unit's `paths`, so that worktrees can share a catalog."""
-
-    records: dict[str, RecordEntry]
+class _Stored(Struct):
+    records: dict[str, Raw]
     parents: list[tuple[str, ...]]
     classes: dict[str, Spot]
     multiclasses: dict[str, Spot]
-    names: dict[str, tuple[CppName, ...]]
+    names: dict[str, Raw]
     cuts: list[str]
+
+
+class _Lazy(Mapping[str, _Value]):
+    """A query reads a few of a target's 50,000 entries, so each is decoded when it is asked for."""
+
+    def __init__(self, encoded: dict[str, Raw], decoder: "Decoder[_Value]") -> None:
+        self._encoded, self._decoder = encoded, decoder
+
+    def __getitem__(self, key: str) -> _Value:
+        return self._decoder.decode(self._encoded[key])
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._encoded
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._encoded)
+
+    def __len__(self) -> int:
+        return len(self._encoded)
+
+
+class Catalog:
+    """A spot's file indexes the unit's `paths`, so that worktrees can share a catalog."""
+
+    def __init__(self, stored: _Stored) -> None:
+        self.records: Mapping[str, RecordEntry] = _Lazy(stored.records, Decoder(RecordEntry))
+        self.names = _Lazy(stored.names, Decoder(tuple[CppName, ...]))
+        self.parents, self.cuts = stored.parents, stored.cuts
+        self.classes, self.multiclasses = stored.classes, stored.multiclasses
 
     @cached_property
     def records_at(self) -> dict[tuple[int, int], list[str]]:
@@ -56,7 +87,7 @@ class Catalog(Struct, dict=True):
                     yield word, entry
 
 
-_catalogs: Recent[Catalog] = Recent(45_000)  # records: two large targets
+_catalogs: Recent[Catalog] = Recent(110_000)  # records: four large targets
 
 
 def catalog_source(
@@ -70,16 +101,16 @@ def catalog_source(
     def get() -> Catalog:
         if catalog := _catalogs.get(key):
             return catalog
-        if not (catalog := load(sources, key, Catalog)):
-            catalog = _expand(files, root, generator)
-            stored = msgspec.msgpack.encode(catalog, enc_hook=str)  # for `Written`
-            sources.keep_derived(key, stored)
+        if not (stored := load(sources, key, _Stored)):
+            sources.keep_derived(key, encoded := _encode(_expand(files, root, generator)))
+            stored = decode(encoded, type=_Stored)
+        catalog = Catalog(stored)
         return _catalogs.keep(key, catalog, len(catalog.records) + len(catalog.classes) + 100)
 
     return get
 
 
-def _expand(files: Files, root: str, generator: Generator | None) -> Catalog:
+def _expand(files: Files, root: str, generator: Generator | None) -> _Stored:
     expander = Expander(files, files.unit(root))
     expander.run()
     # Even when the records ran out of steps, those that were made get their names.
@@ -95,12 +126,14 @@ def _expand(files: Files, root: str, generator: Generator | None) -> Catalog:
     records = {}
     for name, record in expander.evaluator.records.items():
         number = parents.setdefault(tuple([c.name for c in record.classes()]), len(parents))
-        records[name] = RecordEntry(record.origins, number, tuple(words.get(name, ())))
-    return Catalog(
+        records[name] = Raw(
+            _encode(RecordEntry(record.origins, number, tuple(words.get(name, ()))))
+        )
+    return _Stored(
         records,
         list(parents),
         expander.class_spots,
         expander.multiclass_spots,
-        {name: tuple(entries) for name, entries in names.items()},
+        {name: Raw(_encode(entries)) for name, entries in names.items()},
         [cut.encode(errors="replace").decode() for cut in expander.cuts],  # paths may not be UTF-8
     )

@@ -7,6 +7,7 @@ alone, with one guess after another about which of its words is a macro, until i
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -19,6 +20,9 @@ from xrefd.syntax.cpp.lexer import KEYWORDS
 # Together these bound the trials at a constant times the cost of one parse.
 _MOST_GUESSES = 40
 _MOST_FAILURES = 30  # in one stretch; after that it is taken to be another language
+_FAILURES_IN_A_ROW = 3  # after these, as in code that is broken on purpose, fewer guesses are tried
+_FEWER_GUESSES = 6
+_LONGEST_REMEMBERED = 300
 _PUNCTUATION = re.compile(rb"[;{}()]")
 _WORD = re.compile(rb"(?<![\w$])[A-Za-z_][\w$]*+(?=(?:\s*+(%b))?)" % PARENS)
 _LIST_HEAD = re.compile(rb"(?:=|\breturn|\benum\b[^(){};]*+)\s*+\Z")
@@ -55,7 +59,7 @@ def repair(draft: Draft, root: Node, grammar: Grammar, in_body: bool) -> bool:
             min(bisect_right(ends, error.end_byte) + 1, len(ends)),
         )
     }
-    islands, failures = len(draft.islands), 0
+    islands, failures, in_a_row = len(draft.islands), 0, 0
     for number in sorted(touched):
         start = ends[number - 1] if number else 0
         while continuation := _CONTINUATION.match(text, start):
@@ -63,13 +67,16 @@ def repair(draft: Draft, root: Node, grammar: Grammar, in_body: bool) -> bool:
         segment = text[start : ends[number]]
         if _parses(segment, grammar, in_body):
             continue
-        for edits in islice(_guesses(segment, in_body), _MOST_GUESSES):
+        patience = _MOST_GUESSES if in_a_row < _FAILURES_IN_A_ROW else _FEWER_GUESSES
+        in_a_row += 1
+        for edits in islice(_guesses(segment, in_body), patience):
             trial = Draft(segment, 0)
             for edit in edits:
                 trial.take(*edit)
             if _parses(bytes(trial.text), grammar, in_body):
                 for edit in edits:
                     draft.take(start + edit.start, start + edit.end, edit.cut, edit.replacement)
+                in_a_row = 0
                 break
         else:
             failures += 1
@@ -111,7 +118,13 @@ def _segment_ends(text: bytes) -> list[int]:
 
 
 def _parses(segment: bytes, grammar: Grammar, in_body: bool) -> bool:
-    segment = segment.strip()
+    """Code that needs repair repeats itself, and so do the guesses."""
+    segment = b" ".join(segment.split())
+    test = _remembered if len(segment) < _LONGEST_REMEMBERED else _parses_alone
+    return test(segment, grammar, in_body)
+
+
+def _parses_alone(segment: bytes, grammar: Grammar, in_body: bool) -> bool:
     if segment.endswith(b"{"):
         segment += b"};"
     elif segment.endswith(b"}") and segment.count(b"}") > segment.count(b"{"):
@@ -124,6 +137,9 @@ def _parses(segment: bytes, grammar: Grammar, in_body: bool) -> bool:
     if not root.has_error and root.children[0].type != "expression_statement":
         return True
     return not grammar.parse(b"struct s{%b};" % segment).has_error
+
+
+_remembered = lru_cache(maxsize=1 << 13)(_parses_alone)
 
 
 def _guesses(segment: bytes, in_body: bool) -> Iterator[list[_Edit]]:
