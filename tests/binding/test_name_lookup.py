@@ -199,3 +199,18 @@ def test_compile_commands_choose_between_headers(tmp_path):
         int bits(Target t) { return t.«z:bits»; }
     """,
     )
+
+
+def test_c_linkage_ignores_namespaces(tmp_path):
+    check(
+        tmp_path,
+        """
+        --- api.h
+        namespace link { extern "C" { int «c:parse»(void *); } int «own:close»(); }
+        --- api.cpp
+        #include "api.h"
+        using namespace link;
+        extern "C" int «c:parse»(void *state) { return «c:parse»(state) + link::«own:close»(); }
+        extern "C" int «other:close»() { return 0; }
+        """,
+    )

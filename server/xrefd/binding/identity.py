@@ -210,7 +210,14 @@ class Identity:
 
     def overload_key(self, function: Entity) -> tuple[str, tuple[str, ...]]:
         canonical = self.canonical(function)
-        return self._binder.classes.qualified_name(canonical), self.signature(canonical)
+        return self._linked_name(canonical), self.signature(canonical)
+
+    def _linked_name(self, entity: Entity) -> str:
+        """With C's linkage, a function or a variable is the same one in every namespace."""
+        has_linkage = entity.kind in (Kind.FUNCTION, Kind.GLOBAL) and entity.decl.qualifier is None
+        if has_linkage and entity.decl.flags & Flag.C_LINKAGE and not _is_private(entity):
+            return entity.decl.name
+        return self._binder.classes.qualified_name(entity)
 
     def _make(self, entity: Entity) -> Symbol:
         decl, kind = entity.decl, entity.kind
@@ -220,7 +227,7 @@ class Identity:
         signature = f"({', '.join(self.signature(entity))})" if kind in FUNCTION_KINDS else ""
         name = self._binder.classes.qualified_name(entity)
         sort = "#" if kind is Kind.MACRO else "struct " if kind in TAG_KINDS else ""
-        id_ = f"{sort}{name}{signature}@{self.home(entity)}"
+        id_ = f"{sort}{self._linked_name(entity)}{signature}@{self.home(entity)}"
         return Symbol(id_, decl.name, name, kind, entity.places, signature)
 
     def _local_name(self, entity: Entity) -> str:

@@ -74,6 +74,7 @@ class Flag:
     EXPLICIT: Final = 512
     EXTERN: Final = 1024
     IN_BODY: Final = 2048  # declared inside a function or a macro
+    C_LINKAGE: Final = 4096  # inside `extern "C"`
 
 
 class Decl(Struct, array_like=True, gc=False, omit_defaults=True):

@@ -51,6 +51,16 @@ def _namespace(b: Builder, node: Node) -> Term:
     return OPAQUE
 
 
+def _linkage(b: Builder, node: Node) -> Term:
+    flags, language = b.flags, node.child_by_field_name("value")
+    is_c = language is not None and language.end_byte - language.start_byte == len('"C"')
+    b.flags = flags | Flag.C_LINKAGE if is_c else flags & ~Flag.C_LINKAGE
+    for part in node.named_children:
+        b.read(part)
+    b.flags = flags
+    return OPAQUE
+
+
 def _namespace_parts(name: Node | None) -> list[Node | None]:
     if name is None or not name.named_child_count:
         return [] if name is None else [name]
@@ -171,4 +181,5 @@ HANDLERS: dict[str, Handler] = {
     "translation_unit": read_members,
     "declaration_list": read_members,
     "namespace_definition": _namespace,
+    "linkage_specification": _linkage,
 }
