@@ -51,6 +51,9 @@ def window(home):
 @pytest.fixture
 def found(window):
     window.keys.press("Escape")
+    if window.rows() == ALL_ROWS:  # the last answer must not pass for the new one
+        window.row("Block.cpp").click()
+        eventually(lambda: window.rows() != ALL_ROWS)
     window.open("Block.cpp")
     window.go_to(4, WRITE_COLUMN)
     window.keys.press("Shift+Alt+U")

@@ -47,7 +47,7 @@ export class Provider implements vscode.TreeDataProvider<Node> {
     const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
     return {
       ...node.item(),
-      id: node.id,
+      id: `${this.attempt}:${node.id}`, // under its old id, a node would keep the wrong rows
       collapsibleState: node.children.length === 0 ? None : node.isOpen ? Expanded : Collapsed,
       command: node.target && { command: "xrefd.open", title: "Open", arguments: [node.target] },
     };

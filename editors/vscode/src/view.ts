@@ -75,6 +75,8 @@ export class ReferencesView implements vscode.Disposable {
     const asked = subject(question);
     const title = titles.length > 1 ? `${asked} (${titles.length} symbols)` : (titles[0] ?? asked);
     this.answer = { question, title, results, isStale: false };
+    // A view that opens asks for its nodes, and must not be sent new ones at the same moment.
+    if (!this.view.visible) await vscode.commands.executeCommand(`${VIEW}.focus`);
     this.setFilter(filter);
     await vscode.commands.executeCommand(`${VIEW}.focus`);
     await this.history.add({ title, summary: summary(results), question });
