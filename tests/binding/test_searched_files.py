@@ -115,3 +115,10 @@ def test_a_build_folder_in_the_tree_changes_nothing(tmp_path):
     symbol = symbols_at(project, use.path, use.offset)[0]
     assert [place.path for place in find_definitions(project, symbol)] == [record.path]
     assert rows(project, use) == expected(marks["a"])
+
+
+def test_a_local_needs_no_other_file_though_a_member_shares_its_name(tmp_path, monkeypatch):
+    source = '#include "block.h"\nint f(Block *b) { int «v:size» = b->size; return «v:size»; }'
+    project, marks = open_tree(tmp_path, source)
+    monkeypatch.setattr(project.workspace, "view", lambda: pytest.fail("the tree was listed"))
+    assert rows(project, marks["v"][0]) == expected(marks["v"])
