@@ -40,10 +40,8 @@ class Project:
             self._meanings.clear()
             if workspace.layout_generation != self._layout:
                 self._layout = workspace.layout_generation
-                self._graph, self._expansions = (
-                    IncludeGraph(workspace, workspace.profile),
-                    Expansions(),
-                )
+                self._graph = IncludeGraph(workspace, workspace.profile)
+                self._expansions = Expansions()
                 self._reach = Reach(workspace, self._graph)
             self._expansions.cuts.clear()
 

@@ -54,7 +54,7 @@ def rename(
         _check_uses(project, answer)
         answers.append(answer)
         for related in answer.related:
-            if related.relation.startswith("overrid") and related.symbol.id not in family:
+            if related.relation in ("override", "overridden") and related.symbol.id not in family:
                 _check_symbol(project, related.symbol)
                 check_new_name(project, related.symbol, new_name)
                 family[related.symbol.id] = related.symbol

@@ -28,10 +28,6 @@ class SizedCache(Generic[_Value]):
         self._entries[key] = value, size
         self._used += size
 
-    def grow(self, key: str, value: _Value, added: int) -> None:
-        entry = self._entries.get(key)
-        self.put(key, value, added + (entry[1] if entry else 0))
-
     def drop(self, key: str) -> None:
         if entry := self._entries.pop(key, None):
             self._used -= entry[1]
