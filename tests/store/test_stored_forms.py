@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from xrefd.config.profile import Macros
 from xrefd.store.database import Missing, Store
 from xrefd.store.packed_facts import StoredFacts, decode_entry, pack
-from xrefd.store.postings import PostingsBuilder, files_with, hash_keys
+from xrefd.store.postings import Postings, PostingsBuilder, hash_keys
 from xrefd.store.word_codes import word_code, word_codes
 from xrefd.syntax.cpp.reader import read_facts
 
@@ -48,10 +48,12 @@ def test_postings_give_the_files_of_each_key(tmp_path, file_count):
         builder.add(number, hash_keys(files[number]))
     postings = builder.write(store)
     for key in [*keys, b"everywhere", b"nowhere"]:
-        assert files_with(store, postings, crc32(key)) == [n for n in files if key in files[n]]
+        assert Postings(store, postings).files_with(crc32(key)) == [
+            n for n in files if key in files[n]
+        ]
     store.delete(list(postings.keys()))
     with pytest.raises(Missing):
-        files_with(store, postings, 0)
+        Postings(store, postings).files_with(0)
 
 
 pieces = st.sampled_from([b"a", b"_$", b" ", b"\0", b"\xff", b"8 bytes_", b"x" * 7, b"long" * 11])

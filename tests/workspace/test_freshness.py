@@ -11,7 +11,7 @@ from xrefd.features.project import Project
 from xrefd.features.references import find_references
 from xrefd.model.errors import Cancelled
 from xrefd.text import word_offsets
-from xrefd.workspace import background, freshness, reading, watcher
+from xrefd.workspace import background, reading, watcher
 from xrefd.workspace.indexer import Indexer, Stage
 from xrefd.workspace.status import status
 
@@ -96,8 +96,8 @@ def test_a_restored_modification_time_hides_nothing(tree, settled):
 
 
 def test_a_recent_stamp_is_not_trusted(tree, monkeypatch):
-    for module in (reading, freshness):  # a clock too coarse to tell two writes apart
-        monkeypatch.setattr(module, "stamp_of", lambda status: status.st_size)
+    # A clock too coarse to tell two writes apart.
+    monkeypatch.setattr(reading, "stamp_of", lambda status: status.st_size)
     monkeypatch.setattr(reading, "SETTLING_SECONDS", 3600.0)
     tree.write({"a.c": "int one;"}).index(quick=True)
     assert tree.write({"a.c": "int two;"}).open().files_with_word("two") == [tree["a.c"]]

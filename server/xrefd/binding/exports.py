@@ -1,54 +1,17 @@
 """Which files declare a name: from the index, or else from a look at their text."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from xrefd.binding.entities import Entity, File, word_of
+from xrefd.binding.entities import Entity, File
+from xrefd.binding.glance import may_export, word_of_key
 from xrefd.binding.includes import View, shared_depth
 from xrefd.model.facts import Key
-from xrefd.model.sources import CPP_SUFFIXES, is_header, is_test, suffix_of
+from xrefd.model.sources import CPP_SUFFIXES, is_header, is_test, is_test_program, suffix_of
 from xrefd.model.symbols import Kind
-from xrefd.text import word_offsets
 
 if TYPE_CHECKING:
     from xrefd.binding.binder import Binder
-
-_PREFIXES = Key.MACRO + Key.FORWARD + Key.QUALIFIED + Key.MEMBER + Key.DERIVES
-_ONLY_USES = (b".", b"->", b"<", b"!", b"=", b"return", b"?", b"|", b"+")
-_CLASS_KEYS = (b"class", b"struct", b"union", b"enum")
-_AFTER_DECLARED = re.compile(
-    rb"\s*+(?:[(;=,\[{})</#]|:(?!:)|final\b|asm\b|_*+[A-Z][A-Z0-9_]++\b|__|\Z)"
-)
-_AFTER_FORWARD = re.compile(rb"\s*+;")
-
-
-def may_export(text: bytes, key: str) -> bool:
-    """A cheap test that spares most parses. It may say yes wrongly, but not no."""
-    prefix = key[:1] if key[:1] in _PREFIXES else ""
-    if key.startswith(Key.DIRECTIVES):
-        return b"using namespace" in text or b"using enum" in text
-    if key.startswith(Key.SITES):
-        return True
-    name = key[len(prefix) :]
-    word = word_of(name[name.partition("operator")[0].rfind(":") + 1 :]).encode()
-    for at in word_offsets(text, word):
-        before = text[text.rfind(b"\n", 0, at) + 1 : at].strip()
-        if prefix == Key.MACRO:
-            if before.endswith(b"define"):
-                return True
-        elif prefix == Key.DERIVES or word == b"operator" or b"namespace" in before:
-            return True
-        elif not (b"//" in before or before.endswith(_ONLY_USES)):
-            after = at + len(word)
-            if before.endswith(b"::") and b"using" not in before and prefix != Key.QUALIFIED:
-                continue
-            is_forward = before.endswith(_CLASS_KEYS) and _AFTER_FORWARD.match(text, after)
-            if is_forward and prefix in ("", Key.QUALIFIED):
-                continue
-            if _AFTER_DECLARED.match(text, after):
-                return True
-    return False
 
 
 class _Holders:
@@ -69,8 +32,9 @@ class Exports:
         self._binder, self._sources, self._graph = binder, binder.sources, binder.graph
         self._holders: dict[str, _Holders] = {}
         self._in_headers: dict[tuple[str, int], list[Entity]] = {}
-        self._mentions: dict[tuple[str, bool], list[str]] = {}
+        self._mentions: dict[tuple[str, bool, str | None], list[str]] = {}
         self._with_word: dict[str, tuple[int, int]] = {}
+        self._programs: dict[frozenset[str], frozenset[str]] = {}
 
     def _holders_of(self, key: str) -> _Holders:
         holders = self._holders.get(key)
@@ -89,7 +53,7 @@ class Exports:
     def _headers_in(self, key: str, holders: _Holders, view: View) -> int:
         unchecked = 0 if holders.indexed else view.headers & ~holders.checked
         if unchecked:
-            word = word_of(key.lstrip(_PREFIXES).partition("operator")[0].rpartition(":")[2])
+            word = word_of_key(key)
             for path in self._graph.headers_in(self._mentioning(word, unchecked, key)):
                 if may_export(self._sources.text(path), key):
                     holders.headers |= self._graph.bit(path)
@@ -108,10 +72,17 @@ class Exports:
         self._with_word[word] = checked | headers, holding
         return holding & headers
 
-    def _sources_in(self, key: str, holders: _Holders, view: View) -> list[str]:
-        if holders.indexed:
-            return sorted(view.sources & holders.sources)
-        return sorted(view.sources)
+    def _sources_in(self, holders: _Holders, view: View) -> list[str]:
+        if not holders.indexed:
+            return sorted(view.sources)
+        programs = self._programs.get(view.sources)
+        if programs is None:
+            root = self._sources.root
+            programs = frozenset(path for path in view.sources if is_test_program(path, root))
+            self._programs[view.sources] = programs
+        if not programs and view.sources.isdisjoint(holders.sources):
+            return []
+        return sorted(view.sources & holders.sources | programs)
 
     def paths(self, key: str, view: View) -> list[str]:
         """The files of the view that may export the key."""
@@ -121,7 +92,7 @@ class Exports:
     def holders(self, key: str, view: View) -> tuple[list[str], int]:
         """The same, with the headers as bits."""
         holders = self._holders_of(key)
-        return self._sources_in(key, holders, view), self._headers_in(key, holders, view)
+        return self._sources_in(holders, view), self._headers_in(key, holders, view)
 
     def declared_in(self, file: File, key: str) -> list[Entity]:
         return [file.entity(index) for index in file.facts.exports.get(key, ())]
@@ -135,8 +106,8 @@ class Exports:
         hundreds of files may repeat, one is enough."""
         holders = self._holders_of(key)
         found: list[Entity] = []
-        if not holders.indexed or not view.sources.isdisjoint(holders.sources):
-            found += self.each(key, self._sources_in(key, holders, view))
+        if sources := self._sources_in(holders, view):
+            found += self.each(key, sources)
             if found and found[0].kind is Kind.NAMESPACE:
                 return found[:1]
         known = holders.namespace & view.headers
@@ -159,8 +130,9 @@ class Exports:
     def anywhere(self, key: str, near: str, *, headers_only: bool) -> Iterator[Entity]:
         """In the whole tree, nearest first. Only a test sees into the test suites."""
         root = self._sources.root
-        paths = self.holders_anywhere(key, headers_only=headers_only)
         in_test = is_test(near, root)
+        tests = near[: near.rfind("/") + 1] if in_test else None
+        paths = self.holders_anywhere(key, headers_only=headers_only, tests=tests)
         ranked = []
         for path in paths:
             depth = shared_depth(near, path)
@@ -168,19 +140,27 @@ class Exports:
                 ranked.append((-depth, not is_header(path), path.count("/"), path))
         return self.each(key, [path for *_, path in sorted(ranked)])
 
-    def holders_anywhere(self, key: str, *, headers_only: bool) -> list[str]:
-        paths = self._mentions.get((key, headers_only))
-        if paths is None:
-            indexed = self._sources.exporters(key)
-            if indexed is not None:
-                paths = sorted(path for path in indexed if not headers_only or is_header(path))
-            else:
-                name = key.lstrip(_PREFIXES)
-                word = word_of(name[name.partition("operator")[0].rfind(":") + 1 :])
-                paths = [
-                    path
-                    for path in self._binder.files_with_word(word, headers_only=headers_only)
-                    if suffix_of(path) in CPP_SUFFIXES and may_export(self._sources.text(path), key)
-                ]
-            self._mentions[key, headers_only] = paths
-        return paths
+    def holders_anywhere(
+        self, key: str, *, headers_only: bool, tests: str | None = ""
+    ) -> list[str]:
+        """Test programs are sure to be listed only if their paths start with `tests`."""
+        memo = key, headers_only, None if headers_only else tests
+        if memo not in self._mentions:
+            self._mentions[memo] = self._find_holders(*memo)
+        return self._mentions[memo]
+
+    def _find_holders(self, key: str, headers_only: bool, tests: str | None) -> list[str]:
+        sources = self._sources
+        indexed = sources.exporters(key)
+        found = {path for path in indexed or () if not headers_only or is_header(path)}
+        if indexed is None or tests is not None:
+            word = word_of_key(key)
+            for path in self._binder.files_with_word(word, headers_only=headers_only):
+                if is_test_program(path, sources.root):
+                    is_wanted = tests is not None and path.startswith(tests)
+                else:
+                    is_wanted = indexed is None
+                is_wanted = is_wanted and suffix_of(path) in CPP_SUFFIXES
+                if is_wanted and may_export(sources.text(path), key):
+                    found.add(path)
+        return sorted(found)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from xrefd.binding.entities import ENUM, Entity, File, Host, Type, placeholder
 from xrefd.model.facts import FileFacts, Key, Site
-from xrefd.model.sources import is_header
+from xrefd.model.sources import LIST_SUFFIXES, is_header
 from xrefd.model.symbols import RECORD_KINDS, Kind, Place
 from xrefd.syntax.cpp.includes import scan_includes
 
@@ -297,7 +297,7 @@ class GeneratedNames:
 
 
 def _is_list(spelling: str) -> bool:
-    return spelling.endswith((".def", ".inc"))
+    return spelling.endswith(LIST_SUFFIXES)
 
 
 @lru_cache(maxsize=64)

@@ -17,7 +17,7 @@ from xrefd.binding.entities import (
     Type,
 )
 from xrefd.model.facts import NONE, Flag, Key, Op
-from xrefd.model.sources import C_SUFFIXES, is_header, is_test, suffix_of
+from xrefd.model.sources import C_SUFFIXES, LIST_SUFFIXES, is_header, is_test, suffix_of
 from xrefd.model.symbols import FUNCTION_KINDS, RECORD_KINDS, TAG_KINDS, Kind, Symbol
 
 if TYPE_CHECKING:
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 LOCAL_KINDS = frozenset(
     {Kind.LOCAL, Kind.PARAMETER, Kind.TEMPLATE_PARAMETER, Kind.MACRO_PARAMETER, Kind.LABEL}
 )
-_LISTS = (".def", ".inc")
 
 
 class Identity:
@@ -276,11 +275,11 @@ class Identity:
     def _macro_home(self, macro: Entity) -> str:
         """A macro that is defined for a list to use is the list's own."""
         decl, path, binder = macro.decl, macro.file.path, self._binder
-        if path.endswith(_LISTS):
+        if path.endswith(LIST_SUFFIXES):
             return ""
         for include in binder.sources.includes(path):
             in_force = decl.offset < include.offset and not 0 <= decl.undefined_at < include.offset
-            if in_force and include.spelling.endswith(_LISTS):
+            if in_force and include.spelling.endswith(LIST_SUFFIXES):
                 for listed in binder.graph.resolve(include.spelling, include.angled, path):
                     if decl.name.encode() in binder.sources.text(listed):
                         return ""

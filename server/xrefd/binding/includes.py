@@ -2,13 +2,13 @@
 
 import os
 import re
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from xrefd.config.profile import Profile
-from xrefd.model.sources import CPP_SUFFIXES, Sources, is_header, is_test, suffix_of
+from xrefd.model.paths import starting_with, under
+from xrefd.model.sources import CPP_SUFFIXES, Sources, is_header, is_test, outside_tests, suffix_of
 
 _LONGEST_CHAIN = 8  # of headers that are followed up to a source file that includes them
 
@@ -48,6 +48,7 @@ class IncludeGraph:
         self._edges: dict[str, list[str]] = {}
         self._views: dict[str, View] = {}
         self._includers: dict[str, str | None] = {}
+        self._below: dict[str, Sequence[str]] = {}
         self._mapped: dict[str, Sequence[str]] = {}
         self._built: dict[str, list[str]] | None = None
         self._per_target: View | None = None
@@ -139,9 +140,8 @@ class IncludeGraph:
         """Each `{target}` in the glob stands for the same name."""
         glob = glob.replace("{target}", self._profile.target or "{target}")
         fixed = re.split(r"[*{]", glob)[0]
-        root, paths = self._sources.root, self._sources.paths()
-        below = f"{root}/{fixed}"
-        near = paths[bisect_left(paths, below) : bisect_left(paths, below + "\U0010ffff")]
+        root = self._sources.root
+        near = under(self._sources.paths(), f"{root}/{fixed}", glob.count("/", len(fixed)))
         pattern = re.escape(glob).replace(r"\*", "[^/]*").replace(r"\{target\}", "([^/]+)", 1)
         matches = re.compile(pattern.replace(r"\{target\}", r"\1")).fullmatch
         return [path for path in near if matches(path, len(root) + 1)]
@@ -181,6 +181,15 @@ class IncludeGraph:
                 for target in self.resolve(include.spelling, include.angled, path)
             ]
         return edges
+
+    def includes(self, asker: str, path: str) -> bool:
+        """Directly, and by its own name. It follows none of the asker's other includes."""
+        name = path[path.rfind("/") + 1 :]
+        return any(
+            path in self.resolve(include.spelling, include.angled, asker)
+            for include in self._sources.includes(asker)
+            if include.spelling.endswith(name)
+        )
 
     def view(self, path: str) -> View:
         """The file and all that it includes, at any depth."""
@@ -245,11 +254,17 @@ class IncludeGraph:
                     yield other
 
     def _mentioning(self, path: str) -> Iterator[Sequence[str]]:
-        """With no index: the files beside and below it, and only then those of the whole tree."""
+        """With no index, in the order of their rank: its namesakes, the other files beside and
+        below it, and only then those of the whole tree."""
         folder, _, name = path.rpartition("/")
-        yield [other for other in self._sources.paths() if other.startswith(folder + "/")]
+        paths, root, stem = self._sources.paths(), self._sources.root, path.rpartition(".")[0] + "."
+        yield starting_with(paths, stem)
+        if folder not in self._below:
+            below = starting_with(paths, folder + "/")
+            self._below[folder] = below if is_test(path, root) else outside_tests(below, root)
+        yield [other for other in self._below[folder] if not other.startswith(stem)]
         words = re.findall(r"(?<!\w)[A-Za-z_]\w*", name.rpartition(".")[0])
-        far = self._sources.files_with_word(max(words, key=len)) if words else self._sources.paths()
+        far = self._sources.files_with_word(max(words, key=len)) if words else paths
         yield [other for other in far if not other.startswith(folder + "/")]
 
     def includer(self, path: str) -> str | None:

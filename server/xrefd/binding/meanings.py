@@ -10,6 +10,7 @@ from xrefd.binding.entities import Entity, File, Host, word_of
 from xrefd.model.dialects import Dialect, Snippet
 from xrefd.model.facts import NONE, Form, Op, Term, Use
 from xrefd.model.symbols import (
+    DECLARING_ROLES,
     FUNCTION_KINDS,
     RECORD_KINDS,
     TYPE_KINDS,
@@ -22,7 +23,6 @@ from xrefd.model.symbols import (
 )
 from xrefd.text import word_offsets
 
-_DECLARING = (Role.DECLARATION, Role.DEFINITION)
 _VARIABLES = (Kind.LOCAL, Kind.PARAMETER)
 
 
@@ -154,7 +154,7 @@ def _class_of(binder: Binder, member: Entity) -> list[Entity]:
 
 def _role(use: Use, kind: Kind) -> Role:
     role = use.role
-    if use.form == Form.DECLARES or role in _DECLARING or kind is Kind.MACRO:
+    if use.form == Form.DECLARES or role in DECLARING_ROLES or kind is Kind.MACRO:
         return role
     if kind in FUNCTION_KINDS:
         return Role.ADDRESS if use.arguments is None else Role.CALL

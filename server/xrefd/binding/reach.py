@@ -16,10 +16,6 @@ class Reach:
         self._sources, self._graph = sources, graph
         self._includers: dict[str, list[str]] = {}
 
-    @property
-    def is_cheap(self) -> bool:
-        return self._sources.includers("") is not None
-
     def seeing(self, homes: Collection[str]) -> set[str]:
         """The files themselves, and all that include one of them at any depth."""
         found, pending = set(homes), list(homes)
@@ -44,7 +40,7 @@ class Reach:
             name = os.path.basename(path)
             found = list(self._naming(name))
             if len(self._sources.files_named(name)) > 1:
-                found = [other for other in found if path in self._graph.included_by(other)]
+                found = [other for other in found if self._graph.includes(other, path)]
             for built in self._graph.built_from(path):
                 found += self._naming(built)
             self._includers[path] = found

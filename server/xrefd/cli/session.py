@@ -95,7 +95,7 @@ class Session:
             if not workspace.view().has_index():
                 index_with_bars(workspace, quick=True)
                 self._asked_at = workspace.generation
-            if workspace.exporters("") is None and sys.stderr.isatty():
+            if not workspace.is_done() and sys.stderr.isatty():
                 warn(f"{word} is a common name: `xrefd index` makes such answers faster")
 
     def source(self, given: str) -> str:

@@ -8,7 +8,7 @@ from xrefd.text import clean
 
 MAX_CONFIG_BYTES = 1 << 20
 # Without O_NONBLOCK, opening a FIFO waits for a writer.
-_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 
 class Unreadable(Exception):
@@ -18,7 +18,7 @@ class Unreadable(Exception):
 def read_regular(path: str, limit: int) -> tuple[bytes, os.stat_result] | None:
     """A regular file's bytes, and its status from before the read. None when it is gone."""
     try:
-        descriptor = os.open(path, _FLAGS)
+        descriptor = os.open(path, READ_FLAGS)
         try:
             status = os.fstat(descriptor)
             if not stat.S_ISREG(status.st_mode):

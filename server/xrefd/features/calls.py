@@ -12,6 +12,7 @@ from xrefd.features.project import Project
 from xrefd.features.references import OnFile, find_references
 from xrefd.model.facts import NONE, Form
 from xrefd.model.symbols import (
+    DECLARING_ROLES,
     FUNCTION_KINDS,
     Certainty,
     Container,
@@ -23,7 +24,6 @@ from xrefd.model.symbols import (
 )
 from xrefd.syntax.cpp.lexer import code_of, words_in
 
-_DECLARING = (Role.DECLARATION, Role.DEFINITION)
 _CALLED_KINDS = FUNCTION_KINDS | {Kind.MACRO, Kind.RECORD, Kind.MEMBER, Kind.GLOBAL}
 
 
@@ -52,7 +52,7 @@ class Outgoing(Struct):
 def incoming_calls(project: Project, symbol: Symbol, on_file: OnFile | None = None) -> Incoming:
     """A macro whose body holds a use is a caller, and has callers of its own."""
     answer = find_references(project, symbol, on_file=on_file)
-    uses = [use for use in answer.occurrences if use.role not in _DECLARING]
+    uses = [use for use in answer.occurrences if use.role not in DECLARING_ROLES]
     return Incoming(
         _by_caller([use for use in uses if use.certainty is not Certainty.UNDECIDED]),
         _by_caller([use for use in uses if use.certainty is Certainty.UNDECIDED]),

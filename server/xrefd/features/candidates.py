@@ -7,7 +7,7 @@ from xrefd.binding.entities import Entity
 from xrefd.binding.includes import View
 from xrefd.features.project import Project
 from xrefd.model.facts import Flag
-from xrefd.model.sources import CPP_SUFFIXES, is_header, is_test, suffix_of
+from xrefd.model.sources import CPP_SUFFIXES, is_header, is_test_program, suffix_of
 from xrefd.model.symbols import TYPE_KINDS, Kind, Symbol
 
 
@@ -32,7 +32,7 @@ class Candidates:
             return self._sees(path, self._home) or self._sees(self._home, path)
         if not self._is_member or suffix_of(path) not in CPP_SUFFIXES:
             return not self._is_apart(path)
-        if self._project.reach.is_cheap:
+        if self._project.workspace.is_ready():
             return self.is_with_class(path) and not self._is_apart(path)
         is_whole = not is_header(path) and self._project.workspace.includes(path)
         is_near = not is_whole or any(self._sees(path, home) for home in self._homes)
@@ -58,7 +58,7 @@ class Candidates:
 
     def _is_apart(self, path: str) -> bool:
         """The test suites are thousands of programs of their own."""
-        is_program = is_test(path, self._project.workspace.root) and not is_header(path)
+        is_program = is_test_program(path, self._project.workspace.root)
         return is_program and not self._sees(path, self._home)
 
     def _sees(self, path: str, other: str) -> bool:

@@ -10,7 +10,7 @@ from xrefd.binding.meanings import meaning_of, meanings_in, snippet_file, undecl
 from xrefd.binding.scopes import spelled
 from xrefd.features.project import Project
 from xrefd.model.facts import NONE, Form
-from xrefd.model.sources import CPP_SUFFIXES, DIALECT_SUFFIXES, suffix_of
+from xrefd.model.sources import CPP_SUFFIXES, DIALECT_SUFFIXES, LIST_SUFFIXES, suffix_of
 from xrefd.model.symbols import Certainty, Kind, Place, Symbol
 from xrefd.text import IDENTIFIER, word_around, word_offsets
 
@@ -74,7 +74,7 @@ def symbols_at(project: Project, path: str, offset: int) -> list[Symbol]:
     use = file.uses[index]
     if use.arguments is not None:
         found += meaning_of(binder, file, index, Kind.CONSTRUCTOR).symbols
-    if not dialect and (use.form == Form.LOOSE or path.endswith((".def", ".inc"))):
+    if not dialect and (use.form == Form.LOOSE or path.endswith(LIST_SUFFIXES)):
         born = [binder.identity.symbol(entity, file) for entity in binder.generated.born_at(place)]
         found = [s for s in born if s.name == use.name] + found + born
     return _distinct([*own, *found]) or [undeclared(use.name)]

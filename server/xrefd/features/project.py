@@ -13,6 +13,7 @@ from xrefd.workspace.workspace import Workspace
 
 # A binder keeps every header that it touched. Past this many bytes of facts it starts afresh.
 _BINDER_BUDGET = 45_000_000
+_BUDGET_WHILE_PARSING = 200_000_000  # with no index, starting afresh is a hundred times dearer
 _SOURCES_KEPT = 40  # a search for a common name goes through thousands, each needed once
 _MEANINGS_KEPT = 80_000_000  # bytes
 
@@ -66,13 +67,21 @@ class Project:
         return self._meanings
 
     def trim(self) -> None:
+        """To be called between files. A server lets other requests through here."""
+        self.release()
+
+    def release(self) -> None:
         """Let go of what has been loaded, if it is too much. Hold no entity across this."""
         if self._binder is not None:
             self._binder.release_sources(_SOURCES_KEPT)
-            if self._binder.weight > _BINDER_BUDGET:
+            if self._binder.weight > self._budget:
                 self._binder.reset()
         while self._outdated:
             self._outdated.pop().reset()
+
+    @property
+    def _budget(self) -> int:
+        return _BINDER_BUDGET if self.workspace.has_stored_facts else _BUDGET_WHILE_PARSING
 
     def dialect_for(self, path: str) -> Dialect | None:
         if suffix_of(path) not in DIALECT_SUFFIXES:

@@ -1,8 +1,9 @@
 """Find a symbol's references: bind each occurrence of its name, and keep those that are it."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct
 
@@ -16,8 +17,9 @@ from xrefd.features.locate import entity_of, symbols_at
 from xrefd.features.project import Project
 from xrefd.features.remembered import Remembered
 from xrefd.model.facts import Flag, Form
-from xrefd.model.sources import CPP_SUFFIXES, DIALECT_SUFFIXES, suffix_of
+from xrefd.model.sources import CPP_SUFFIXES, suffix_of
 from xrefd.model.symbols import (
+    DECLARING_ROLES,
     FUNCTION_KINDS,
     TAG_KINDS,
     TYPE_KINDS,
@@ -33,7 +35,6 @@ Relation: TypeAlias = Literal["overload", "override", "overridden", "namesake"]
 # Called after each candidate file, with its occurrences, the files done and their total.
 OnFile: TypeAlias = Callable[[Sequence[Occurrence], int, int], None]
 
-_DECLARING = (Role.DECLARATION, Role.DEFINITION)
 _RELATED_KINDS = FUNCTION_KINDS | TAG_KINDS | {Kind.ALIAS}
 _FREE_KINDS = TYPE_KINDS | (VARIABLE_KINDS - {Kind.MEMBER}) | {Kind.FUNCTION, Kind.NAMESPACE}
 _MEMBER_KINDS = frozenset({Kind.MEMBER, Kind.METHOD, Kind.ENUMERATOR, Kind.UNKNOWN, Kind.RECORD})
@@ -52,6 +53,16 @@ class Answer(Struct):
     elsewhere: int  # uses of the name, in the files that were searched, that are something else
 
 
+class _Bound(NamedTuple):
+    """The uses of a search's words in one file."""
+
+    meanings: dict[str, tuple[list[Meaning], int]]  # with the number that were ruled out unbound
+    new: list[str]  # the words that were not remembered
+    text_hash: int
+    generation: int
+    cuts: tuple[str, ...]
+
+
 def find_references(
     project: Project,
     symbol: Symbol,
@@ -63,14 +74,10 @@ def find_references(
     """With `macro_calls`, the calls of macros whose bodies hold a use are listed as well.
     `within` names the only files to search."""
     search = _Search(project, symbol)
-    files = search.candidates() if within is None else ((p, search.words) for p in within)
     total = search.file_count() if within is None else len(within)
-    for done, (path, words) in enumerate(files, 1):
-        project.workspace.check_cancelled()
-        found = search.scan(path, words) if words else []
+    for done, found in enumerate(search.by_file(within), 1):
         if on_file:
             on_file(found, done, total)
-        project.trim()
     late = search.unspelled(within)
     if macro_calls and symbol.kind in (Kind.MEMBER, Kind.GLOBAL, Kind.METHOD):
         late += _macro_calls(project, search, within)
@@ -149,38 +156,72 @@ class _Search:
     def file_count(self) -> int:
         return len(self._words_in)
 
-    def candidates(self) -> Iterator[tuple[str, list[str]]]:
-        """Each file that holds the name, with the words to look for: none if it cannot use the
-        symbol. The nearest come first, so that a long search has rows to show at once."""
-        home = self.home or ""
-        for path in sorted(self._words_in, key=lambda p: (p != home, -shared_depth(home, p), p)):
-            is_user = self.users is None or self.users.admits(path)
-            yield path, self._words_in[path] if is_user else []
+    def by_file(self, within: Sequence[str] | None = None) -> Iterator[list[Occurrence]]:
+        """What is found in each file. The nearest come first, so that a long search has rows to
+        show at once."""
+        project, home = self.project, self.home or ""
+
+        def bind(path: str) -> _Bound:
+            project.workspace.check_cancelled()
+            project.release()
+            return self._bind(path, self._words_to_bind(path) if within is None else self.words)
+
+        paths = within
+        if paths is None:
+            paths = sorted(self._words_in, key=lambda p: (p != home, -shared_depth(home, p), p))
+        with closing(project.workspace.helpers.map(bind, paths)) as results:
+            for path, bound in zip(paths, results, strict=True):
+                project.workspace.check_cancelled()
+                yield self._sift(path, bound)
+                project.trim()
+
+    def _words_to_bind(self, path: str) -> list[str]:
+        return self._words_in[path] if self.users is None or self.users.admits(path) else []
+
+    def _bind(self, path: str, words: list[str]) -> _Bound:
+        """A helper may do this, so it changes nothing that the answer needs."""
+        project, generation = self.project, self.project.workspace.generation
+        meanings, new = {}, []
+        for word in words:
+            known = self.span is None and project.meanings.get(self._key(word))
+            found = known and known.get(path)
+            meanings[word] = found or self._meanings(path, word)
+            if not found and self.span is None:
+                new.append(word)
+        text_hash = hash(project.workspace.text(path)) if new else 0
+        return _Bound(meanings, new, text_hash, generation, tuple(project.binder.expansions.cuts))
+
+    def _key(self, word: str) -> str:
+        return f"{word} {self._sought_key}"
+
+    @cached_property
+    def _sought_key(self) -> str:
+        return repr(self.sought)
 
     def _meanings(self, path: str, word: str) -> tuple[list[Meaning], int]:
-        project = self.project
-        if self.span is not None and suffix_of(path) not in DIALECT_SUFFIXES:
-            return meanings_in(project.binder, path, word, self.sought, self.span)
-        key = repr((word, self.sought))
-        known = project.meanings.get(key) or Remembered()
-        if found := known.get(path):
-            return found
-        binder = project.binder
-        if dialect := project.dialect_for(path):
-            found = list(meanings_in_snippets(binder, dialect, path, word, self.sought.also)), 0
-        elif suffix_of(path) in CPP_SUFFIXES or path == self.home:
-            found = meanings_in(binder, path, word, self.sought)
-        else:
+        binder = self.project.binder
+        if dialect := self.project.dialect_for(path):
+            return list(meanings_in_snippets(binder, dialect, path, word, self.sought.also)), 0
+        if suffix_of(path) not in CPP_SUFFIXES and path != self.home:
             return [], 0
-        if binder is project.binder:  # else the file turned out to have changed
-            known.put(path, *found)
-            project.meanings.put(key, known, known.size)
-        return found
+        return meanings_in(binder, path, word, self.sought, self.span)
 
-    def scan(self, path: str, words: list[str]) -> list[Occurrence]:
+    def _remember(self, path: str, bound: _Bound) -> None:
+        project = self.project
+        if project.workspace.generation != bound.generation:  # a file turned out to have changed
+            return
+        for word in bound.new:
+            known = project.meanings.get(self._key(word)) or Remembered()
+            known.put(path, *bound.meanings[word])
+            project.meanings.put(self._key(word), known, known.size)
+
+    def _sift(self, path: str, bound: _Bound) -> list[Occurrence]:
+        if bound.new and bound.text_hash != hash(self.project.workspace.text(path)):
+            bound = self._bind(path, list(bound.meanings))  # it changed after a helper read it
+        self._remember(path, bound)
+        self.project.binder.expansions.cuts.update(bound.cuts)
         found = []
-        for word in words:
-            meanings, skipped = self._meanings(path, word)
+        for word, (meanings, skipped) in bound.meanings.items():
             self.elsewhere += skipped
             length = len(word.encode())
             for meaning in meanings:
@@ -202,7 +243,7 @@ class _Search:
             if named.id == symbol.id:
                 if (
                     named is not meaning.symbols[0]
-                    and role in _DECLARING
+                    and role in DECLARING_ROLES
                     and named.kind in TYPE_KINDS
                 ):
                     role = Role.READ  # the name of a constructor or a destructor
@@ -212,7 +253,7 @@ class _Search:
                 break
         else:
             if meaning.symbols:
-                if role in _DECLARING and symbol.kind in _RELATED_KINDS:
+                if role in DECLARING_ROLES and symbol.kind in _RELATED_KINDS:
                     self._relate(meaning.symbols[0])
                 if not self._is_macro_on_local(meaning):
                     return None
@@ -323,13 +364,11 @@ def _macro_calls(
         seen.add(state)
         if macro.id not in searches:
             inner = searches[macro.id] = _Search(project, macro)
-            for path, words in inner.candidates():
-                project.workspace.check_cancelled()
-                inner.scan(path, words)
-                project.trim()
+            for _ in inner.by_file():
+                pass
         inner = searches[macro.id]
         for call in inner.found:
-            if call.role in _DECLARING or (call.path, call.offset) in inner.in_directives:
+            if call.role in DECLARING_ROLES or (call.path, call.offset) in inner.in_directives:
                 continue
             role = call.role if is_value and call.role in (Role.WRITE, Role.ADDRESS) else use.role
             certainty = max(call.certainty, use.certainty)

@@ -20,7 +20,7 @@ class Warming:
     def steps(self) -> Iterator[None]:
         """It may be dropped at any step, and goes on from there when it is called again."""
         project, workspace = self._project, self._project.workspace
-        if workspace.exporters("") is None:  # the index is not complete
+        if not workspace.is_done():
             return
         if self._layout != workspace.layout_generation:
             self._layout, self._bound, self._followed = workspace.layout_generation, set(), 0

@@ -10,9 +10,8 @@ from xrefd.features.references import find_references
 from xrefd.lsp import params
 from xrefd.lsp.connection import Json
 from xrefd.lsp.query import Query, range_of
-from xrefd.model.symbols import Certainty, Occurrence, Role
+from xrefd.model.symbols import DECLARING_ROLES, Certainty, Occurrence
 
-_DECLARING = (Role.DECLARATION, Role.DEFINITION)
 _FILES_OF_A_LONG_SEARCH = 500
 _MOST_NOTES_SHOWN = 3  # a message is one short paragraph
 
@@ -54,7 +53,7 @@ class _Reply:
         self._unsent: list[Occurrence] = []
 
     def wanted(self, occurrences: Iterable[Occurrence]) -> list[Occurrence]:
-        return [o for o in occurrences if self._with_declarations or o.role not in _DECLARING]
+        return [o for o in occurrences if self._with_declarations or o.role not in DECLARING_ROLES]
 
     def on_file(self, found: Sequence[Occurrence], done: int, total: int) -> None:
         query = self._query

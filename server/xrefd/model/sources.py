@@ -2,10 +2,11 @@
 
 import os
 import re
-from collections.abc import Collection, Sequence
-from typing import Protocol
+from collections.abc import Callable, Collection, Sequence
+from typing import Protocol, TypeVar
 
 from xrefd.model.facts import FileFacts, Include
+from xrefd.model.paths import starting_with
 
 C_SUFFIXES = frozenset({".c"})
 SOURCE_SUFFIXES = C_SUFFIXES | {".cc", ".cpp", ".cxx", ".c++", ".cp", ".cu", ".cppm"}
@@ -14,7 +15,9 @@ HEADER_SUFFIXES = frozenset(
 )
 CPP_SUFFIXES = SOURCE_SUFFIXES | HEADER_SUFFIXES
 DIALECT_SUFFIXES = frozenset({".td", ".md", ".opt", ".pd"})
+LIST_SUFFIXES = (".def", ".inc")  # of files that macros turn into declarations
 
+_Result = TypeVar("_Result")
 _TEST_FOLDER = re.compile(r"/(?:tests?|testsuite|unittests?|Inputs|testdata)/")
 
 
@@ -34,6 +37,22 @@ def is_header(path: str) -> bool:
 def is_test(path: str, root: str) -> bool:
     """Test suites hold copies of real headers, and thousands of unrelated programs."""
     return _TEST_FOLDER.search(path, len(root)) is not None
+
+
+def is_test_program(path: str, root: str) -> bool:
+    return not is_header(path) and is_test(path, root)
+
+
+def outside_tests(paths: Sequence[str], root: str) -> list[str]:
+    """Of sorted paths. A test suite is passed over in one step."""
+    found, at = [], 0
+    while at < len(paths):
+        if suite := _TEST_FOLDER.search(paths[at], len(root)):
+            at += len(starting_with(paths, paths[at][: suite.end()]))
+        else:
+            found.append(paths[at])
+            at += 1
+    return found
 
 
 class Sources(Protocol):
@@ -63,11 +82,15 @@ class Sources(Protocol):
     def files_with_word(self, word: str, *, headers_only: bool = False) -> Sequence[str]:
         """The files that may hold the whole word, sorted: all that do, and perhaps a few more."""
 
+    def is_ready(self) -> bool:
+        """Does the index know words and includes?"""
+
     def includers(self, base_name: str) -> Sequence[str] | None:
         """The files that may include a header with this last part; None if not yet indexed."""
 
     def exporters(self, key: str) -> Collection[str] | None:
-        """The files whose `exports` may hold the key; None if not yet indexed."""
+        """The files whose `exports` may hold the key; None if not yet indexed. Test programs may
+        be missing."""
 
     def include_folders(self, path: str) -> Sequence[str]:
         """The search path that `compile_commands.json` and the settings give for the file."""
@@ -76,6 +99,9 @@ class Sources(Protocol):
         """What `keep_derived` stored. The key must hash everything that the value depends on."""
 
     def keep_derived(self, key: str, value: bytes) -> None: ...
+
+    def apart(self, work: Callable[[], _Result]) -> _Result:
+        """Do work that needs much memory in another process, if one can be had."""
 
     def check_cancelled(self) -> None:
         """Raise `Cancelled` if the running query is no longer wanted. Cheap."""

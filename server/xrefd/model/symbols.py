@@ -56,6 +56,9 @@ class Role(_Labelled):
     ADDRESS = 5
 
 
+DECLARING_ROLES = (Role.DECLARATION, Role.DEFINITION)
+
+
 class Certainty(_Labelled):
     BOUND = 0  # lookup reached this declaration
     LIKELY = 1  # inference stopped, and no other visible declaration fits

@@ -4,8 +4,9 @@ import os
 import sqlite3
 import threading
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
+from weakref import WeakSet
 from zlib import crc32
 
 FILE_NAME = "index-1.sqlite"  # the number belongs to the schema below; keys carry other versions
@@ -43,12 +44,28 @@ class _Link:
         self.lock = threading.RLock()
         self.connection: sqlite3.Connection | None = None
         self.inode = 0
+        with _links_lock:
+            _links.add(self)
 
     def close(self) -> None:
         with self.lock:
             if self.connection:
                 self.connection.close()
             self.connection = None
+
+
+_links: WeakSet[_Link] = WeakSet()
+_links_lock = threading.RLock()
+
+
+@contextmanager
+def without_connections() -> Iterator[None]:
+    """For a fork, which no SQLite connection survives. Each is opened again when it is needed."""
+    with _links_lock, ExitStack() as held:
+        for link in list(_links):
+            held.enter_context(link.lock)
+            link.close()
+        yield
 
 
 class Store:

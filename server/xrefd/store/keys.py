@@ -28,7 +28,7 @@ def digest(*parts: bytes | memoryview) -> bytes:
 
 def reader_version() -> bytes:
     """Changes with any code that turns bytes into stored facts."""
-    data = "model/facts.py", "model/symbols.py", "store/packed_facts.py"
+    data = "model/facts.py", "model/sources.py", "model/symbols.py", "store/packed_facts.py"
     sources = _sources("syntax/cpp", "text.py", *data)
     return digest(*sources, *map(_library_version, _PARSERS))
 
@@ -53,7 +53,12 @@ def tree_key(identity: str) -> bytes:
 @cache
 def tree_prefix() -> bytes:
     sources = _sources(
-        "store", "workspace", "text.py", "syntax/cpp/includes.py", "model/sources.py"
+        "store",
+        "workspace",
+        "text.py",
+        "syntax/cpp/includes.py",
+        "model/sources.py",
+        "model/paths.py",
     )
     return TREE + digest(sys.byteorder.encode(), *sources)[:8]
 

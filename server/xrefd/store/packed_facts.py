@@ -25,7 +25,7 @@ class FactsEntry(Struct, array_like=True, gc=False):
 
     failure: str = ""  # why the file has no facts
     exports: bytes = b""  # the hashes of its keys
-    packed: bytes = b""  # empty for a file that is left for queries to parse
+    packed: bytes = b""
 
 
 class _PackedTable(Struct, array_like=True, gc=False):
@@ -74,15 +74,8 @@ def pack(facts: _FreshFacts) -> bytes:
         bytes([offset & 0xFF for offset in offsets]),
         _integers(list(map(sub, map(index_at.__getitem__, offsets), count()))),
     )
-    return encode(FactsEntry("", _hashed_exports(facts), compress(encode(packed))))
-
-
-def pack_exports(facts: FileFacts) -> bytes:
-    return encode(FactsEntry("", _hashed_exports(facts)))
-
-
-def _hashed_exports(facts: FileFacts) -> bytes:
-    return hash_keys(map(str.encode, facts.exports))
+    exports = hash_keys(map(str.encode, facts.exports))
+    return encode(FactsEntry("", exports, compress(encode(packed))))
 
 
 def pack_failure(reason: str) -> bytes:

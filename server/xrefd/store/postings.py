@@ -36,13 +36,25 @@ class Pieces(Struct, frozen=True, array_like=True):
         return map(self.key, range(self.count))
 
 
-def files_with(store: Store, postings: Pieces, code: int) -> Sequence[int]:
-    bucket = store.require(postings.key(code * postings.count >> 32))
-    codes_then_files = memoryview(decompress(bucket)).cast("I")
-    size = len(codes_then_files) // 2
-    first = bisect_left(codes_then_files, code, 0, size)
-    last = bisect_right(codes_then_files, code, first, size)
-    return codes_then_files[size + first : size + last].tolist()
+class Postings:
+    """With `keeps`, each bucket is read once: for a small set that is asked very often."""
+
+    def __init__(self, store: Store, pieces: Pieces, *, keeps: bool = False) -> None:
+        self._store, self._pieces, self._keeps = store, pieces, keeps
+        self._buckets: dict[int, memoryview] = {}
+
+    def files_with(self, code: int) -> Sequence[int]:
+        number = code * self._pieces.count >> 32
+        codes_then_files = self._buckets.get(number)
+        if codes_then_files is None:
+            bucket = self._store.require(self._pieces.key(number))
+            codes_then_files = memoryview(decompress(bucket)).cast("I")
+            if self._keeps:
+                self._buckets[number] = codes_then_files
+        size = len(codes_then_files) // 2
+        first = bisect_left(codes_then_files, code, 0, size)
+        last = bisect_right(codes_then_files, code, first, size)
+        return codes_then_files[size + first : size + last].tolist()
 
 
 class PostingsBuilder:
@@ -57,13 +69,19 @@ class PostingsBuilder:
         self._counts.append(len(hashed_keys) // 4)
 
     def write(self, store: Store) -> Pieces:
-        import numpy  # slow to import, and only the indexer gets here
+        # Both are slow to import, and only the indexer gets here.
+        from concurrent.futures import ThreadPoolExecutor
+
+        import numpy
 
         pairs = numpy.frombuffer(self._codes, numpy.uint32).astype(numpy.uint64)
         self._codes = bytearray()
         pairs <<= numpy.uint64(32)
         pairs |= numpy.repeat(numpy.array(self._files, numpy.uint32), self._counts)
-        pairs.sort()
+        if half := len(pairs) // 2:  # NumPy lets another thread run while it sorts
+            pairs.partition(half)
+            with ThreadPoolExecutor(2) as threads:
+                list(threads.map(numpy.ndarray.sort, (pairs[:half], pairs[half:])))
         count = 1 << (len(pairs) // _BUCKET_PAIRS // 2).bit_length()
         postings = Pieces(digest(pairs.view(numpy.uint8).data), count)
         lowest = numpy.array([(number << 64) // count for number in range(count)], numpy.uint64)

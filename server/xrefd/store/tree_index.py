@@ -12,7 +12,7 @@ from xrefd.model.facts import Include
 from xrefd.store.compression import compress, decompress
 from xrefd.store.database import Store
 from xrefd.store.keys import digest
-from xrefd.store.postings import Pieces, files_with
+from xrefd.store.postings import Pieces, Postings
 from xrefd.store.records import Segment
 from xrefd.store.word_codes import word_code
 
@@ -44,6 +44,8 @@ class TreeIndex:
         self.segments = segments
         self._store = store
         self._includes: dict[tuple[bytes, int], list[Raw]] = {}
+        self._words = [(s, Postings(store, s.words)) for s in segments]
+        self._exports = [(s, Postings(store, s.exports, keeps=True)) for s in segments if s.exports]
 
     @cached_property
     def _numbers(self) -> list[tuple[Segment, dict[str, int]]]:
@@ -64,20 +66,20 @@ class TreeIndex:
         return _decode_includes(self._includes[key][place])
 
     def files_with_word(self, word: bytes) -> set[str]:
-        return self._files_with(word_code(word), [(s, s.words) for s in self.segments])
+        return _files_with(word_code(word), self._words)
 
     def includers(self, base_name: str) -> set[str]:
-        code = crc32(includer_key(base_name))
-        return self._files_with(code, [(s, s.words) for s in self.segments])
+        return _files_with(crc32(includer_key(base_name)), self._words)
 
     def exporters(self, key: str, reader: bytes) -> set[str]:
         """Among the segments that this reader has read."""
-        read = [(s, s.exports) for s in self.segments if s.exports and s.reader == reader]
-        return self._files_with(crc32(key.encode(errors="replace")), read)
+        read = [each for each in self._exports if each[0].reader == reader]
+        return _files_with(crc32(key.encode(errors="replace")), read)
 
-    def _files_with(self, code: int, where: list[tuple[Segment, Pieces]]) -> set[str]:
-        found: set[str] = set()
-        for segment, postings in where:
-            found.update(map(segment.paths.__getitem__, files_with(self._store, postings, code)))
-        found.discard("")
-        return found
+
+def _files_with(code: int, where: list[tuple[Segment, Postings]]) -> set[str]:
+    found: set[str] = set()
+    for segment, postings in where:
+        found.update(map(segment.paths.__getitem__, postings.files_with(code)))
+    found.discard("")
+    return found

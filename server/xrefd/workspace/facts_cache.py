@@ -26,8 +26,6 @@ class FactsCache:
         entry = decode_entry(value)
         if entry.failure:  # it crashed or stalled a worker, so it must not be parsed here
             return self._give_up(path, entry.failure)
-        if not entry.packed:
-            return None
         return self._keep(path, StoredFacts(entry))
 
     def parse(self, path: str, text: bytes) -> FileFacts:

@@ -1,13 +1,14 @@
 """Comparing an index with the disk."""
 
-import os
 from collections.abc import Callable, Iterator
+from itertools import chain
 
 from xrefd.store.records import Segment
 from xrefd.workspace.files import content_id
-from xrefd.workspace.reading import has_stamp, read_source, stamp_of
+from xrefd.workspace.forks import Helpers
+from xrefd.workspace.reading import has_stamp, read_source
 
-_FILES_A_POLL = 2048
+_FILES_A_STEP = 512
 
 
 def is_unchanged(segment: Segment, number: int) -> bool:
@@ -17,17 +18,18 @@ def is_unchanged(segment: Segment, number: int) -> bool:
 
 def restamped(segment: Segment, poll: Callable[[], None]) -> Iterator[tuple[int, int | None]]:
     """The files whose stamps differ: with the new stamp if only that does, else with None."""
-    for number, (path, stamp) in enumerate(zip(segment.paths, segment.stamps, strict=True)):
-        if not number % _FILES_A_POLL:
-            poll()
-        if not path:
-            continue
-        try:
-            if stamp_of(os.stat(path)) == stamp:
-                continue
-        except OSError:
-            pass
-        yield number, _new_stamp(segment, number)
+
+    def differing(first: int) -> list[tuple[int, int | None]]:
+        poll()
+        paths, stamps = segment.paths[first : first + _FILES_A_STEP], segment.stamps
+        return [
+            (number, _new_stamp(segment, number))
+            for number, path in enumerate(paths, first)
+            if path and not has_stamp(path, stamps[number])
+        ]
+
+    steps = range(0, len(segment.paths), _FILES_A_STEP)
+    return chain.from_iterable(Helpers(poll).map(differing, steps))
 
 
 def _new_stamp(segment: Segment, number: int) -> int | None:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 
@@ -22,16 +22,18 @@ class IgnoreRules:
         self._any_name = _joined(rule for rule in self._rules if rule.on_name)
         self._any_path = _joined(rule for rule in self._rules if not rule.on_name)
 
-    def verdict(self, path: str, name: str, is_folder: bool) -> bool | None:
-        """Is it ignored? None when no rule speaks of it."""
-        relative = path[self._prefix_length :].replace(os.sep, "/")
-        if is_folder:
-            relative, name = relative + "/", name + "/"
-        if self._any_name(name) or self._any_path(relative):
-            for rule in reversed(self._rules):
-                if rule.regex.fullmatch(name if rule.on_name else relative):
-                    return rule.ignores
-        return None
+    def verdicts(self, folder: str, names: Collection[str]) -> dict[str, bool]:
+        """For each of the folder's names that a rule speaks of: is it ignored?"""
+        prefix = os.path.join(folder, "")[self._prefix_length :].replace(os.sep, "/")
+        by_path = filter(self._any_path, map(prefix.__add__, names))
+        return {
+            name: next(
+                rule.ignores
+                for rule in reversed(self._rules)
+                if rule.regex.fullmatch(name if rule.on_name else prefix + name)
+            )
+            for name in (*filter(self._any_name, names), *(p[len(prefix) :] for p in by_path))
+        }
 
 
 def _read_rule(line: str) -> _Rule | None:

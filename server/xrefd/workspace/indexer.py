@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
-from itertools import groupby, islice
+from itertools import islice
 from typing import AnyStr, NamedTuple
 
 from msgspec.structs import replace
@@ -170,8 +170,9 @@ class Indexer:
     def _read(self, pool: Pool, segments: list[Segment], reader: bytes, job: Job) -> list[Segment]:
         """The second stage: the facts of each file, and which files export each name."""
         readings = {id(s): _Reading(s, reader) for s in segments if s.reader != reader}
-        owners = {path: reading for reading in readings.values() for path in reading.numbers}
         index, workspace = TreeIndex(self._store, segments), self._workspace
+        can_wait = is_standalone_test(workspace.root, index)
+        owners = {p: each for each in readings.values() for p in each.numbers if not can_wait(p)}
         order = in_order_of_need(owners, workspace.root, index, workspace.open_paths)
         unsaved: dict[bytes, bytes] = {}
         done = 0
@@ -191,11 +192,9 @@ class Indexer:
                 else:
                     yield path
 
-        is_apart = is_standalone_test(workspace.root, index)
         jobs = (
-            replace(job, paths=[os.fsencode(path) for path in paths], exports_only=apart)
+            replace(job, paths=[os.fsencode(path) for path in batch])
             for batch in _batches(not_stored(), _PARSES_A_JOB)
-            for apart, paths in groupby(sorted(batch, key=is_apart), key=is_apart)
         )
         saved_at = time.monotonic()
         try:

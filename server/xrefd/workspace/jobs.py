@@ -25,7 +25,6 @@ class Job(Struct, array_like=True):
     paths: list[bytes]
     macros: Macros | None = None  # given in the second stage, which reads facts
     patience: float = 0.0  # seconds of CPU for a file, and twice as many again for each MB
-    exports_only: bool = False
 
 
 class Result(Struct, array_like=True, gc=False):
@@ -68,15 +67,14 @@ def _without_words(source: Source) -> Result:
     return Result(content_id(source), source.stamp, source.failure, keys, encode(includes))
 
 
-def extract(path: bytes, source: Source | None, macros: Macros, exports_only: bool) -> Result:
-    from xrefd.store.packed_facts import pack, pack_exports, pack_failure
+def extract(path: bytes, source: Source | None, macros: Macros) -> Result:
+    from xrefd.store.packed_facts import pack, pack_failure
     from xrefd.syntax.cpp.reader import read_facts
 
     if source is None:
         return Result()
     try:
-        read = read_facts(source.text, macros, suffix_of(os.fsdecode(path)) in C_SUFFIXES)
-        facts = pack_exports(read) if exports_only else pack(read)
+        facts = pack(read_facts(source.text, macros, suffix_of(os.fsdecode(path)) in C_SUFFIXES))
     except RecursionError:
         facts = pack_failure("nested too deeply")
     except MemoryError:

@@ -3,9 +3,8 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cache
 
-from xrefd.model.sources import is_header, is_test
+from xrefd.model.sources import is_header, is_test, is_test_program
 from xrefd.store.tree_index import TreeIndex
 
 
@@ -45,17 +44,16 @@ def _included_by(path: str, index: TreeIndex, named: dict[str, list[str]]) -> li
 
 def is_standalone_test(root: str, index: TreeIndex) -> Callable[[str], bool]:
     """Tells test programs that include nothing of the product. A compiler has tens of thousands,
-    and a query seldom needs one, so their bodies wait until it does."""
+    and a query seldom needs one, so each is parsed only when one does."""
     product_headers = {
         os.path.basename(path)
         for segment in index.segments
         for path in segment.paths
-        if not is_test(path, root) and is_header(path)
+        if is_header(path) and not is_test(path, root)
     }
 
-    @cache
     def is_standalone(path: str) -> bool:
-        place = index.find(path) if is_test(path, root) and not is_header(path) else None
+        place = index.find(path) if is_test_program(path, root) else None
         return place is not None and not any(
             os.path.basename(include.spelling) in product_headers
             for include in index.includes(*place)

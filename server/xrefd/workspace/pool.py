@@ -3,7 +3,6 @@
 `multiprocessing` would lose every pending job with one worker, and cannot end a stalled one.
 """
 
-import os
 import signal
 import subprocess
 import sys
@@ -20,6 +19,7 @@ from msgspec.structs import replace
 
 from xrefd.model.errors import UserError
 from xrefd.workspace.jobs import Job, Result, receive, send
+from xrefd.workspace.machine import core_count
 
 # -P keeps the current folder, which may be an untrusted checkout, off the import path.
 RUN_MODULE = [sys.executable, "-P", "-m"]
@@ -35,8 +35,7 @@ class Death(NamedTuple):
 
 
 def worker_count() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, MOST_WORKERS)
+    return min(core_count(), MOST_WORKERS)
 
 
 def start_process(command: list[str]) -> "subprocess.Popen[bytes]":

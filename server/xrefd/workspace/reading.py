@@ -4,10 +4,11 @@ import os
 import time
 from typing import NamedTuple
 
-from xrefd.config.files import Unreadable, read_regular
+from xrefd.config.files import READ_FLAGS, Unreadable, read_regular
 from xrefd.text import clean
 
 MAX_FILE_BYTES = 32 << 20  # five times the largest source of GCC or LLVM
+_FIRST_READ = 1 << 16
 # A file written this recently can be written again with no change to its time stamp.
 SETTLING_SECONDS = 2.0
 UNTRUSTED = 0  # a stamp that matches no file, so that contents must be compared
@@ -26,6 +27,22 @@ def read_source(path: str) -> Source | None:
     except Unreadable as error:
         return Source(b"", UNTRUSTED, str(error))
     return Source(clean(found[0]), settled_stamp(found[1])) if found else None
+
+
+def read_listed(path: str) -> bytes:
+    """The raw bytes of what was listed as a regular file. Most are small, and need no `stat`."""
+    try:
+        descriptor = os.open(path, READ_FLAGS)
+        try:
+            raw = os.read(descriptor, _FIRST_READ)
+        finally:
+            os.close(descriptor)
+        if 0 < len(raw) < _FIRST_READ:
+            return raw
+    except (OSError, ValueError):
+        pass  # the next read names the cause
+    found = read_regular(path, MAX_FILE_BYTES)
+    return found[0] if found else b""
 
 
 def stamp_of(status: os.stat_result) -> int:

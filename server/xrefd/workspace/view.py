@@ -1,9 +1,9 @@
 """A tree's files and its index, with every change since the index was made laid over it."""
 
 import os
-from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
+from itertools import filterfalse
 
 from xrefd.model.sources import CPP_SUFFIXES, is_header, suffix_of
 from xrefd.store.database import Store
@@ -14,6 +14,8 @@ from xrefd.workspace.configuration import Selection
 from xrefd.workspace.freshness import is_unchanged, restamped
 from xrefd.workspace.listing import IGNORE_NAME, is_source_name, list_tree, relist
 from xrefd.workspace.words import WordScanner, words_of
+
+_COMMONEST_SUFFIXES = (".c", ".cpp", ".cc", ".C")
 
 
 class TreeView:
@@ -28,10 +30,11 @@ class TreeView:
         poll: Callable[[], None],
     ) -> None:
         self.listing, self.index = tree.listing, TreeIndex(store, tree.segments)
-        self.unreadable: dict[str, str] = {}  # loose files that a search could not read
         self._selection, self._store, self._buffers, self._poll = selection, store, buffers, poll
-        self._scanner = WordScanner(self.unreadable.__setitem__, poll)
-        self._indexed: set[str] = set().union(*(segment.paths for segment in tree.segments)) - {""}
+        self._scanner = WordScanner(buffers, poll)
+        self._named: dict[str, dict[str, list[str]]] = {}  # by suffix
+        self._indexed: set[str] = set().union(*(segment.paths for segment in tree.segments))
+        self._indexed.discard("")
         self._changed: set[str] = set()  # indexed files whose text is now another
         self.paths: Sequence[str] = []
         self._members: set[str] = set()
@@ -77,8 +80,7 @@ class TreeView:
         for path in self._buffers:
             self.check_file(path)
         self._forget_derived()
-        self.unreadable.clear()
-        self._scanner = WordScanner(self.unreadable.__setitem__, self._poll)
+        self._scanner = WordScanner(self._buffers, self._poll)
         return suspects
 
     def check_paths(self, paths: Collection[str]) -> set[str]:
@@ -108,7 +110,6 @@ class TreeView:
     def check_file(self, path: str) -> None:
         """Note a change to the file's text or to its buffer."""
         self._scanner.forget(path)
-        self.unreadable.pop(path, None)
         if place := self.index.find(path):
             buffer = self._buffers.get(path)
             same = is_unchanged(*place) if buffer is None else digest(buffer) == _digest_at(place)
@@ -139,12 +140,19 @@ class TreeView:
     def __contains__(self, path: str) -> bool:
         return path in self._members
 
+    def files_named(self, base_name: str) -> Sequence[str]:
+        """Nearly every name that is asked for is a header's, and few files are headers."""
+        suffix = base_name[base_name.rfind(".") :]
+        if suffix not in self._named and is_source_name(suffix):
+            named = self._named[suffix] = {}
+            paths = self.paths if suffix in _COMMONEST_SUFFIXES else self._less_common
+            for path in [path for path in paths if path.endswith(suffix)]:
+                named.setdefault(path[path.rfind(os.sep) + 1 :], []).append(path)
+        return self._named[suffix].get(base_name, ()) if suffix in self._named else ()
+
     @cached_property
-    def named(self) -> Mapping[str, Sequence[str]]:
-        named = defaultdict(list)
-        for path in self.paths:
-            named[path[path.rfind(os.sep) + 1 :]].append(path)
-        return named
+    def _less_common(self) -> list[str]:
+        return [path for path in self.paths if not path.endswith(_COMMONEST_SUFFIXES)]
 
     @cached_property
     def loose(self) -> Sequence[str]:
@@ -169,14 +177,14 @@ class TreeView:
             return [path for path in self.paths if not headers_only or is_header(path)]
         indexed = set.intersection(*map(self.index.files_with_word, parts)) - self.masked
         found = list(filter(is_header, indexed) if headers_only else indexed)
-        found += self._scanner.search_headers(parts[-1], headers, self._buffers)
+        found += self._scanner.search_headers(parts[-1], headers)
         if not headers_only:
-            found += self._scanner.search(parts[-1], others, self._buffers)
+            found += self._scanner.search(parts[-1], others)
         return sorted(found)
 
     def skipped(self, reader: bytes) -> dict[str, str]:
         """What the listing, the index and searches so far have found."""
-        found = self.listing.skipped | self.unreadable
+        found = self.listing.skipped | self._scanner.unreadable
         for segment in self.index.segments:
             unparsed = segment.unparsed if segment.reader == reader else {}
             for number, reason in (segment.unreadable | unparsed).items():
@@ -186,14 +194,11 @@ class TreeView:
 
     @cached_property
     def _loose_by_kind(self) -> tuple[list[str], list[str]]:
-        headers: list[str] = []
-        others: list[str] = []
-        for path in self.loose:
-            (headers if is_header(path) else others).append(path)
-        return headers, others
+        headers = list(filter(is_header, self.loose if self._indexed else self._less_common))
+        return headers, list(filterfalse(set(headers).__contains__, self.loose))
 
     def _set_listing(self, listing: Listing) -> None:
-        same_files = listing.paths == self.listing.paths
+        same_files = listing.paths is self.listing.paths or listing.paths == self.listing.paths
         self.listing = listing
         if not same_files:
             self._take_paths()
@@ -205,7 +210,8 @@ class TreeView:
         if members != self._members:
             self._members = members
             self.paths = sorted([*self.listing.paths, *extra]) if extra else self.listing.paths
-            self._forget_derived("named")
+            self._named.clear()
+            self._forget_derived()
 
     def _is_extra(self, path: str) -> bool:
         """While it is open, a file under the root counts even if it is unsaved or excluded."""
@@ -219,8 +225,8 @@ class TreeView:
             path = parent
         return ""
 
-    def _forget_derived(self, *more: str) -> None:
-        for name in ("loose", "loose_cpp", "masked", "_loose_by_kind", *more):
+    def _forget_derived(self) -> None:
+        for name in ("loose", "loose_cpp", "masked", "_loose_by_kind", "_less_common"):
             self.__dict__.pop(name, None)
 
 

@@ -1,14 +1,21 @@
 """Words in files that no index speaks for."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from bisect import bisect_right
+from collections.abc import Callable, Mapping, Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
-from xrefd.config.files import Unreadable, read_regular
-from xrefd.text import WIDE_BOMS, WORD_BYTES, clean, word_offsets
-from xrefd.workspace.reading import MAX_FILE_BYTES
+from xrefd.config.files import Unreadable
+from xrefd.model.sources import is_header
+from xrefd.text import WORD_BYTES, clean, word_offsets
+from xrefd.workspace.forks import Helpers
+from xrefd.workspace.reading import MAX_FILE_BYTES, read_listed
 
 _ONLY_WORDS = bytes(byte if byte in WORD_BYTES else ord(" ") for byte in range(256))
-_KEPT_BYTES = 96 << 20  # LLVM's headers are 67 MB
+_KEPT_BYTES = 160 << 20  # LLVM's headers are 67 MB, and GCC's small files as much
+_FILES_A_BATCH = 128
+_SMALL_FILE = 4096
 _MOST_BYTES_TO_SEARCH = 256 << 20
 # Cutting a text down to its distinct words costs as much as this many searches of it.
 _SEARCHES_BEFORE_CONDENSING = 12
@@ -42,57 +49,100 @@ def may_hold(path: str, word: bytes, buffers: Mapping[str, bytes]) -> bool:
     return False
 
 
-class WordScanner:
-    """Searches files one by one. A query asks about the headers often, so those are kept."""
+class _Batch(NamedTuple):
+    """The texts of a run of files, joined so that one search does for all."""
 
-    def __init__(self, on_unreadable: Callable[[str, str], None], poll: Callable[[], None]) -> None:
-        self._on_unreadable, self._poll = on_unreadable, poll
-        self._kept: dict[str, bytes] = {}
-        self._room = _KEPT_BYTES
-        self._searches = 0
+    paths: Sequence[str]
+    text: bytes
+    ends: list[int]
 
-    def search_headers(
-        self, word: bytes, paths: Iterable[str], buffers: Mapping[str, bytes]
-    ) -> list[str]:
-        self._searches += 1
-        if self._searches == _SEARCHES_BEFORE_CONDENSING:
-            self._condense()
-        found, kept = [], self._kept
-        for path in paths:
-            text = buffers[path] if path in buffers else kept.get(path)
-            if text is None:
-                text = clean(self._read(path))
-                if len(text) <= self._room:
-                    kept[path] = text
-                    self._room -= len(text)
-            if holds_word(text, word):
-                found.append(path)
+    @classmethod
+    def of(cls, paths: Sequence[str], texts: Sequence[bytes]) -> "_Batch":
+        return cls(paths, b" ".join(texts), list(accumulate(len(text) + 1 for text in texts)))
+
+    def holders(self, word: bytes) -> list[str]:
+        found, start = [], 0
+        while (at := next(word_offsets(self.text, word, start), -1)) >= 0:
+            number = bisect_right(self.ends, at)
+            found.append(self.paths[number])
+            start = self.ends[number]
         return found
 
-    def search(self, word: bytes, paths: Iterable[str], buffers: Mapping[str, bytes]) -> list[str]:
-        found, is_plain = [], word.isascii()
-        for path in paths:
-            text = buffers[path] if path in buffers else self._read(path)
-            # An ASCII word has the same bytes in every encoding but the wide ones.
-            might = not is_plain or word in text or text.startswith(WIDE_BOMS)
-            if might and holds_word(clean(text), word):
-                found.append(path)
+    def condensed(self) -> "_Batch":
+        texts = (self.text[start:end] for start, end in pairwise([0, *self.ends]))
+        return _Batch.of(self.paths, [b" ".join(words_of(text)) for text in texts])
+
+
+class _Searched(NamedTuple):
+    holders: list[str]
+    unreadable: dict[str, str]
+    to_keep: _Batch | None = None
+
+
+class WordScanner:
+    """Searches files in batches. It keeps headers, which a query asks about often, and small
+    files, which take longer to open than to search."""
+
+    def __init__(self, buffers: Mapping[str, bytes], poll: Callable[[], None]) -> None:
+        self.unreadable: dict[str, str] = {}
+        self._buffers, self._poll = buffers, poll
+        self._kept: dict[str, _Batch] = {}  # by the first path
+        self._room = _KEPT_BYTES
+        self._header_searches = 0
+
+    def search_headers(self, word: bytes, paths: Sequence[str]) -> list[str]:
+        self._header_searches += 1
+        if self._header_searches == _SEARCHES_BEFORE_CONDENSING:
+            self._condense()
+        return self.search(word, paths, MAX_FILE_BYTES)
+
+    def search(self, word: bytes, paths: Sequence[str], small: int = _SMALL_FILE) -> list[str]:
+        """A batch is kept if its files are `small` on average."""
+
+        def search_batch(first: int) -> _Searched:
+            self._poll()
+            some = paths[first : first + _FILES_A_BATCH]
+            if (kept := self._kept.get(some[0])) and kept.paths == some:
+                return _Searched(kept.holders(word), {})
+            unreadable: dict[str, str] = {}
+            texts = [self._text(path, unreadable) for path in some]
+            if sum(map(len, texts)) <= min(self._room, small * len(some)):
+                batch = _Batch.of(some, texts)
+                return _Searched(batch.holders(word), unreadable, batch)
+            pairs = zip(some, texts, strict=True)
+            return _Searched([path for path, text in pairs if holds_word(text, word)], unreadable)
+
+        found = []
+        firsts = range(0, len(paths), _FILES_A_BATCH)
+        for holders, unreadable, batch in Helpers(self._poll).map(search_batch, firsts):
+            found += holders
+            self.unreadable |= unreadable
+            if batch and len(batch.text) <= self._room:
+                self._keep(batch)
         return found
 
     def forget(self, path: str) -> None:
-        self._room += len(self._kept.pop(path, b""))
+        self.unreadable.pop(path, None)
+        for first, batch in list(self._kept.items()):
+            if first <= path <= batch.paths[-1]:
+                self._room += len(self._kept.pop(first).text)
 
-    def _read(self, path: str) -> bytes:
-        self._poll()
+    def _text(self, path: str, unreadable: dict[str, str]) -> bytes:
+        if path in self._buffers:
+            return self._buffers[path]
         try:
-            found = read_regular(path, MAX_FILE_BYTES)
+            return clean(read_listed(path))
         except Unreadable as error:
-            self._on_unreadable(path, str(error))
+            unreadable[path] = str(error)
             return b""
-        return found[0] if found else b""
+
+    def _keep(self, batch: _Batch) -> None:
+        if replaced := self._kept.get(batch.paths[0]):
+            self._room += len(replaced.text)
+        self._kept[batch.paths[0]] = batch
+        self._room -= len(batch.text)
 
     def _condense(self) -> None:
-        for path, text in self._kept.items():
+        for batch in [batch for first, batch in self._kept.items() if is_header(first)]:
             self._poll()
-            self._kept[path] = words = b" ".join(words_of(text))
-            self._room += len(text) - len(words)
+            self._keep(batch.condensed())

@@ -12,6 +12,7 @@ from msgspec.msgpack import decode, encode
 from xrefd.config.profile import Macros
 from xrefd.store.keys import reader_version
 from xrefd.workspace.jobs import Job, Result, extract, receive, scan, send
+from xrefd.workspace.machine import hold_on_to_memory
 from xrefd.workspace.reading import read_source
 
 MEMORY_LIMIT = 3 << 30
@@ -21,6 +22,7 @@ _NICENESS = 10
 def main() -> None:
     replies = become_background_process()
     _restrain()
+    hold_on_to_memory()
     gc.disable()  # a file's facts are many small objects that all die together
     with suppress(BrokenPipeError):
         send(replies, reader_version())
@@ -40,7 +42,7 @@ def _do(job: Job) -> list[Result]:
 def _extract(path: bytes, macros: Macros, job: Job) -> Result:
     source = read_source(os.fsdecode(path))
     _die_after(job.patience * (1 + 2 * len(source.text if source else b"") / 1e6))
-    result = extract(path, source, macros, job.exports_only)
+    result = extract(path, source, macros)
     _die_after(0)
     gc.collect(0)  # all that is left of this file
     return result

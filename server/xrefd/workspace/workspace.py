@@ -20,6 +20,7 @@ from xrefd.workspace.roots import find_project, find_root, is_too_wide
 
 if TYPE_CHECKING:
     from xrefd.store.records import TreeRecord
+    from xrefd.workspace.forks import Helpers
     from xrefd.workspace.lookups import Lookups
     from xrefd.workspace.view import TreeView
 
@@ -141,7 +142,7 @@ class Workspace:
         return self.view().paths
 
     def files_named(self, base_name: str) -> Sequence[str]:
-        return self.view().named.get(base_name, ())
+        return self.view().files_named(base_name)
 
     def text(self, path: str) -> bytes:
         files = self._files
@@ -181,6 +182,12 @@ class Workspace:
     def files_with_word(self, word: str, *, headers_only: bool = False) -> Sequence[str]:
         return self._look_up(lambda lookups: lookups.files_with_word(word, headers_only))
 
+    def is_ready(self) -> bool:
+        return self.includers("") is not None
+
+    def is_done(self) -> bool:
+        return self.exporters("") is not None
+
     def includers(self, base_name: str) -> Sequence[str] | None:
         return self._look_up(lambda lookups: lookups.includers(base_name))
 
@@ -196,9 +203,29 @@ class Workspace:
     def keep_derived(self, key: str, value: bytes) -> None:
         self.store.put({derived_key(key): value})
 
+    def apart(self, work: Callable[[], _Answer]) -> _Answer:
+        return self.helpers.apart(work)
+
     def check_cancelled(self) -> None:
         if self.is_cancelled():
             raise Cancelled
+
+    # Other processes
+
+    @property
+    def helpers(self) -> "Helpers":
+        """For work that reads the tree."""
+        from xrefd.workspace.forks import Helpers
+
+        return Helpers(self.check_cancelled, self._state, self._detach)
+
+    def _state(self) -> object:
+        """A file that a helper finds changed or unusable must be found so here too."""
+        return self.generation, len(self._files.unreadable), len(self._facts.failures)
+
+    def _detach(self) -> None:
+        """Both lead to other threads, which a fork does not copy."""
+        self.is_cancelled, self.on_stale = bool, bool
 
     # The index
 
@@ -206,6 +233,12 @@ class Workspace:
     def reader(self) -> bytes:
         """Names the code and the macros that this tree's facts are read with."""
         return self._facts.reader
+
+    @property
+    def has_stored_facts(self) -> bool:
+        """As far as is known without listing the tree."""
+        segments = self._view.index.segments if self._view else ()
+        return any(segment.reader == self.reader for segment in segments)
 
     def view(self) -> "TreeView":
         """The first call lists the tree, or checks its stored index against the disk."""

@@ -5,20 +5,23 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
 
+from msgspec.msgpack import encode
+
 from xrefd.binding.tablegen.declarations import Declarations
 from xrefd.binding.tablegen.symbols import Expansion
-from xrefd.expansion.tablegen.caches import by_content
+from xrefd.expansion.tablegen.caches import by_content, code_version, digest, load
 from xrefd.expansion.tablegen.catalog import catalog_source
 from xrefd.expansion.tablegen.rules import Generator, Rules
 from xrefd.expansion.tablegen.units import Files, nearest
 from xrefd.model.sources import Sources
 from xrefd.text import word_offsets
 
+_SUFFIXES = (".td", ".TD", ".Td", ".tD")
 _ROOTS_KEPT = 2  # a target's syntax trees take up to 60 MB
 
 
 def is_tablegen(path: str) -> bool:
-    return path[-3:].lower() == ".td"
+    return path.endswith(_SUFFIXES)
 
 
 @cache
@@ -53,7 +56,7 @@ class Roots:
     def paths(self) -> list[str]:
         listing, last = self._sources.paths(), Roots._last_listing
         if listing is not last[0]:
-            Roots._last_listing = last = listing, list(filter(is_tablegen, listing))
+            Roots._last_listing = last = listing, [p for p in listing if p.endswith(_SUFFIXES)]
         return last[1]
 
     @cached_property
@@ -65,7 +68,7 @@ class Roots:
 
     def with_word(self, word: str) -> list[str]:
         sources, wanted = self._sources, word.encode()
-        is_indexed = sources.includers("") is not None
+        is_indexed = sources.is_ready()
         # With no index, reading these files alone beats a search of the whole tree.
         paths = filter(is_tablegen, sources.files_with_word(word)) if is_indexed else self.paths
         return [path for path in paths if next(word_offsets(sources.text(path), wanted), -1) >= 0]
@@ -123,9 +126,18 @@ class Roots:
                     return near[0]
         if generator and generator.scopes:  # a target; spare it the parse below
             return None
-        if self.declarations(path).knows_parents_in(path):
+        if self._stands_alone(path):
             return None
         return nearest(self._includers(path, self.paths), path)
+
+    def _stands_alone(self, path: str) -> bool:
+        read = digest(repr((code_version(__file__), self.files.contents(path))).encode())
+        key = f"tablegen-stands-alone:{read}"
+        known = load(self._sources, key, bool)
+        if known is None:
+            known = self.files.work_on(path, lambda: self.declarations(path).knows_parents_in(path))
+            self._sources.keep_derived(key, encode(known))
+        return known
 
     def _includers(self, path: str, candidates: Sequence[str]) -> list[str]:
         for candidate in candidates:

@@ -2,8 +2,7 @@
 
 import os
 import re
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -18,6 +17,7 @@ from xrefd.expansion.tablegen.rules import CodeRule
 from xrefd.expansion.tablegen.templates import fill
 from xrefd.expansion.tablegen.units import nearest
 from xrefd.model.dialects import Snippet
+from xrefd.model.paths import starting_with
 from xrefd.model.sources import SOURCE_SUFFIXES, suffix_of
 from xrefd.model.symbols import Container
 from xrefd.syntax.tablegen import tree
@@ -87,13 +87,8 @@ class SnippetFinder:
 
     def snippets(self, path: str, word: str = "") -> list[Snippet]:
         if path not in self._found:
-            files = self._roots.files
-            key = f"tablegen-snippets:{self._inputs}:{files.relative(path)}"
-            found = load(self._sources, key, list[_Found])
-            if found is None:
-                found = self._find(path)
-                self._sources.keep_derived(key, msgspec.msgpack.encode(found))
-            self._found[path] = found
+            found = load(self._sources, self._key(path), list[_Found])
+            self._found[path] = self._find_and_store(path) if found is None else found
         text, wanted = self._sources.text(path), word.encode()
         return [
             Snippet(each.start, each.end, each.container, context, each.prefix, each.suffix)
@@ -101,6 +96,18 @@ class SnippetFinder:
             if text.find(wanted, each.start, each.end) >= 0
             and (context := self._context(each.contexts))
         ]
+
+    def _key(self, path: str) -> str:
+        return f"tablegen-snippets:{self._inputs}:{self._roots.files.relative(path)}"
+
+    def _find_and_store(self, path: str) -> list[_Found]:
+        """Reading the root is most of the work, so the files beside it are done too."""
+        files, folder = self._roots.files, os.path.join(os.path.dirname(self._root), "")
+        paths = {path, *(each for each in files.unit(self._root).paths if each.startswith(folder))}
+        found = files.work_on(self._root, lambda: {each: self._find(each) for each in paths})
+        for each, snippets in found.items():
+            self._sources.keep_derived(self._key(each), msgspec.msgpack.encode(snippets))
+        return found[path]
 
     @cached_property
     def _inputs(self) -> str:
@@ -242,8 +249,9 @@ class SnippetFinder:
         read: set[str] = set()
         found = []
         for folders in zip(folders_above(self._root), folders_above(mirror), strict=False):
-            prefixes = tuple(os.path.join(os.path.normpath(each), "") for each in folders)
-            near = [p for p in _below(paths, prefixes) if suffix_of(p) in SOURCE_SUFFIXES]
+            prefixes = dict.fromkeys(os.path.join(os.path.normpath(each), "") for each in folders)
+            below = (path for prefix in prefixes for path in starting_with(paths, prefix))
+            near = [path for path in below if suffix_of(path) in SOURCE_SUFFIXES]
             for path in [each for each in near if each not in read][: _MAX_FILES_NEAR - len(read)]:
                 read.add(path)
                 if generated.encode() not in self._sources.text(path):
@@ -255,12 +263,6 @@ class SnippetFinder:
             if found or len(read) >= _MAX_FILES_NEAR or len(folders[0]) <= len(root):
                 break
         return found[0] if found else ""
-
-
-def _below(paths: Sequence[str], prefixes: tuple[str, ...]) -> Iterator[str]:
-    for prefix in dict.fromkeys(prefixes):
-        start = bisect_left(paths, prefix)
-        yield from paths[start : bisect_left(paths, prefix + "\U0010ffff")]
 
 
 def _is_word(character: str) -> bool:

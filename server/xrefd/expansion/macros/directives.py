@@ -76,6 +76,7 @@ class ScannedFile:
         self.pieces: list[Piece] = []
         self.changes: dict[bytes, list[Piece]] = {}  # each macro's `#define`s and `#undef`s
         self.list_includes: list[Piece] = []  # those that may be lists, and so undefine macros
+        self.in_force_at_end: dict[bytes, Piece] | None = None  # once they are worked out
         self._split()
         self._link_conditionals()
 

@@ -99,8 +99,18 @@ class Preprocessor:
             may_be_undone = any(first.end < piece.start < self._offset for piece in includes)
             if len(changes) == 1 and first.keyword == b"define" and not may_be_undone:
                 return first
+            if self._alone and not includes and self._offset == len(self._file.text):
+                return self._in_force_at_end().get(name)
             self._replay()
         return self._macros.get(name) or self._possible.get(name)
+
+    def _in_force_at_end(self) -> dict[bytes, Piece]:
+        """They depend on the header's text alone, and many sites ask."""
+        if self._file.in_force_at_end is None:
+            self._replay()
+            defined = {name: piece for name, piece in self._macros.items() if piece}
+            self._file.in_force_at_end = self._possible | defined
+        return self._file.in_force_at_end
 
     def _outside_definition(self, name: bytes) -> Piece | None:
         """A header's macro counts only if it is still in force where that header ends."""

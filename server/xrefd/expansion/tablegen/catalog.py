@@ -102,7 +102,8 @@ def catalog_source(
         if catalog := _catalogs.get(key):
             return catalog
         if not (stored := load(sources, key, _Stored)):
-            sources.keep_derived(key, encoded := _encode(_expand(files, root, generator)))
+            encoded = files.work_on(root, lambda: _encode(_expand(files, root, generator)))
+            sources.keep_derived(key, encoded)
             stored = decode(encoded, type=_Stored)
         catalog = Catalog(stored)
         return _catalogs.keep(key, catalog, len(catalog.records) + len(catalog.classes) + 100)

@@ -1,8 +1,9 @@
 """A unit is a root file with all that it includes, after `#ifdef`. Finding one needs no parse."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import takewhile
+from typing import TypeVar
 
 from msgspec import Struct
 
@@ -12,6 +13,8 @@ from xrefd.model.sources import Sources, is_test
 from xrefd.syntax.tablegen.directives import Directive, blank, scan_directives
 from xrefd.syntax.tablegen.tree import Document
 
+LARGE_UNIT = 400_000  # bytes; its syntax trees and records take up to fifty times that
+_Result = TypeVar("_Result")
 _directives_of = by_content(scan_directives)
 
 
@@ -80,6 +83,11 @@ class Files:
         """Names all that the root reads, in a form that is the same in every worktree."""
         paths = (inclusion.path for inclusion in self.unit(root).inclusions)
         return [(self.relative(path), digest_of(self.sources.text(path))) for path in paths]
+
+    def work_on(self, root: str, work: Callable[[], _Result]) -> _Result:
+        """For work that reads all of the root, and has a small result."""
+        size = sum(len(self.sources.text(path)) for path in self.unit(root).paths)
+        return self.sources.apart(work) if size > LARGE_UNIT else work()
 
     def enabled_document(self, inclusion: Inclusion) -> Document:
         text = self.sources.text(inclusion.path)

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 
 from xrefd.model.facts import NONE, Decl, Flag, Form, Key, Site
+from xrefd.model.sources import LIST_SUFFIXES
 from xrefd.model.symbols import Kind
 from xrefd.syntax.cpp.builder import Body, Builder
 from xrefd.syntax.cpp.lexer import KEYWORDS, Directive, words_in
@@ -11,7 +12,6 @@ from xrefd.text import IDENTIFIER
 
 _DEFINITION = re.compile(rb"\s*+(%b)(?:\(([^)]*+)\))?\s*+" % IDENTIFIER)
 _HEADER = re.compile(rb'\s*+["<]([^">]++)[">]')
-_LISTS = (".def", ".inc")
 _INCLUDES = frozenset({b"include", b"include_next", b"import"})
 
 
@@ -29,7 +29,7 @@ def read_directives(b: Builder, text: bytes, directives: list[Directive]) -> Non
             _define(b, directive)
         elif directive.word in _INCLUDES and (header := _HEADER.match(text, directive.rest)):
             spelling = header[1].decode()
-            if b.scope or spelling.endswith(_LISTS):
+            if b.scope or spelling.endswith(LIST_SUFFIXES):
                 b.add_site(Site(directive.start, directive.end, True, spelling), b.scope)
         else:
             form = Form.LOOSE if directive.word == b"pragma" else Form.MACRO
