@@ -19,6 +19,7 @@ WIDE_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, *_UTF32_BOMS)
 # Kana and common kanji start with bytes that are control codes in Latin-1.
 _SHIFT_JIS_SIGN = rb"[\x81-\x9f][\x80-\xfc\\]|[\x81-\x83][\x40-\x7e]"
 _ESCAPES_TO_LATIN1 = {0xDC00 + byte: byte for byte in range(128, 256)}
+_SHORT_WORD = 3
 _WORD_TAIL = re.compile(rb"[\w$\x80-\xff]*")
 
 
@@ -54,6 +55,11 @@ def _as_utf8(raw: bytes) -> bytes:
 def word_offsets(text: bytes, word: bytes, start: int = 0, end: int | None = None) -> Iterator[int]:
     """Where the whole word stands, in comments and strings too."""
     size, length = len(word), len(text)
+    if 0 < size < _SHORT_WORD:  # it is inside most longer words, too many to turn down one by one
+        edge, last = rb"[\w$\x80-\xff]", length if end is None else end
+        whole = re.compile(rb"%b(?<!%b%b)(?!%b)" % (re.escape(word), edge, b"." * size, edge))
+        yield from (m.start() for m in whole.finditer(text, start, last + 1) if m.end() <= last)
+        return
     at = text.find(word, start, end) if word else -1
     while at >= 0:
         after = at + size

@@ -5,6 +5,7 @@ import os
 import pytest
 from msgspec.structs import replace
 
+from marked import check
 from xrefd.binding.gcc.catalogue import may_be_same
 from xrefd.binding.gcc.dialect import MachineDescriptions
 from xrefd.binding.gcc.hooks import hook_implementations
@@ -393,3 +394,21 @@ def test_hooks(tree):
     assert functions("no_such_hook") == []
     tree.rebuild(target="two")
     assert functions("rtx_costs") == [("hooks.cc", 2)]
+
+
+def test_a_member_is_told_from_the_generators_parameter_of_its_name(tmp_path):
+    check(
+        tmp_path,
+        """
+        --- .xrefd.toml
+        profile = "gcc"
+        --- gcc/rtl.def
+        --- gcc/config/one/one.cc
+        #include "one.h"
+        --- gcc/config/one/one.h
+        struct frame { int «member:operands»; } *current;
+        --- gcc/config/one/one.md
+        (define_expand "plain" [] "" { emit (operands[0]); })
+        (define_expand "both" [] "" { emit (operands[current-> «member:operands»]); })
+        """,
+    )

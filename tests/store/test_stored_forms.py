@@ -27,7 +27,8 @@ def test_stored_facts_equal_fresh_ones(units):
     text = "".join(UNIT.format(n, "gap " * 10 * n) for n in range(units)).encode()
     fresh = read_facts(text, Macros(), False)
     stored = StoredFacts(decode_entry(pack(fresh)))
-    assert (stored.exports, stored.errors) == (fresh.exports, fresh.errors)
+    assert {key: list(found) for key, found in stored.exports.items()} == fresh.exports
+    assert stored.errors == fresh.errors
     for name in ("scopes", "decls", "uses"):
         table, expected = getattr(stored, name), getattr(fresh, name)
         assert list(table) == [table[index] for index in range(len(table))] == expected

@@ -1,5 +1,7 @@
 """Between records and C++, in both directions."""
 
+import sys
+
 import pytest
 from tablegen_trees import (  # noqa: F401
     LLVM_19,
@@ -11,9 +13,9 @@ from tablegen_trees import (  # noqa: F401
 )
 
 from marked import check
-from xrefd.expansion.tablegen import catalog
-from xrefd.expansion.tablegen.caches import Recent
+from xrefd.expansion.tablegen import catalog, units
 from xrefd.expansion.tablegen.expander import Expander
+from xrefd.model.lru import SizedCache
 
 TREE = (
     TARGET_TD
@@ -153,7 +155,7 @@ def expansions(monkeypatch):
     """One entry for each expansion that runs."""
     runs, run = [], Expander.run
     monkeypatch.setattr(Expander, "run", lambda self: runs.append(run(self)))
-    monkeypatch.setattr(catalog, "_catalogs", Recent(0))
+    monkeypatch.setattr(catalog, "_catalogs", SizedCache(0))
     return runs
 
 
@@ -166,6 +168,14 @@ def test_a_miss_expands_nothing(tmp_path, expansions):
     assert not expansions
     assert dialect.generated("llvm::Other", "ADDri", str(tmp_path / TOY))
     assert len(expansions) == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="copies are made only on Linux")
+def test_a_large_root_is_expanded_in_another_process(tmp_path, expansions, monkeypatch):
+    monkeypatch.setattr(units, "LARGE_UNIT", 0)
+    dialect, _ = open_dialect(tmp_path, TREE)
+    assert dialect.generated("TY", "ADDri", str(tmp_path / TOY))
+    assert not expansions
 
 
 def test_expansions_are_stored_until_a_file_that_they_read_changes(tmp_path, expansions):

@@ -69,3 +69,13 @@ def test_words_are_whole():
     text = "size sizes _size $size size2 ésize (size)".encode()
     assert list(word_offsets(text, b"size")) == [0, len(text) - 5]
     assert word_around(text, 4) == (0, 4)
+
+
+@seeded
+@given(st.text("ab é$.\n", max_size=30), st.text("ab$", min_size=1, max_size=4), st.data())
+def test_words_of_any_length_are_found_in_any_span(text, word, data):
+    text, word = text.encode(), word.encode()
+    start, end = sorted(data.draw(st.integers(0, len(text))) for _ in range(2))
+    words = re.finditer(rb"[^ .\n]+", text)
+    inside = [m.start() for m in words if m[0] == word and start <= m.start() and m.end() <= end]
+    assert list(word_offsets(text, word, start, end)) == inside

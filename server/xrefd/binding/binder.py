@@ -19,8 +19,9 @@ from xrefd.binding.entities import (
     Substitution,
     Type,
 )
+from xrefd.binding.expansions import Expansions
 from xrefd.binding.exports import Exports
-from xrefd.binding.generated import Expansions, GeneratedNames
+from xrefd.binding.generated import GeneratedNames
 from xrefd.binding.identity import Identity
 from xrefd.binding.includes import IncludeGraph, View
 from xrefd.binding.inference import Types

@@ -4,12 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from xrefd.binding.entities import ENUM, Entity, File, Host, Type, placeholder
-from xrefd.model.facts import FileFacts, Key, Site
+from xrefd.binding.expansions import TreeHost
+from xrefd.model.facts import Key, Site
 from xrefd.model.sources import LIST_SUFFIXES, is_header
-from xrefd.model.symbols import RECORD_KINDS, Kind, Place
+from xrefd.model.symbols import Kind, Place
 from xrefd.syntax.cpp.includes import scan_includes
 
 if TYPE_CHECKING:
@@ -21,51 +22,7 @@ _MACRO_CALL = re.compile(
 )
 _WORD = re.compile(rb"[A-Za-z_]\w+")
 _MEMORY_A_BYTE = 8  # of expanded text, in the units of `Binder.weight`
-_BYTES_A_SITE = 200
-_MOST_BYTES_KEPT = 1_500_000  # of expanded text
 _LONGEST_NAME = 200  # that a macro call is expected to paste together
-
-
-class Expanded(NamedTuple):
-    """It outlives a binder, and holds while the files that it read are unchanged."""
-
-    facts: FileFacts
-    origins: dict[int, tuple[Place, ...]]  # by the offset of each declaration
-    size: int  # of the text; 0 if nothing came of it
-    cut: str | None
-    read: dict[str, int]  # the hash of each file's text
-
-
-class Expansions:
-    def __init__(self) -> None:
-        self.known: dict[tuple[str, int], Expanded] = {}
-        self.cuts: set[str] = set()
-        self._size = 0
-
-    def keep(self, path: str, site: Site, expanded: Expanded) -> None:
-        self._size += expanded.size + _BYTES_A_SITE
-        if self._size > _MOST_BYTES_KEPT:
-            self.known, self._size = {}, 0
-        self.known[path, site.start] = expanded
-
-
-class _Host:
-    """What the preprocessor asks of the tree."""
-
-    def __init__(self, binder: "Binder") -> None:
-        self._binder = binder
-        self.read: dict[str, int] = {}
-
-    def text(self, path: str) -> bytes:
-        text = self._binder.sources.text(path)
-        self.read[path] = hash(text)
-        return text
-
-    def resolve_include(self, spelling: str, angled: bool, from_path: str) -> Sequence[str]:
-        return self._binder.graph.resolve(spelling, angled, from_path)
-
-    def find_macro(self, name: str, from_path: str) -> tuple[str, int] | None:
-        return self._binder.generated.macro_seen_from(name, from_path)
 
 
 class GeneratedNames:
@@ -111,37 +68,16 @@ class GeneratedNames:
         return known[site.start]
 
     def _expand(self, host: Host, site: Site) -> File | None:
-        from xrefd.expansion.macros.sites import expand_site
-
-        binder, path = self._binder, host.file.path
-        scope = host.file.scopes[host.scope]
-        known = binder.expansions.known.get((path, site.start))
-        if known is None or any(hash(binder.sources.text(p)) != h for p, h in known.read.items()):
-            tree = _Host(binder)
-            tree.text(path)
-            expansion = expand_site(tree, path, site)
-            opening = "".join(f"namespace {name} {{" for name in scope.namespace.split("::")[:-1])
-            if scope.kind is Kind.ENUM:
-                opening += "enum {"
-            elif scope.kind in RECORD_KINDS:
-                opening += f"struct {host.file.decls[scope.owner].name} {{"
-            body = expansion.text.lstrip(b", \n").rjust(len(expansion.text))
-            closing = b"\n" + b";" * (scope.kind is not Kind.ENUM) + b"};" * opening.count("{")
-            facts = binder.read(opening.encode() + body + closing)
-            start = len(opening.encode())
-            named = (decl.offset for decl in facts.decls if decl.kind is not Kind.PARAMETER)
-            origins = {offset: expansion.origins(offset - start) for offset in named}
-            known = Expanded(facts, origins, len(body.strip()), expansion.cut, tree.read)
-            binder.expansions.keep(path, site, known)
-        if known.cut:
-            binder.expansions.cuts.add(known.cut)
-        file = File(path, known.facts)
-        file.top = scope.namespace.count("::") + (scope.kind is not Kind.NAMESPACE)
-        if not known.size or file.top >= len(file.scopes):
+        binder, scope = self._binder, host.file.scopes[host.scope]
+        known = binder.expansions.at(binder, host, site)
+        if known.facts is None:
             return None
-        file.host = host
+        file = File(host.file.path, known.facts)
+        file.top = scope.namespace.count("::") + (scope.kind is not Kind.NAMESPACE)
+        if file.top >= len(file.scopes):
+            return None
+        file.host, file.origins = host, known.origins
         binder.weight += _MEMORY_A_BYTE * known.size
-        file.origins = lambda offset: known.origins.get(offset, ())
         return file
 
     def _may_list(self, file: File, site: Site, name: str) -> bool:
@@ -151,7 +87,7 @@ class GeneratedNames:
         if key not in self._vocabularies:
             from xrefd.expansion.macros.vocabulary import Vocabulary
 
-            self._vocabularies[key] = Vocabulary(_Host(self._binder), file.path, site.name)
+            self._vocabularies[key] = Vocabulary(TreeHost(self._binder), file.path, site.name)
         return self._vocabularies[key].may_make(name)
 
     def _declared(self, host: Host, site: Site, name: str) -> list[Entity]:

@@ -183,7 +183,9 @@ class IncludeGraph:
         return edges
 
     def includes(self, asker: str, path: str) -> bool:
-        """Directly, and by its own name. It follows none of the asker's other includes."""
+        """Directly. It follows none of the asker's other includes."""
+        if asker in self._edges:
+            return path in self._edges[asker]
         name = path[path.rfind("/") + 1 :]
         return any(
             path in self.resolve(include.spelling, include.angled, asker)

@@ -1,6 +1,6 @@
 """What each occurrence of a word in a file means: the binder's result as plain data."""
 
-from collections.abc import Iterator
+import re
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -21,6 +21,7 @@ from xrefd.model.symbols import (
     Role,
     Symbol,
 )
+from xrefd.syntax.cpp.lexer import code_of
 from xrefd.text import word_offsets
 
 _VARIABLES = (Kind.LOCAL, Kind.PARAMETER)
@@ -191,16 +192,35 @@ def snippet_file(binder: Binder, dialect: Dialect, path: str, snippet: Snippet) 
 
 
 def meanings_in_snippets(
-    binder: Binder, dialect: Dialect, path: str, word: str, sought: Kind | None = None
-) -> Iterator[Meaning]:
+    binder: Binder, dialect: Dialect, path: str, word: str, sought: Sought
+) -> tuple[list[Meaning], int]:
+    """As `meanings_in`, for the C++ inside a dialect's file."""
     text, needle = binder.sources.text(path), word.encode()
+    meanings, skipped = [], 0
     for snippet in dialect.snippets(path, word):
         offsets = list(word_offsets(text, needle, snippet.start, snippet.end))
-        if offsets:
-            file, shift = snippet_file(binder, dialect, path, snippet)
-            for offset in offsets:
-                index = file.facts.use_at(offset - shift)
-                if index != NONE:
-                    meaning = meaning_of(binder, file, index, sought)
-                    meaning.offset, meaning.container = offset, snippet.container
-                    yield meaning
+        if not offsets:
+            continue
+        if sought.only_member and (count := _parameter_uses(dialect, path, snippet, word)):
+            skipped += count
+            continue
+        file, shift = snippet_file(binder, dialect, path, snippet)
+        for offset in offsets:
+            index = file.facts.use_at(offset - shift)
+            if index != NONE:
+                meaning = meaning_of(binder, file, index, sought.also)
+                meaning.offset, meaning.container = offset, snippet.container
+                meanings.append(meaning)
+    return meanings, skipped
+
+
+def _parameter_uses(dialect: Dialect, path: str, snippet: Snippet, word: str) -> int:
+    """0 unless every use of the word is plainly the parameter that the generator declares.
+    GCC has `operands` in tens of thousands of snippets, and this spares parsing them."""
+    name = re.escape(word)
+    if not re.search(rf"[\w>][ *&]+{name}[,)]", snippet.prefix):
+        return 0
+    code = code_of(dialect.snippet_text(path, snippet))
+    if re.search(rf"(?:\.|->|::)\s*{name}\b|struct|class|union|offsetof".encode(), code):
+        return 0
+    return sum(1 for _ in word_offsets(code, word.encode()))

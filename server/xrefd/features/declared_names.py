@@ -5,6 +5,7 @@ The index holds only hashes of names. These lists are made from its facts, and s
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -14,11 +15,12 @@ from xrefd.binding.entities import word_of
 from xrefd.binding.scopes import spelled
 from xrefd.features.outline import is_listed, outline
 from xrefd.features.project import Project
-from xrefd.model.sources import DIALECT_SUFFIXES, is_test, suffix_of
+from xrefd.model.sources import DIALECT_SUFFIXES, is_test, is_test_program, suffix_of
 from xrefd.model.symbols import Kind, OutlineItem, Place
 from xrefd.store.compression import compress, decompress
 from xrefd.store.keys import DIGEST_BYTES, digest
 from xrefd.store.records import Segment
+from xrefd.workspace.machine import PATIENCE, seconds_to_parse
 from xrefd.workspace.view import TreeView
 
 _FORMAT = 1  # part of each stored key: raise it when a page's contents change
@@ -71,6 +73,7 @@ class DeclaredNames:
         self._wanted: dict[str, list[str]] = {}  # the files of each of the index's pages, by key
         self._pages: dict[str, Page] = {}
         self._sections: dict[str, list[bytes]] = {}  # of a page that is half made
+        self._postponed: set[str] = set()
         self._loose: dict[str, tuple[int, Page]] = {}
 
     def pages(self) -> list[Page]:
@@ -81,10 +84,13 @@ class DeclaredNames:
         self._follow_index()
         return len(self._pages) * _FILES_A_PAGE, len(self._wanted) * _FILES_A_PAGE
 
-    def step(self) -> bool:
-        """Read one more indexed file, or one stored page. False once there is none left."""
+    def step(self, *, with_tests: bool = True) -> bool:
+        """Read a little more of the index, or one stored page. False once there is none left.
+
+        Pages of test programs are slow to make, since the index has not parsed most of those."""
         self._follow_index()
-        key = next((key for key in self._wanted if key not in self._pages), None)
+        left = (key for key in self._wanted if key not in self._pages)
+        key = next((key for key in left if with_tests or key not in self._postponed), None)
         if key is None:
             return False
         workspace, paths = self._project.workspace, self._wanted[key]
@@ -92,25 +98,52 @@ class DeclaredNames:
             stored = workspace.derived(key)
             self._sections[key] = decode(decompress(stored), type=list[bytes]) if stored else []
         sections = self._sections[key]
-        if len(sections) < len(paths):
-            path = paths[len(sections)]
-            is_as_indexed = workspace.view().place_of(path) is not None
-            sections.append(self._section(path) if is_as_indexed else b"")
+        if rest := paths[len(sections) :]:
+            if not with_tests and _is_all_tests(paths, workspace.root):
+                self._postponed.add(key)
+            elif is_test_program(rest[0], workspace.root):
+                self._add_contained(sections, rest)
+            else:
+                sections.append(self._indexed_section(rest[0]))
             if len(sections) == len(paths) and not _gaps(paths, sections):
                 workspace.keep_derived(key, compress(encode(sections)))
         if len(sections) == len(paths):
             self._pages[key] = Page(paths, self._sections.pop(key), workspace.root)
+            self._postponed.discard(key)
         self._project.trim()
         return True
 
-    def unindexed(self) -> list[str]:
+    def _add_contained(self, sections: list[bytes], paths: Sequence[str]) -> None:
+        """No worker may have tried these files, and one could crash or stall the parser."""
+        workspace = self._project.workspace
+
+        def seconds(path: str) -> float:
+            return seconds_to_parse(workspace.text(path) if path else b"", PATIENCE)
+
+        with closing(workspace.helpers.contained(self._indexed_section, paths, seconds)) as made:
+            for path, section in zip(paths, made, strict=True):
+                if section is None:
+                    workspace.skip(path, "it crashed or stalled the parser")
+                sections.append(section or b"")
+
+    def _indexed_section(self, path: str) -> bytes:
+        """Empty if the file is not as it was indexed, which reading it may bring to light."""
+        view = self._project.workspace.view()
+        section = self._section(path) if view.place_of(path) else b""
+        return section if view.place_of(path) else b""
+
+    def postponed(self) -> list[str]:
+        """The tests that `step` has passed over."""
+        return [path for key in self._postponed for path in self._wanted[key] if path]
+
+    def unindexed(self, also: Sequence[str] = ()) -> list[str]:
         """The files that `step` does not cover, and that have not been read as they are now."""
         workspace = self._project.workspace
         view = workspace.view()
         behind = [s for s in view.index.segments if s.reader != workspace.reader]
         waiting = (path for s in behind for _, path in s.files() if path not in view.masked)
         gaps = (path for page in self._pages.values() for path in page.gaps)
-        paths = list(dict.fromkeys([*view.loose, *gaps, *waiting]))
+        paths = list(dict.fromkeys([*view.loose, *gaps, *waiting, *also]))
         self._loose = {path: self._loose[path] for path in paths if path in self._loose}
         return [
             path
@@ -128,7 +161,7 @@ class DeclaredNames:
         workspace = self._project.workspace
         if (view := workspace.view()) is self._view:
             return
-        self._view, self._sections = view, {}
+        self._view, self._sections, self._postponed = view, {}, set()
         self._wanted = {
             self._key(segment, first): segment.paths[first : first + _FILES_A_PAGE]
             for segment in view.index.segments
@@ -156,6 +189,10 @@ class DeclaredNames:
                 if isinstance(decl.qualifier, int):  # so that a search within a class finds it
                     names.add(facts.uses[decl.qualifier].name)
         return "\n".join(["", *sorted(names - {""}), ""]).lower().encode(errors="replace")
+
+
+def _is_all_tests(paths: Sequence[str], root: str) -> bool:
+    return len(paths) == _FILES_A_PAGE and all(is_test(path, root) for path in paths if path)
 
 
 def _gaps(paths: Sequence[str], sections: Sequence[bytes]) -> list[str]:

@@ -1,14 +1,14 @@
 """A workspace, with the analysis of its present state."""
 
 from xrefd.binding.binder import Binder
-from xrefd.binding.generated import Expansions
+from xrefd.binding.expansions import Expansions
 from xrefd.binding.includes import IncludeGraph
 from xrefd.binding.reach import Reach
 from xrefd.features.remembered import Remembered
 from xrefd.model.dialects import Dialect
+from xrefd.model.lru import SizedCache
 from xrefd.model.sources import DIALECT_SUFFIXES, suffix_of
 from xrefd.model.symbols import Symbol
-from xrefd.workspace.lru import SizedCache
 from xrefd.workspace.workspace import Workspace
 
 # A binder keeps every header that it touched. Past this many bytes of facts it starts afresh.

@@ -201,7 +201,7 @@ class _Search:
     def _meanings(self, path: str, word: str) -> tuple[list[Meaning], int]:
         binder = self.project.binder
         if dialect := self.project.dialect_for(path):
-            return list(meanings_in_snippets(binder, dialect, path, word, self.sought.also)), 0
+            return meanings_in_snippets(binder, dialect, path, word, self.sought)
         if suffix_of(path) not in CPP_SUFFIXES and path != self.home:
             return [], 0
         return meanings_in(binder, path, word, self.sought, self.span)

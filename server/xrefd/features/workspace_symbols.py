@@ -21,7 +21,7 @@ _BYTES_PARSED_A_QUERY = 500_000  # about half a second, while the index is being
 class Found(NamedTuple):
     symbols: list[Declared]  # the best first
     is_cut: bool  # there may be more
-    unread: int  # files that were left for the index to read
+    unread: int  # files that were left to be read in the background
 
 
 class _Candidate(NamedTuple):
@@ -49,17 +49,21 @@ def workspace_symbols(
         candidates = list(islice(_candidates(pages, scopes, pattern), _MOST_CANDIDATES))
         if not search.take(sorted(candidates)) or len(candidates) == _MOST_CANDIDATES:
             return Found(search.found[:MOST_RESULTS], True, unread)
+    is_behind = unread > len(names.postponed())
     is_spelled = any(symbol.name == name for symbol in search.found)
-    generated = [] if is_spelled or unread else _generated(project, query.strip())
+    generated = [] if is_spelled or is_behind else _generated(project, query.strip())
     return Found(generated + search.found, False, unread)
 
 
 def _read_names(project: Project, names: DeclaredNames, word: str, on_file: OnFile | None) -> int:
     """Returns the number of files left unread. Those that hold the very word are read first."""
-    while names.step():
+    while names.step(with_tests=False):
         if on_file:
             on_file((), *names.progress())
-    workspace, waiting = project.workspace, names.unindexed()
+    workspace, tests = project.workspace, set(names.postponed())
+    holders = workspace.files_with_word(word) if tests and word.isidentifier() else ()
+    wanted_tests = [path for path in holders if path in tests]
+    waiting = names.unindexed(also=wanted_tests)
     if len(waiting) > MOST_RESULTS:
         opened = set(workspace.open_paths())
         likely = set(workspace.files_with_word(word)) if word.isidentifier() else set()
@@ -67,10 +71,10 @@ def _read_names(project: Project, names: DeclaredNames, word: str, on_file: OnFi
     budget = _BYTES_PARSED_A_QUERY
     for done, path in enumerate(waiting):
         if budget < 0:
-            return len(waiting) - done
+            return len(waiting) - done + len(tests) - len(wanted_tests)
         names.read(path)
         budget -= len(workspace.text(path))
-    return 0
+    return len(tests) - len(wanted_tests)
 
 
 def _patterns(name: bytes) -> Iterator[re.Pattern[bytes]]:

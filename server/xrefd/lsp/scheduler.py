@@ -4,8 +4,8 @@ import threading
 import time
 import traceback
 from collections import deque
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from lsprotocol import types
@@ -56,7 +56,7 @@ class Scheduler:
         self._waiting: deque[_Question | _Chore] = deque()
         self._unanswered: dict[RequestId, Query] = {}
         self._running: list[Query] = []
-        self._has_news = self._is_closing = self._is_warming = False
+        self._has_news = self._is_closing = self._is_idle = False
 
     def ask(self, query: Query, handler: Handler) -> None:
         self._unanswered[query.id] = query
@@ -112,7 +112,7 @@ class Scheduler:
                 give_back_memory()
 
     def is_cancelled(self) -> bool:
-        if self._is_warming:
+        if self._is_idle:
             return self._is_needed()
         return bool(self._running) and self._running[-1].is_cancelled
 
@@ -124,20 +124,27 @@ class Scheduler:
         return bool(self._waiting) or self._has_news or self._is_closing
 
     def _warm(self) -> None:
-        self._is_warming = True
-        try:
-            with suppress(Cancelled):
-                for folder in self.folders:
-                    for _ in folder.warming.steps():
-                        folder.workspace.check_cancelled()
-        finally:
-            self._is_warming = False
+        with self._while_idle():
+            for folder in self.folders:
+                for _ in folder.warming.steps():
+                    folder.workspace.check_cancelled()
 
     def _list_names(self) -> None:
         """List the tree's names, so that the first search for a symbol need not."""
-        for folder in self.folders if self.wants_names() else ():
-            while not self._is_needed() and folder.names.step():
-                pass
+        with self._while_idle():
+            for folder in self.folders if self.wants_names() else ():
+                while folder.names.step():
+                    folder.workspace.check_cancelled()
+
+    @contextmanager
+    def _while_idle(self) -> Iterator[None]:
+        """Any request cancels the work."""
+        self._is_idle = True
+        try:
+            with suppress(Cancelled):
+                yield
+        finally:
+            self._is_idle = False
 
     def _add(self, job: _Question | _Chore) -> None:
         with self._changed:

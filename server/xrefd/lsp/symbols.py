@@ -34,7 +34,7 @@ def workspace_symbols(query: Query, request: params.Search) -> list[Json]:
             else:
                 query.notices.append("the search for symbols stopped early: type more of the name")
     if unread:
-        query.notices.append("the list of symbols is incomplete until indexing has ended")
+        query.notices.append("the list of symbols is incomplete until the tree has been read")
     return shown
 
 

@@ -4,7 +4,7 @@ A file has three tables: scopes, declarations and uses. Entries refer to each ot
 Types and expressions share one small language, `Term`, since the parser cannot tell them apart.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Final, Protocol, TypeAlias, TypeVar
 
 from msgspec import Struct
@@ -161,7 +161,7 @@ class FileFacts(Protocol):
     @property
     def uses(self) -> Table[Use]: ...
     @property
-    def exports(self) -> dict[str, list[int]]:
+    def exports(self) -> Mapping[str, Sequence[int]]:
         """What other files can look up, by `Key`. It does not depend on any body."""
 
     @property

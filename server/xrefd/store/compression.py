@@ -18,5 +18,5 @@ def compress(data: bytes) -> bytes:
     return _contexts.compressor.compress(data)
 
 
-def decompress(data: bytes) -> bytes:
+def decompress(data: bytes | memoryview) -> bytes:
     return _contexts.decompressor.decompress(data)

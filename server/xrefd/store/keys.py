@@ -65,7 +65,7 @@ def tree_prefix() -> bytes:
 
 @cache
 def _expander_version() -> bytes:
-    return digest(*_sources("expansion", "syntax", "model"))
+    return digest(*_sources("expansion", "syntax", "model", "binding/expansions.py"))
 
 
 def _sources(*names: str) -> list[bytes]:

@@ -2,21 +2,23 @@
 
 from array import array
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import count, pairwise
+from itertools import count
 from operator import sub
 from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
 
 from msgspec import Raw, Struct
-from msgspec.msgpack import Decoder, decode, encode
+from msgspec.msgpack import Decoder, encode
 
 from xrefd.model.facts import NONE, Decl, FileFacts, Scope, Table, Use
 from xrefd.store.compression import compress, decompress
 from xrefd.store.postings import hash_keys
 
-# Entries lie in blocks. An offset for each entry would make the index a third larger.
+# Entries lie in blocks, since an offset for each would make the index a third larger. Blocks lie
+# in pages, which are compressed one by one: a search touches a few pages of a large file.
 _BLOCK = 16
+_PAGE = 16 * _BLOCK
 _Entry = TypeVar("_Entry")
 
 
@@ -30,8 +32,15 @@ class FactsEntry(Struct, array_like=True, gc=False):
 
 class _PackedTable(Struct, array_like=True, gc=False):
     size: int
-    block_starts: memoryview
-    blocks: memoryview
+    pages: list[memoryview]
+
+
+class _Offsets(Struct, array_like=True, gc=False):
+    """The uses in order of offset, in a form that compresses to about a byte each."""
+
+    run_starts: memoryview  # the rank of the first one in each 256 bytes of text
+    low_bytes: bytes  # the last byte of each one's offset
+    shifts: memoryview  # each one's index, less its rank
 
 
 class _Packed(Struct, array_like=True, gc=False):
@@ -40,15 +49,14 @@ class _Packed(Struct, array_like=True, gc=False):
     uses: _PackedTable
     exports: memoryview
     errors: list[int]
-    # The uses in order of offset, in a form that compresses to about a byte each:
-    page_starts: memoryview  # the rank of the first one in each 256 bytes of text
-    low_bytes: bytes  # the last byte of each one's offset
-    shifts: memoryview  # each one's index, less its rank
+    offsets: memoryview
 
 
 decode_entry = Decoder(FactsEntry).decode
 _decode_packed = Decoder(_Packed).decode
-_split_block = Decoder(list[Raw]).decode
+_decode_offsets = Decoder(_Offsets).decode
+_decode_exports = Decoder(dict[str, tuple[int, ...]]).decode
+_split = Decoder(list[Raw]).decode
 _SCOPES, _DECLS, _USES = Decoder(Scope), Decoder(Decl), Decoder(Use)
 
 
@@ -61,21 +69,15 @@ class _FreshFacts(FileFacts, Protocol):
 def pack(facts: _FreshFacts) -> bytes:
     """An encoded `FactsEntry`."""
     facts.complete()
-    uses, index_at = list(facts.uses), facts.use_index
-    offsets = sorted(index_at)
-    pages = (offsets[-1] >> 8) + 1 if offsets else 0
     packed = _Packed(
         _pack_table(list(facts.scopes)),
         _pack_table(list(facts.decls)),
-        _pack_table(uses),
-        memoryview(encode(facts.exports)),
+        _pack_table(list(facts.uses)),
+        _compressed(facts.exports),
         facts.errors,
-        _integers([bisect_left(offsets, page << 8) for page in range(pages + 1)]),
-        bytes([offset & 0xFF for offset in offsets]),
-        _integers(list(map(sub, map(index_at.__getitem__, offsets), count()))),
+        _compressed(_offsets_of(facts.use_index)),
     )
-    exports = hash_keys(map(str.encode, facts.exports))
-    return encode(FactsEntry("", exports, compress(encode(packed))))
+    return encode(FactsEntry("", hash_keys(map(str.encode, facts.exports)), encode(packed)))
 
 
 def pack_failure(reason: str) -> bytes:
@@ -83,11 +85,26 @@ def pack_failure(reason: str) -> bytes:
 
 
 def _pack_table(entries: Sequence[object]) -> _PackedTable:
-    blocks, starts = bytearray(), [0]
-    for first in range(0, len(entries), _BLOCK):
-        blocks += encode(entries[first : first + _BLOCK])
-        starts.append(len(blocks))
-    return _PackedTable(len(entries), _integers(starts), memoryview(blocks))
+    pages = [_compressed(_runs(page, _BLOCK)) for page in _runs(entries, _PAGE)]
+    return _PackedTable(len(entries), pages)
+
+
+def _runs(entries: Sequence[object], size: int) -> list[Sequence[object]]:
+    return [entries[first : first + size] for first in range(0, len(entries), size)]
+
+
+def _offsets_of(index_at: dict[int, int]) -> _Offsets:
+    offsets = sorted(index_at)
+    runs = (offsets[-1] >> 8) + 1 if offsets else 0
+    return _Offsets(
+        _integers([bisect_left(offsets, run << 8) for run in range(runs + 1)]),
+        bytes([offset & 0xFF for offset in offsets]),
+        _integers(list(map(sub, map(index_at.__getitem__, offsets), count()))),
+    )
+
+
+def _compressed(value: object) -> memoryview:
+    return memoryview(compress(encode(value)))
 
 
 def _integers(values: list[int]) -> memoryview:
@@ -104,21 +121,23 @@ else:
 
 
 class _LazyTable(_Memo[_Entry]):
-    __slots__ = ("_blocks", "_decoder", "_size", "_starts")
+    __slots__ = ("_blocks", "_decoder", "_pages", "_size")
 
     def __init__(self, table: _PackedTable, decoder: "Decoder[_Entry]") -> None:
-        self._size, self._blocks = table.size, table.blocks
-        self._starts = table.block_starts.cast("i")
-        self._decoder = decoder
+        self._size, self._pages, self._decoder = table.size, table.pages, decoder
+        self._blocks: dict[int, list[Raw]] = {}  # of each page that has been opened
 
     def __missing__(self, index: int) -> _Entry:
         if not 0 <= index < self._size:
             if -self._size <= index < 0:
                 return self[index + self._size]
             raise IndexError(index)
-        number, place = divmod(index, _BLOCK)
-        block = _split_block(self._blocks[self._starts[number] : self._starts[number + 1]])
-        entry = self[index] = self._decoder.decode(block[place])
+        page = index // _PAGE
+        blocks = self._blocks.get(page)
+        if blocks is None:
+            blocks = self._blocks[page] = _split(decompress(self._pages[page]))
+        block = _split(blocks[index % _PAGE // _BLOCK])
+        entry = self[index] = self._decoder.decode(block[index % _BLOCK])
         return entry
 
     def __len__(self) -> int:
@@ -126,36 +145,38 @@ class _LazyTable(_Memo[_Entry]):
 
     def __iter__(self) -> Iterator[_Entry]:
         """Keeps nothing, so that one pass over a file does not fill the memo."""
-        for start, end in pairwise(self._starts):
-            yield from map(self._decoder.decode, _split_block(self._blocks[start:end]))
+        for page in self._pages:
+            for block in _split(decompress(page)):
+                yield from map(self._decoder.decode, _split(block))
 
 
 class StoredFacts:
     """Implements `FileFacts`."""
 
     def __init__(self, entry: FactsEntry) -> None:
-        raw = decompress(entry.packed)
-        packed = _decode_packed(raw)
-        self.weight = len(raw) * 5 // 4 + 3000  # a little gets decoded
+        packed = _decode_packed(entry.packed)
+        self.weight = len(entry.packed) * 3 + 3000  # some pages get opened, and a little decoded
         self.scopes: Table[Scope] = _LazyTable(packed.scopes, _SCOPES)
         self.decls: Table[Decl] = _LazyTable(packed.decls, _DECLS)
         self.uses: Table[Use] = _LazyTable(packed.uses, _USES)
         self.errors = packed.errors
-        self._exports = packed.exports
-        self._page_starts = packed.page_starts.cast("i")
-        self._low_bytes = packed.low_bytes
-        self._shifts = packed.shifts.cast("i")
+        self._exports, self._packed_offsets = packed.exports, packed.offsets
 
     @cached_property
-    def exports(self) -> dict[str, list[int]]:
-        return decode(self._exports, type=dict[str, list[int]])
+    def exports(self) -> Mapping[str, Sequence[int]]:
+        return _decode_exports(decompress(self._exports))
+
+    @cached_property
+    def _offsets(self) -> tuple[memoryview, bytes, memoryview]:
+        offsets = _decode_offsets(decompress(self._packed_offsets))
+        return offsets.run_starts.cast("i"), offsets.low_bytes, offsets.shifts.cast("i")
 
     def use_at(self, offset: int) -> int:
-        page, starts = offset >> 8, self._page_starts
-        if not 0 <= page < len(starts) - 1:
+        run, (starts, low_bytes, shifts) = offset >> 8, self._offsets
+        if not 0 <= run < len(starts) - 1:
             return NONE
-        rank = self._low_bytes.find(offset & 0xFF, starts[page], starts[page + 1])
-        return NONE if rank < 0 else rank + self._shifts[rank]
+        rank = low_bytes.find(offset & 0xFF, starts[run], starts[run + 1])
+        return NONE if rank < 0 else rank + shifts[rank]
 
     def complete(self) -> None:
         """Every body was read before the facts were stored."""

@@ -2,10 +2,10 @@
 
 from xrefd.config.profile import Macros
 from xrefd.model.facts import FileFacts
+from xrefd.model.lru import SizedCache
 from xrefd.model.sources import C_SUFFIXES, suffix_of
 from xrefd.store.database import Store
 from xrefd.store.keys import facts_key, reader_id, reader_version
-from xrefd.workspace.lru import SizedCache
 
 _BUDGET = 20 << 20  # what an edit makes a query load again; the binder holds what it needs
 
@@ -32,7 +32,9 @@ class FactsCache:
         from xrefd.syntax.cpp.reader import read_facts
 
         try:
-            facts = read_facts(text, self._macros, suffix_of(path) in C_SUFFIXES)
+            facts = read_facts(
+                b"" if path in self.failures else text, self._macros, suffix_of(path) in C_SUFFIXES
+            )
         except RecursionError:
             return self._give_up(path, "nested too deeply")
         return self._keep(path, facts)

@@ -1,7 +1,7 @@
 """The texts of single files, and noticing when they change."""
 
+from xrefd.model.lru import SizedCache
 from xrefd.store.keys import digest
-from xrefd.workspace.lru import SizedCache
 from xrefd.workspace.reading import UNTRUSTED, Source, read_source
 
 _TEXT_BUDGET = 24 << 20

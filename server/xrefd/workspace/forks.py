@@ -16,7 +16,7 @@ from contextlib import suppress
 from typing import Generic, NoReturn, TypeVar
 
 from xrefd.store.database import without_connections
-from xrefd.workspace.machine import core_count, resident_megabytes
+from xrefd.workspace.machine import core_count, die_after, resident_megabytes, restrain
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -124,14 +124,48 @@ class Helpers:
         before = self._state()
         for copy in self._copies([lambda: self._undisturbed(lambda _: work(), [None], [0])]):
             try:
-                while not copy.is_over:
-                    self._poll()
-                    for _, result in copy.results(_POLL_SECONDS):
-                        if self._state() == before:
-                            return result
+                for _, result in self._awaited(copy):
+                    if self._state() == before:
+                        return result
             finally:
                 copy.end()
         return work()
+
+    def contained(
+        self,
+        work: Callable[[_Item], _Result],
+        items: Sequence[_Item],
+        seconds: Callable[[_Item], float],
+    ) -> Generator[_Result | None, None, None]:
+        """In order, with None for an item that crashes its copy or outlasts its seconds of CPU.
+        The work must itself see to it that its results hold whatever the state."""
+        done = 0
+
+        def rest() -> Iterator[_Result]:
+            self._detach()
+            restrain()
+            for item in items[done:]:
+                die_after(seconds(item))
+                yield work(item)
+
+        while done < len(items):
+            if not (copies := self._copies([rest])):
+                yield from map(work, items[done:])
+                return
+            try:
+                for result in self._awaited(copies[0]):
+                    done += 1
+                    yield result
+            finally:
+                _end(copies)
+            if done < len(items):
+                done += 1
+                yield None
+
+    def _awaited(self, copy: _Copy[_Result]) -> Iterator[_Result]:
+        while not copy.is_over:
+            self._poll()
+            yield from copy.results(_POLL_SECONDS)
 
     def map(
         self, work: Callable[[_Item], _Result], items: Sequence[_Item]

@@ -22,11 +22,11 @@ from xrefd.store.tree_index import TreeIndex, write_includes
 from xrefd.workspace.freshness import is_unchanged, restamped
 from xrefd.workspace.jobs import Job, Result, scan
 from xrefd.workspace.listing import list_tree, relist
+from xrefd.workspace.machine import PATIENCE
 from xrefd.workspace.order import in_order_of_need, is_standalone_test
 from xrefd.workspace.pool import Death, Pool, worker_count
 from xrefd.workspace.workspace import Offer, Workspace
 
-PATIENCE = 10.0  # seconds of CPU for a small file; LLVM's and GCC's take a hundredth of that
 _SCANS_A_JOB = 256
 _PARSES_A_JOB = 16
 _SCANS_WITHOUT_WORKERS = 500  # they take less time than a worker takes to start

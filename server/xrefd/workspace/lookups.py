@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from xrefd.model.lru import SizedCache
 from xrefd.model.sources import Sources
 from xrefd.store.tree_index import includer_key
-from xrefd.workspace.lru import SizedCache
 
 if TYPE_CHECKING:
     from xrefd.workspace.view import TreeView

@@ -1,9 +1,13 @@
 """What this process has of the machine."""
 
 import os
+import signal
 import sys
 from contextlib import suppress
 
+PATIENCE = 10.0  # seconds of CPU to parse a small file; LLVM's and GCC's take a hundredth of that
+_MEMORY_LIMIT = 3 << 30
+_NICENESS = 10
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
@@ -30,6 +34,33 @@ def hold_on_to_memory() -> None:
     """For a worker, which would give back after each file the pages that the next one needs."""
     _call_glibc("mallopt", _M_TRIM_THRESHOLD, 64 << 20)
     _call_glibc("mallopt", _M_MMAP_THRESHOLD, 16 << 20)
+
+
+def lower_priority() -> None:
+    if sys.platform != "win32":
+        os.nice(max(0, _NICENESS - os.nice(0)))
+
+
+def restrain() -> None:
+    """For a process that parses files which may be too much for it."""
+    if sys.platform != "win32":
+        import resource
+
+        for limit, value in ((resource.RLIMIT_DATA, _MEMORY_LIMIT), (resource.RLIMIT_CORE, 0)):
+            with suppress(ValueError, OSError):  # a lower limit is already in force
+                resource.setrlimit(limit, (value, value))
+        signal.signal(signal.SIGPROF, signal.SIG_DFL)
+
+
+def seconds_to_parse(text: bytes, patience: float) -> float:
+    return patience * (1 + 2 * len(text) / 1e6)
+
+
+def die_after(seconds: float) -> None:
+    """CPU time, so that a busy or sleeping machine fails no file. The signal's default action
+    ends the process even inside the parser's C code."""
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_PROF, seconds)
 
 
 def _call_glibc(function: str, *arguments: int) -> None:

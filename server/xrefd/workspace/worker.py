@@ -12,16 +12,19 @@ from msgspec.msgpack import decode, encode
 from xrefd.config.profile import Macros
 from xrefd.store.keys import reader_version
 from xrefd.workspace.jobs import Job, Result, extract, receive, scan, send
-from xrefd.workspace.machine import hold_on_to_memory
+from xrefd.workspace.machine import (
+    die_after,
+    hold_on_to_memory,
+    lower_priority,
+    restrain,
+    seconds_to_parse,
+)
 from xrefd.workspace.reading import read_source
-
-MEMORY_LIMIT = 3 << 30
-_NICENESS = 10
 
 
 def main() -> None:
     replies = become_background_process()
-    _restrain()
+    restrain()
     hold_on_to_memory()
     gc.disable()  # a file's facts are many small objects that all die together
     with suppress(BrokenPipeError):
@@ -41,18 +44,11 @@ def _do(job: Job) -> list[Result]:
 
 def _extract(path: bytes, macros: Macros, job: Job) -> Result:
     source = read_source(os.fsdecode(path))
-    _die_after(job.patience * (1 + 2 * len(source.text if source else b"") / 1e6))
+    die_after(seconds_to_parse(source.text if source else b"", job.patience))
     result = extract(path, source, macros)
-    _die_after(0)
+    die_after(0)
     gc.collect(0)  # all that is left of this file
     return result
-
-
-def _die_after(seconds: float) -> None:
-    """CPU time, so that a busy or sleeping machine fails no file. The signal's default action
-    ends the process even inside the parser's C code."""
-    if sys.platform != "win32":
-        signal.setitimer(signal.ITIMER_PROF, seconds)
 
 
 def become_background_process() -> IO[bytes]:
@@ -61,19 +57,8 @@ def become_background_process() -> IO[bytes]:
     os.dup2(2, 1)  # whatever a library prints must not get into a reply
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # NumPy would reserve memory for each core
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
-    if sys.platform != "win32":
-        os.nice(max(0, _NICENESS - os.nice(0)))
+    lower_priority()
     return replies
-
-
-def _restrain() -> None:
-    if sys.platform != "win32":
-        import resource
-
-        signal.signal(signal.SIGPROF, signal.SIG_DFL)
-        for limit, value in ((resource.RLIMIT_DATA, MEMORY_LIMIT), (resource.RLIMIT_CORE, 0)):
-            with suppress(ValueError, OSError):  # a lower limit is already in force
-                resource.setrlimit(limit, (value, value))
 
 
 if __name__ == "__main__":

@@ -129,6 +129,11 @@ class Workspace:
         buffers = self._files.buffers
         return {path: why for path, why in skipped.items() if may_hold(path, wanted, buffers)}
 
+    def skip(self, path: str, reason: str) -> None:
+        """Do not parse the file, until it changes."""
+        self.text(path)
+        self._facts.failures[path] = reason
+
     def canonical(self, path: str) -> str:
         """The tree's own spelling of a path that may go through symbolic links."""
         real, real_root = os.path.realpath(path), os.path.join(os.path.realpath(self.root), "")

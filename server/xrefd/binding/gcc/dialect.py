@@ -22,6 +22,7 @@ from xrefd.syntax.gcc.readers import SUFFIXES, read_contents
 from xrefd.syntax.gcc.records import Family
 from xrefd.text import word_offsets
 
+_SHARE_READ_ALONE: Final = 4  # of more than 1 record in 4, all are read, since that is stored
 _GENERATED_STRUCTS: Final = frozenset(
     {
         "gcc_options",
@@ -158,6 +159,8 @@ class MachineDescriptions:
     def _code_near(self, path: str, text: bytes, word: str) -> FileCode:
         records = self._unit_of(path).records.get(path, [])
         holders = {record_at(records, offset): None for offset in word_offsets(text, word.encode())}
+        if len(holders) * _SHARE_READ_ALONE > len(records):
+            return [each for each in file_code(self._sources, path) if each[0] in holders]
         return [(each, read_contents(path, text, each).code) for each in holders if each]
 
     def snippet_text(self, path: str, snippet: Snippet) -> bytes:

@@ -9,7 +9,8 @@ from msgspec.msgpack import encode
 
 from xrefd.binding.tablegen.declarations import Declarations
 from xrefd.binding.tablegen.symbols import Expansion
-from xrefd.expansion.tablegen.caches import by_content, code_version, digest, load
+from xrefd.expansion.derived import by_content, digest, load
+from xrefd.expansion.tablegen.caches import code_version
 from xrefd.expansion.tablegen.catalog import catalog_source
 from xrefd.expansion.tablegen.rules import Generator, Rules
 from xrefd.expansion.tablegen.units import Files, nearest

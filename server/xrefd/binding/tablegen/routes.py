@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from xrefd.binding.tablegen.roots import Roots, folders_above, matches_of
 from xrefd.binding.tablegen.symbols import Expansion
+from xrefd.expansion.derived import by_content
 from xrefd.expansion.tablegen import templates
-from xrefd.expansion.tablegen.caches import by_content
 from xrefd.expansion.tablegen.cpp_names import CppName
 from xrefd.expansion.tablegen.rules import ANY_SCOPE, Generator, NameRule
 from xrefd.expansion.tablegen.units import by_nearness, nearest

@@ -12,7 +12,8 @@ from msgspec import Struct
 from xrefd.binding.tablegen.declarations import Declarations, parent_names
 from xrefd.binding.tablegen.roots import Roots, folders_above
 from xrefd.binding.tablegen.symbols import container_of
-from xrefd.expansion.tablegen.caches import code_version, digest, load
+from xrefd.expansion.derived import digest, load
+from xrefd.expansion.tablegen.caches import code_version
 from xrefd.expansion.tablegen.rules import CodeRule
 from xrefd.expansion.tablegen.templates import fill
 from xrefd.expansion.tablegen.units import nearest

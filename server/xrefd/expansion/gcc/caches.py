@@ -8,8 +8,7 @@ from functools import lru_cache
 from hashlib import sha256
 from typing import Final, TypeVar
 
-import msgspec
-
+from xrefd.expansion.derived import load, save
 from xrefd.expansion.gcc.built_names import rules_text
 from xrefd.expansion.gcc.units import Inputs, Tables, Unit, read_tables
 from xrefd.model.sources import Sources
@@ -72,14 +71,7 @@ def _derived(
         hasher.update(b"%d:" % len(part))
         hasher.update(part)
     key = f"{tag}:{hasher.hexdigest()}"
-    if (stored := sources.derived(key)) is not None:
-        try:
-            return msgspec.msgpack.decode(stored, type=kind)
-        except (msgspec.DecodeError, UnicodeDecodeError):
-            pass  # a garbled value is a missing one
-    value = make()
-    try:
-        sources.keep_derived(key, msgspec.msgpack.encode(value))
-    except UnicodeEncodeError:
-        return value  # a path that is not UTF-8 cannot be stored
+    value = load(sources, key, kind)
+    if value is None:
+        save(sources, key, value := make())
     return value

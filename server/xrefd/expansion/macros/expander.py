@@ -41,6 +41,10 @@ class Expander:
         self._active: set[bytes] = set()
         self._budget = MAX_TOKENS
 
+    @property
+    def spent(self) -> int:
+        return MAX_TOKENS - self._budget
+
     def spend(self, tokens: int) -> None:
         self._budget -= tokens
         if self._budget < 0:

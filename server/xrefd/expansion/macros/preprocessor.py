@@ -59,6 +59,10 @@ class Preprocessor:
         self._expander = Expander(self._lookup)
         self.output = Output()
 
+    @property
+    def steps(self) -> int:
+        return self._expander.spent
+
     def expand_call(self, tokens: list[Token]) -> None:
         """Nothing comes of it unless the tokens call a known macro."""
         if self._entries(tokens):

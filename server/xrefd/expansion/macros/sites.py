@@ -13,7 +13,8 @@ __all__ = ["Expansion", "MacroHost", "expand_site", "trace"]
 
 
 class Expansion:
-    def __init__(self, output: Output, include: Place | None, cut: str | None) -> None:
+    def __init__(self, output: Output, include: Place | None, cut: str | None, steps: int) -> None:
+        self.steps = steps
         self._output = output
         self._include = include
         self.cut = cut  # the limit that stopped it; the text is then what came before
@@ -64,4 +65,4 @@ def expand_site(host: MacroHost, path: str, site: Site) -> Expansion:
     except LimitReached as limit:
         cut = f"{site.name}: {limit}"
     include = Place(path, site.start, site.end - site.start) if site.is_include else None
-    return Expansion(preprocessor.output, include, cut)
+    return Expansion(preprocessor.output, include, cut, preprocessor.steps)

@@ -7,12 +7,14 @@ from typing import TypeVar
 from msgspec import Raw, Struct
 from msgspec.msgpack import Decoder, Encoder, decode
 
-from xrefd.expansion.tablegen.caches import Recent, code_version, digest, load
+from xrefd.expansion.derived import digest, load
+from xrefd.expansion.tablegen.caches import code_version
 from xrefd.expansion.tablegen.cpp_names import CppName, cpp_names
 from xrefd.expansion.tablegen.expander import Expander
 from xrefd.expansion.tablegen.rules import Generator, Rules
 from xrefd.expansion.tablegen.units import Files
 from xrefd.expansion.tablegen.values import Spot
+from xrefd.model.lru import SizedCache
 
 _Value = TypeVar("_Value")
 _encode = Encoder(enc_hook=str).encode  # for `Written`
@@ -87,7 +89,7 @@ class Catalog:
                     yield word, entry
 
 
-_catalogs: Recent[Catalog] = Recent(110_000)  # records: four large targets
+_catalogs: SizedCache[Catalog] = SizedCache(110_000)  # records: four large targets
 
 
 def catalog_source(
@@ -106,7 +108,7 @@ def catalog_source(
             sources.keep_derived(key, encoded)
             stored = decode(encoded, type=_Stored)
         catalog = Catalog(stored)
-        return _catalogs.keep(key, catalog, len(catalog.records) + len(catalog.classes) + 100)
+        return _catalogs.put(key, catalog, len(catalog.records) + len(catalog.classes) + 100)
 
     return get
 

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from xrefd.config.profile import Profile, data_path, profile_names
-from xrefd.expansion.tablegen.caches import digest
+from xrefd.expansion.derived import digest
 
 ANY_SCOPE = "*"
 

@@ -7,7 +7,8 @@ from typing import TypeVar
 
 from msgspec import Struct
 
-from xrefd.expansion.tablegen.caches import by_content, digest_of, document_of
+from xrefd.expansion.derived import by_content, digest_of
+from xrefd.expansion.tablegen.caches import document_of
 from xrefd.expansion.tablegen.limits import MAX_INCLUDE_DEPTH, MAX_INCLUSIONS
 from xrefd.model.sources import Sources, is_test
 from xrefd.syntax.tablegen.directives import Directive, blank, scan_directives

@@ -21,12 +21,13 @@ class SizedCache(Generic[_Value]):
         self._entries.move_to_end(key)
         return entry[0]
 
-    def put(self, key: str, value: _Value, size: int) -> None:
+    def put(self, key: str, value: _Value, size: int) -> _Value:
         self.drop(key)
         while self._entries and self._used + size > self._budget:
             self._used -= self._entries.popitem(last=False)[1][1]
         self._entries[key] = value, size
         self._used += size
+        return value
 
     def drop(self, key: str) -> None:
         if entry := self._entries.pop(key, None):

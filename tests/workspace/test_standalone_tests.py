@@ -1,0 +1,71 @@
+"""Test programs that include nothing of the product are not parsed until something needs them."""
+
+import os
+import signal
+import sys
+
+import pytest
+from scratch_trees import SAMPLE
+
+from xrefd.features import declared_names
+from xrefd.features.class_hierarchy import subtypes
+from xrefd.features.declared_names import DeclaredNames
+from xrefd.features.locate import symbols_at
+from xrefd.features.project import Project
+from xrefd.features.references import find_references
+from xrefd.features.workspace_symbols import workspace_symbols
+from xrefd.syntax.cpp import reader
+
+ALONE = "struct Base { int size; };\nstruct Heir : Base { int get() { return size; } };\n"
+TESTS = {
+    "test/alone.cpp": ALONE,
+    "test/unit.cpp": '#include "inc/block.h"\nint check(Block b) { return b.size; }\n',
+}
+
+
+def test_only_tests_of_the_product_are_parsed_and_no_answer_changes(tree):
+    assert tree.write(SAMPLE | TESTS).index().parsed == len(SAMPLE) + 1
+    project = Project(tree.open())
+
+    def users(name, offset):
+        (symbol,) = symbols_at(project, tree[name], offset)
+        return tree.names(row.path for row in find_references(project, symbol).occurrences)
+
+    assert users("test/alone.cpp", ALONE.index("size")) == ["test/alone.cpp"] * 2
+    assert users("inc/block.h", 19) == ["inc/block.h", "lib/pass.cpp", "test/unit.cpp"]
+    (base,) = symbols_at(project, tree["test/alone.cpp"], ALONE.index("Base"))
+    assert [heir.name for heir in subtypes(project, base)] == ["Heir"]
+
+
+def test_a_search_for_symbols_does_not_wait_for_them_and_says_so(tree, monkeypatch):
+    monkeypatch.setattr(declared_names, "_FILES_A_PAGE", 3)
+    tree.write(SAMPLE | {f"test/{n}.c": f"int probe{n};" for n in range(6)})
+    project = Project(tree.indexed())
+    names = DeclaredNames(project)
+
+    def search(query):
+        found = workspace_symbols(project, names, query)
+        return [symbol.name for symbol in found.symbols], found.unread
+
+    assert search("gro") == (["grow"], 6)
+    assert search("probe4") == (["probe4"], 5)
+    while names.step():
+        pass
+    assert search("probe") == ([f"probe{n}" for n in range(6)], 0)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="copies are made only on Linux")
+def test_one_that_crashes_the_parser_costs_only_its_own_names(tree, monkeypatch):
+    def read_facts(text, *rest, read=reader.read_facts):
+        if b"crash" in text:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return read(text, *rest)
+
+    tree.write(
+        {"test/a.c": "int probeA;", "test/b.c": "int probeB, crash;", "test/c.c": "int probeC;"}
+    )
+    project = Project(tree.indexed())
+    monkeypatch.setattr(reader, "read_facts", read_facts)
+    found = workspace_symbols(project, DeclaredNames(project), "probe")
+    assert [symbol.name for symbol in found.symbols] == ["probeA", "probeC"]
+    assert tree.names(project.workspace.skipped()) == ["test/b.c"]
