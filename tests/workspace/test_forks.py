@@ -1,5 +1,6 @@
 """Real forked copies: what they deliver, and that nothing depends on them."""
 
+import gc
 import os
 import signal
 import sys
@@ -12,6 +13,7 @@ from xrefd.features.locate import symbols_at
 from xrefd.features.project import Project
 from xrefd.features.references import find_references
 from xrefd.model.errors import Cancelled
+from xrefd.store.database import Store
 from xrefd.workspace import forks
 from xrefd.workspace.forks import Helpers
 
@@ -133,3 +135,14 @@ def test_a_search_with_helpers_equals_one_without(tree, copies, monkeypatch, is_
     assert copies
     monkeypatch.setattr(forks, "_may_fork", False)
     assert helped == search() and len(helped.occurrences) == 42
+
+
+def test_a_copy_can_write_to_a_store_that_was_dropped_unclosed(tmp_path):
+    gc.disable()
+    try:
+        Store(str(tmp_path)).put({b"a": b"1"})
+        store = Store(str(tmp_path))
+        Helpers(bool).apart(lambda: store.put({b"b": store.get(b"a")}))
+    finally:
+        gc.enable()
+    assert store.get(b"b") == b"1"

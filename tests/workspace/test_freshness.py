@@ -119,7 +119,7 @@ def test_a_late_index_does_not_undo_a_newer_change(tree, settled):
 def test_a_cancelled_search_leaves_no_short_answer(tree):
     workspace = tree.write(SAMPLE).open()
     workspace.paths()
-    workspace.is_cancelled = iter([False, False, True]).__next__
+    workspace.is_cancelled = iter([False, True]).__next__
     with pytest.raises(Cancelled):
         workspace.files_with_word("size")
     workspace.is_cancelled = bool

@@ -53,6 +53,10 @@ class _Link:
                 self.connection.close()
             self.connection = None
 
+    def __del__(self) -> None:
+        """A connection is in a cycle of its own, so it would stay open, unseen by a fork."""
+        self.close()
+
 
 _links: WeakSet[_Link] = WeakSet()
 _links_lock = threading.RLock()
