@@ -51,9 +51,14 @@ def ripgrep(tree: Tree, word: str) -> float:
     return median_of(9, ["rg", "-w", "-tc", "-tcpp", word, "."], tree.root).seconds
 
 
-def bare_parse(tree: Tree) -> float:
+def word_count(tree: Tree, word: str) -> int:
+    command = ["rg", "-w", "-tc", "-tcpp", "--count-matches", "--no-filename", word, "."]
+    return sum(map(int, run(command, tree.root, weigh=False).output.split()))
+
+
+def bare_parse(tree: Tree, files: list[Path]) -> float:
     """The seconds that stock tree-sitter takes, on as many cores as xrefd uses."""
-    paths = [str(tree.root / file) for file in tree.cpp_files]
+    paths = [str(tree.root / file) for file in files]
     began = time.perf_counter()
     with ProcessPoolExecutor(worker_count()) as pool:
         list(pool.map(_parse, paths, chunksize=64))

@@ -43,7 +43,12 @@ class Session:
         assert gtags.indexing and gtags.index_bytes
         self._gtags = Yardstick("`gtags`", gtags.indexing.seconds)
         self._gtags_index = Yardstick("that of `gtags`", gtags.index_bytes, is_bytes=True)
-        self._parse = Yardstick("a bare parse", peers.bare_parse(tree))
+        self._parse = Yardstick("a bare parse", peers.bare_parse(tree, tree.cpp_files))
+        parsed = tree.parsed_files()
+        self._narrow_parse = Yardstick(
+            f"a bare parse of the {len(parsed):,} files that xrefd parses",
+            peers.bare_parse(tree, parsed),
+        )
         self.peers += [
             gtags,
             peers.ctags(tree, self._scratch),
@@ -74,6 +79,7 @@ class Session:
             Row(f"No index: first answer for `{name}`", first, self._gtags, 0.3, empty or differs),
             Row("No index to ready", ready.seconds, self._gtags, 0.5),
             Row("Every stage done", done.seconds, self._parse, 4),
+            Row("The same", done.seconds, self._narrow_parse, 4),
             Row(f"Command line, indexed: `{name}`", indexed.seconds, self._rg, 2, empty),
             Row("Restart with nothing changed, to ready", restart.seconds, self._gtags, 0.1),
             Row("Memory at the peak of indexing", done.peak_bytes, Yardstick("1 GB", 1e9, True), 1),
@@ -98,8 +104,10 @@ class Session:
         ]
 
     def measure_large_answers(self) -> None:
-        """Each is the first question to a new server."""
+        """Each is the first question to a new server. The target grows with a name's count."""
         say("large answers")
+        popular = next(question for question in self._questions if question.kind == POPULAR)
+        popular_count = peers.word_count(self._tree, popular.name)
         for question in self._questions:
             if question.kind not in (POPULAR, COMMON):
                 continue
@@ -108,7 +116,7 @@ class Session:
             server.close()
             what = f"Server: `{question.name}`, {answer.rows:,} references"
             fault = "" if answer.rows else "no references"
-            target = 4 if question.kind == POPULAR else None
+            target = round(4 * peers.word_count(self._tree, question.name) / popular_count, 1)
             self.rows.append(Row(what, answer.seconds, self._rg, target, fault))
             if question.kind == COMMON:
                 first = answer.first_rows_seconds
