@@ -1,7 +1,6 @@
 """The analysis thread's queue. Analysis is not safe for threads, so a long query takes turns."""
 
 import threading
-import time
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -22,14 +21,14 @@ from xrefd.lsp.folders import Folders
 from xrefd.lsp.params import Token
 from xrefd.lsp.query import NoSuchFile, Query
 from xrefd.model.errors import Cancelled, UserError
-from xrefd.workspace.machine import give_back_memory
+from xrefd.workspace.machine import give_back_memory, resident_megabytes
 
 Handler = Callable[[Query, Any], object]
 
 _ATTEMPTS = 4  # each stage of indexing can spoil one
 _SECONDS_BEFORE_WARMING = 0.3
 _SECONDS_BEFORE_LISTING_NAMES = 5.0
-_SECONDS_OF_A_LARGE_JOB = 0.5
+_MEGABYTES_OF_SLACK = 12
 _DEEPEST_NESTING = 8  # of queries that have paused for a later one
 
 
@@ -57,6 +56,7 @@ class Scheduler:
         self._unanswered: dict[RequestId, Query] = {}
         self._running: list[Query] = []
         self._has_news = self._is_closing = self._is_idle = False
+        self._lean_megabytes = 0
 
     def ask(self, query: Query, handler: Handler) -> None:
         self._unanswered[query.id] = query
@@ -99,7 +99,6 @@ class Scheduler:
                     (_SECONDS_BEFORE_WARMING, self._warm),
                     (_SECONDS_BEFORE_LISTING_NAMES, self._list_names),
                 ]
-            began = time.monotonic()
             self._guarded(self.folders.catch_up if is_needed else idle_work.pop(0)[1])
             if isinstance(job, _Question):
                 self._answer(*job)
@@ -108,8 +107,12 @@ class Scheduler:
             for folder in self.folders:
                 folder.project.trim()
                 folder.tell_problems()
-            if time.monotonic() - began > _SECONDS_OF_A_LARGE_JOB:
-                give_back_memory()
+            self._give_back_growth()
+
+    def _give_back_growth(self) -> None:
+        if resident_megabytes() > self._lean_megabytes + _MEGABYTES_OF_SLACK:
+            give_back_memory()
+            self._lean_megabytes = resident_megabytes()
 
     def is_cancelled(self) -> bool:
         if self._is_idle:
