@@ -1,11 +1,13 @@
 """Run xrefd beside gtags, ctags, cscope and ripgrep on a tree, and print the results."""
 
 import argparse
+import compileall
 import os
 import shutil
 import tempfile
 from pathlib import Path
 
+import xrefd
 from bench.peers import PROGRAMS
 from bench.questions import read_questions, sample_questions
 from bench.report import growth_table, peers_table, plot, targets_table
@@ -32,6 +34,8 @@ def main() -> None:
     if absent := [program for program in PROGRAMS if not shutil.which(program)]:
         parser.error(f"install {', '.join(absent)} first")
 
+    # pip does this too, but not for an editable install, which may then compile at each start.
+    compileall.compile_dir(Path(xrefd.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory(prefix="xrefd-bench-") as scratch:
         os.environ["XREFD_CACHE_DIR"] = os.path.join(scratch, "unused")  # never the user's own
         tree = Tree(options.tree.resolve())

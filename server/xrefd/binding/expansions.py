@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from xrefd.binding.binder import Binder
 
 _BYTES_A_SITE = 300
-_MOST_BYTES_KEPT = 1_000_000  # of expanded text; each takes 20 as facts
+_MOST_BYTES_KEPT = 600_000  # of expanded text; each takes 20 as facts
 _WORTH_STORING = 1000  # steps; fewer take about as long as a write
 _decode_places = Decoder(list[tuple[int, int, int]]).decode
 

@@ -15,7 +15,7 @@ from xrefd.workspace.workspace import Workspace
 _BINDER_BUDGET = 45_000_000
 _BUDGET_WHILE_PARSING = 200_000_000  # with no index, starting afresh is a hundred times dearer
 _SOURCES_KEPT = 40  # a search for a common name goes through thousands, each needed once
-_MEANINGS_KEPT = 80_000_000  # bytes
+_MEANINGS_KEPT = 40_000_000  # bytes
 
 
 class Project:

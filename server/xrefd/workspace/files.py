@@ -4,7 +4,7 @@ from xrefd.model.lru import SizedCache
 from xrefd.store.keys import digest
 from xrefd.workspace.reading import UNTRUSTED, Source, read_source
 
-_TEXT_BUDGET = 24 << 20
+_TEXT_BUDGET = 16 << 20
 _GONE = Source(b"", UNTRUSTED, "gone")
 
 
