@@ -21,14 +21,13 @@ from xrefd.lsp.folders import Folders
 from xrefd.lsp.params import Token
 from xrefd.lsp.query import NoSuchFile, Query
 from xrefd.model.errors import Cancelled, UserError
-from xrefd.workspace.machine import give_back_memory, resident_megabytes
+from xrefd.workspace.machine import Heap
 
 Handler = Callable[[Query, Any], object]
 
 _ATTEMPTS = 4  # each stage of indexing can spoil one
 _SECONDS_BEFORE_WARMING = 0.3
 _SECONDS_BEFORE_LISTING_NAMES = 5.0
-_MEGABYTES_OF_SLACK = 12
 _DEEPEST_NESTING = 8  # of queries that have paused for a later one
 
 
@@ -56,7 +55,7 @@ class Scheduler:
         self._unanswered: dict[RequestId, Query] = {}
         self._running: list[Query] = []
         self._has_news = self._is_closing = self._is_idle = False
-        self._lean_megabytes = 0
+        self._heap = Heap()
 
     def ask(self, query: Query, handler: Handler) -> None:
         self._unanswered[query.id] = query
@@ -107,12 +106,7 @@ class Scheduler:
             for folder in self.folders:
                 folder.project.trim()
                 folder.tell_problems()
-            self._give_back_growth()
-
-    def _give_back_growth(self) -> None:
-        if resident_megabytes() > self._lean_megabytes + _MEGABYTES_OF_SLACK:
-            give_back_memory()
-            self._lean_megabytes = resident_megabytes()
+            self._heap.tidy()
 
     def is_cancelled(self) -> bool:
         if self._is_idle:

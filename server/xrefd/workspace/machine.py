@@ -3,11 +3,14 @@
 import os
 import signal
 import sys
+import time
 from contextlib import suppress
 
 PATIENCE = 10.0  # seconds of CPU to parse a small file; LLVM's and GCC's take a hundredth of that
 _MEMORY_LIMIT = 3 << 30
 _NICENESS = 10
+_MEGABYTES_OF_SLACK = 12
+_SECONDS_BETWEEN_TRIMS = 1.0  # a large reply is freed by another thread, after its job
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
@@ -25,9 +28,18 @@ def resident_megabytes() -> int:
         return 0
 
 
-def give_back_memory() -> None:
+class Heap:
     """By itself, glibc returns only what is free at the very end of its heap."""
-    _call_glibc("malloc_trim", 0)
+
+    def __init__(self) -> None:
+        self._tidied_at, self._megabytes = 0.0, 0
+
+    def tidy(self) -> None:
+        """Give back what is free. That takes milliseconds, so most calls do nothing."""
+        has_grown = resident_megabytes() > self._megabytes + _MEGABYTES_OF_SLACK
+        if has_grown or time.monotonic() - self._tidied_at > _SECONDS_BETWEEN_TRIMS:
+            _call_glibc("malloc_trim", 0)
+            self._tidied_at, self._megabytes = time.monotonic(), resident_megabytes()
 
 
 def hold_on_to_memory() -> None:
