@@ -58,7 +58,7 @@ class _Bound(NamedTuple):
 
     meanings: dict[str, tuple[list[Meaning], int]]  # with the number that were ruled out unbound
     new: list[str]  # the words that were not remembered
-    text_hash: int
+    content: bytes
     generation: int
     cuts: tuple[str, ...]
 
@@ -188,8 +188,8 @@ class _Search:
             meanings[word] = found or self._meanings(path, word)
             if not found and self.span is None:
                 new.append(word)
-        text_hash = hash(project.workspace.text(path)) if new else 0
-        return _Bound(meanings, new, text_hash, generation, tuple(project.binder.expansions.cuts))
+        content = project.workspace.content(path) if new else b""
+        return _Bound(meanings, new, content, generation, tuple(project.binder.expansions.cuts))
 
     def _key(self, word: str) -> str:
         return f"{word} {self._sought_key}"
@@ -216,7 +216,7 @@ class _Search:
             project.meanings.put(self._key(word), known, known.size)
 
     def _sift(self, path: str, bound: _Bound) -> list[Occurrence]:
-        if bound.new and bound.text_hash != hash(self.project.workspace.text(path)):
+        if bound.new and bound.content != self.project.workspace.content(path):
             bound = self._bind(path, list(bound.meanings))  # it changed after a helper read it
         self._remember(path, bound)
         self.project.binder.expansions.cuts.update(bound.cuts)

@@ -165,14 +165,18 @@ class Workspace:
         files.keep(path, source, content)
         return source.text
 
+    def content(self, path: str) -> bytes:
+        """Names the text that queries see. An indexed file need not be read for it."""
+        if (content := self._known_content(path)) is None:
+            self.text(path)
+            return self._files.shown[path]
+        return content
+
     def facts(self, path: str) -> FileFacts:
         facts = self._facts.kept.get(path)
         if facts is not None:
             return facts
-        if (content := self._known_content(path)) is None:
-            self.text(path)
-            content = self._files.shown[path]
-        self._files.shown[path] = content
+        content = self._files.shown[path] = self.content(path)
         facts = self._facts.load(path, content)
         return self._facts.parse(path, self.text(path)) if facts is None else facts
 
