@@ -137,6 +137,16 @@ def test_a_search_with_helpers_equals_one_without(tree, copies, monkeypatch, is_
     assert helped == search() and len(helped.occurrences) == 42
 
 
+@pytest.mark.parametrize("is_indexed", [False, True])
+def test_a_copy_gives_way_to_the_indexer_until_that_is_done(tree, is_indexed):
+    tree.write_many(3)
+    if is_indexed:
+        tree.index()
+    workspace, own = tree.open(), os.nice(0)
+    workspace.view()
+    assert workspace.apart(lambda: os.nice(0)) == (own if is_indexed else max(own, 10))
+
+
 def test_a_copy_can_write_to_a_store_that_was_dropped_unclosed(tmp_path):
     gc.disable()
     try:

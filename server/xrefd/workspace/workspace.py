@@ -15,6 +15,7 @@ from xrefd.syntax.cpp.includes import scan_includes
 from xrefd.workspace.configuration import Configuration, Selection, configuration_files
 from xrefd.workspace.facts_cache import FactsCache
 from xrefd.workspace.files import Files, content_id
+from xrefd.workspace.machine import lower_priority
 from xrefd.workspace.reading import UNTRUSTED
 from xrefd.workspace.roots import find_project, find_root, is_too_wide
 
@@ -235,6 +236,8 @@ class Workspace:
     def _detach(self) -> None:
         """Both lead to other threads, which a fork does not copy."""
         self.is_cancelled, self.on_stale = bool, bool
+        if not self.has_stored_facts:  # the indexer's work lasts, so a helper must not starve it
+            lower_priority()
 
     # The index
 
