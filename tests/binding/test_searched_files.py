@@ -1,8 +1,11 @@
 """A search skips files that cannot use a member, and must lose nothing by it."""
 
+import gc
+
 import pytest
 
 from marked import open_tree, write_tree
+from xrefd.binding.entities import File
 from xrefd.features import project as projects
 from xrefd.features.definitions import find_definitions
 from xrefd.features.locate import symbols_at, symbols_named
@@ -75,6 +78,21 @@ def test_every_stage_gives_the_same_rows(tmp_path, monkeypatch, stage):
     for _ in range(2):  # the second answer comes from what the first has kept
         assert rows(project, marks["s"][0]) == expected(marks["s"])
         assert rows(project, marks["t"][0]) == expected(marks["t"])
+
+
+def test_a_long_search_keeps_few_of_the_files_that_it_has_passed(tmp_path, monkeypatch):
+    header = "--- box.h\ntemplate <class T> struct Box { int «s:size»; };\n"
+    source = (
+        '--- {0}.cpp\n#include "box.h"\nstruct Own{0}; int f(Box<Own{0}> b) {{ b.«s:size»; }}\n'
+    )
+    project, marks = open_tree(tmp_path, header + "".join(map(source.format, range(100))))
+    ten_files = 10 * project.workspace.facts(str(tmp_path / "0.cpp")).weight
+    monkeypatch.setattr(projects, "_BUDGET_WHILE_PARSING", 2 * ten_files)
+    monkeypatch.setattr(projects, "_SOURCES_KEPT", 2)
+    assert len(rows(project, marks["s"][0])) == 101
+    gc.collect()
+    paths = [each.path for each in gc.get_objects() if type(each) is File]
+    assert 0 < sum(path.startswith(str(tmp_path)) for path in paths) < 20
 
 
 def test_a_struct_and_its_typedef_name_each_other(tmp_path):

@@ -29,6 +29,7 @@ from xrefd.binding.lookup import Lookup
 from xrefd.binding.macro_arguments import MacroArguments
 from xrefd.binding.operators import Operators
 from xrefd.binding.overloads import Overloads
+from xrefd.binding.released import Released
 from xrefd.binding.scopes import Scopes, spelled
 from xrefd.config.profile import Macros, Profile, data_path
 from xrefd.model.dialects import Dialect
@@ -68,6 +69,7 @@ class Binder:
         self.classes.forget()
         for file in self.files.values():
             file.forget()
+        self.released.forget()
         self._begin()
 
     def _begin(self) -> None:
@@ -78,6 +80,7 @@ class Binder:
         self._placed: set[File] = set()
         self._recent_sources: deque[File] = deque()
         self.weight = 0  # of the facts that it holds
+        self.released = Released()
         self.exports = Exports(self)
         self.scopes = Scopes(self)
         self.classes = Classes(self)
@@ -123,7 +126,7 @@ class Binder:
             self.weight -= file.facts.weight
             for symbol_id in file.symbol_ids:
                 self.identity.entities.pop(symbol_id, None)
-            file.forget()
+            self.released.add(file)
 
     def files_with_word(self, word: str, *, headers_only: bool = False) -> Sequence[str]:
         key = word, headers_only

@@ -72,10 +72,11 @@ class Project:
 
     def release(self) -> None:
         """Let go of what has been loaded, if it is too much. Hold no entity across this."""
-        if self._binder is not None:
-            self._binder.release_sources(_SOURCES_KEPT)
-            if self._binder.weight > self._budget:
-                self._binder.reset()
+        if (binder := self._binder) is not None:
+            binder.release_sources(_SOURCES_KEPT)
+            budget = self._budget
+            if binder.weight > budget or binder.released.weight > budget // 2:
+                binder.reset()
         while self._outdated:
             self._outdated.pop().reset()
 
