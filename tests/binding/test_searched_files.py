@@ -87,7 +87,7 @@ def test_a_long_search_keeps_few_of_the_files_that_it_has_passed(tmp_path, monke
     )
     project, marks = open_tree(tmp_path, header + "".join(map(source.format, range(100))))
     ten_files = 10 * project.workspace.facts(str(tmp_path / "0.cpp")).weight
-    monkeypatch.setattr(projects, "_BUDGET_WHILE_PARSING", 2 * ten_files)
+    monkeypatch.setattr(projects, "_RELEASED_BUDGET", ten_files)
     monkeypatch.setattr(projects, "_SOURCES_KEPT", 2)
     assert len(rows(project, marks["s"][0])) == 101
     gc.collect()

@@ -14,6 +14,7 @@ from xrefd.workspace.workspace import Workspace
 # A binder keeps every header that it touched. Past this many bytes of facts it starts afresh.
 _BINDER_BUDGET = 45_000_000
 _BUDGET_WHILE_PARSING = 200_000_000  # with no index, starting afresh is a hundred times dearer
+_RELEASED_BUDGET = 100_000_000  # only a search for a common name gets near it
 _SOURCES_KEPT = 40  # a search for a common name goes through thousands, each needed once
 _MEANINGS_KEPT = 40_000_000  # bytes
 
@@ -74,8 +75,7 @@ class Project:
         """Let go of what has been loaded, if it is too much. Hold no entity across this."""
         if (binder := self._binder) is not None:
             binder.release_sources(_SOURCES_KEPT)
-            budget = self._budget
-            if binder.weight > budget or binder.released.weight > budget // 2:
+            if binder.weight > self._budget or binder.released.weight > _RELEASED_BUDGET:
                 binder.reset()
         while self._outdated:
             self._outdated.pop().reset()
