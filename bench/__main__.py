@@ -44,6 +44,7 @@ def main() -> None:
         session = Session(tree, questions, Path(scratch))
         try:
             session.measure_peers()
+            session.measure_empty_cache()
             session.measure_commands()
             session.measure_sample()
             session.measure_large_answers()

@@ -1,6 +1,7 @@
 """The tools that xrefd is compared with. Each gets the same C and C++ files."""
 
 import os
+import shutil
 import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache
@@ -30,7 +31,9 @@ def gtags(tree: Tree, scratch: Path, word: str) -> Peer:
     environment = {"GTAGSFORCECPP": "1", "GTAGSROOT": str(tree.root), "GTAGSDBPATH": str(index)}
     indexing = run(["gtags", "-f", files, index], tree.root, environment)
     query = median_of(5, ["global", "-rsx", word], tree.root, environment)
-    return Peer("gtags", indexing, bytes_under(index), query.seconds)
+    size = bytes_under(index)
+    shutil.rmtree(index)  # it is run again, and must start with nothing
+    return Peer("gtags", indexing, size, query.seconds)
 
 
 def ctags(tree: Tree, scratch: Path) -> Peer:
@@ -47,8 +50,8 @@ def cscope(tree: Tree, scratch: Path, word: str) -> Peer:
     return Peer("cscope", indexing, bytes_under(index), query.seconds)
 
 
-def ripgrep(tree: Tree, word: str) -> float:
-    return median_of(9, ["rg", "-w", "-tc", "-tcpp", word, "."], tree.root).seconds
+def ripgrep(tree: Tree, word: str, times: int) -> float:
+    return median_of(times, ["rg", "-w", "-tc", "-tcpp", word, "."], tree.root).seconds
 
 
 def word_count(tree: Tree, word: str) -> int:

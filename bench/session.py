@@ -1,20 +1,35 @@
 """Every measurement of one tree."""
 
+import os
 import shutil
-import statistics
 import sys
 import time
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from bench import peers
-from bench.client import Server
+from bench.client import Answer, Server
+from bench.pairs import Pair, beside, percentile
 from bench.peers import Peer
-from bench.processes import Cost, bytes_under, cache_in, median_of, resident_bytes, run, xrefd
+from bench.processes import (
+    Command,
+    Cost,
+    bytes_under,
+    cache_in,
+    median_of,
+    resident_bytes,
+    run,
+    xrefd,
+)
 from bench.questions import COMMON, MEMBER, POPULAR, RARE, Question, local_in_long_file
 from bench.report import Point, Row, Yardstick
 from bench.trees import Tree
 
+_GTAGS, _RG = "`gtags`", "`rg -w`"
+_ROUNDS = 3
 _EDITS = 5
+_BATCH = 100  # questions between two times of the yardstick
 _SETTLING_SECONDS = 2.5  # xrefd trusts no younger time stamp, and a user's files are older
 
 
@@ -38,52 +53,55 @@ class Session:
         say("peers")
         tree, word = self._tree, self._rare.name
         self._source_bytes = tree.warm()
-        self._rg = Yardstick("`rg -w`", peers.ripgrep(tree, word))
-        self._gtags_run = gtags = peers.gtags(tree, self._scratch, word)
-        assert gtags.indexing and gtags.index_bytes
-        self._gtags = Yardstick("`gtags`", gtags.indexing.seconds)
-        self._gtags_index = Yardstick("that of `gtags`", gtags.index_bytes, is_bytes=True)
-        self._parse = Yardstick("a bare parse", peers.bare_parse(tree, tree.cpp_files))
-        parsed = tree.parsed_files()
-        self._narrow_parse = Yardstick(
-            f"a bare parse of the {len(parsed):,} files that xrefd parses",
-            peers.bare_parse(tree, parsed),
-        )
+        self._gtags_run = peers.gtags(tree, self._scratch, word)
         self.peers += [
-            gtags,
+            self._gtags_run,
             peers.ctags(tree, self._scratch),
             peers.cscope(tree, self._scratch, word),
-            Peer("rg -w", None, None, self._rg.value),
-            Peer("a bare parse", Cost(self._parse.value, 0, b""), None, None),
+            Peer("rg -w", None, None, peers.ripgrep(tree, word, 9)),
         ]
 
-    def measure_commands(self) -> None:
+    def measure_empty_cache(self) -> None:
         say("no index")
-        tree, root, cache = self._tree, self._tree.root, cache_in(self._cache)
-        tree.warm()
-        firsts = [run(self._refs, root, cache_in(self._scratch / f"empty{n}")) for n in range(3)]
+        rounds = beside(self._gtags, [self._first_answer_and_ready] * _ROUNDS)
+        (self._first, self._ready), _ = rounds[-1]
+        self._firsts = [Pair(first.seconds, gtags) for (first, _), gtags in rounds]
+        self._readies = [Pair(ready.seconds, gtags) for (_, ready), gtags in rounds]
+
+    def measure_commands(self) -> None:
         say("indexing")
-        ready, done = _index(tree, self._cache)
-        index_bytes = bytes_under(self._cache)
-        self.points.append(_point(self._source_bytes, self._gtags_run, ready, done))
-        say("command line")
+        tree, parsed = self._tree, self._tree.parsed_files()
         tree.warm()
-        indexed = median_of(7, self._refs, root, cache)
-        restart = median_of(5, xrefd("index", "--quick", "--root", root), root, cache)
-        empty = "" if indexed.output else "no references"
-        differs = "" if firsts[0].output == indexed.output else "not the indexed answer"
-        first = statistics.median(cost.seconds for cost in firsts)
-        name = self._rare.name
+        whole, narrow = peers.bare_parse(tree, tree.cpp_files), peers.bare_parse(tree, parsed)
+        done = run(xrefd("index", "--root", tree.root), tree.root, cache_in(self._cache))
+        tree.warm()
+        narrow = (narrow + peers.bare_parse(tree, parsed)) / 2
+        whole = (whole + peers.bare_parse(tree, tree.cpp_files)) / 2
+        index_bytes = bytes_under(self._cache)
+        self.points.append(_point(self._source_bytes, self._gtags_run, self._ready, done))
+        say("command line")
+        quick = xrefd("index", "--quick", "--root", tree.root)
+        restarts = beside(self._gtags, [partial(self._indexed, quick, 5)])
+        answers = beside(self._rg, [partial(self._indexed, self._refs, 1)] * 7)
+        indexed = _median(answers)
+        output, name = answers[0][0].output, self._rare.name
+        empty = "" if output else "no references"
+        wrong = empty or ("" if self._first.output == output else "not the indexed answer")
         self.peers.insert(0, Peer("xrefd", done, index_bytes, indexed.seconds))
+        self.peers.append(Peer("a bare parse", Cost(whole, 0, b""), None, None))
+        fewer = f"a bare parse of the {len(parsed):,} files that xrefd parses"
+        gtags_index = Yardstick("that of `gtags`", self._gtags_run.index_bytes or 0, True)
         self.rows += [
-            Row(f"No index: first answer for `{name}`", first, self._gtags, 0.3, empty or differs),
-            Row("No index to ready", ready.seconds, self._gtags, 0.5),
-            Row("Every stage done", done.seconds, self._parse, 4),
-            Row("The same", done.seconds, self._narrow_parse, 4),
-            Row(f"Command line, indexed: `{name}`", indexed.seconds, self._rg, 2, empty),
-            Row("Restart with nothing changed, to ready", restart.seconds, self._gtags, 0.1),
+            _row(
+                f"No index: first answer for `{name}`", percentile(self._firsts), _GTAGS, 0.3, wrong
+            ),
+            _row("No index to ready", percentile(self._readies), _GTAGS, 0.5),
+            _row("Every stage done", Pair(done.seconds, whole), "a bare parse", 4),
+            _row("The same", Pair(done.seconds, narrow), fewer, 4),
+            _row(f"Command line, indexed: `{name}`", indexed, _RG, 2, empty),
+            _row("Restart with nothing changed, to ready", _median(restarts), _GTAGS, 0.1),
             Row("Memory at the peak of indexing", done.peak_bytes, Yardstick("1 GB", 1e9, True), 1),
-            Row("Index on disk", index_bytes, self._gtags_index, 1.5),
+            Row("Index on disk", index_bytes, gtags_index, 1.5),
         ]
 
     def measure_sample(self) -> None:
@@ -91,60 +109,75 @@ class Session:
         sample = [q for q in self._questions if q.kind not in (RARE, POPULAR, COMMON)]
         sample.sort(key=lambda question: question[1:])
         server = self._idle_server(sample[0])
-        times = [server.references(question).seconds for question in sample]
-        memory = resident_bytes(server.process.pid)
+        sizes = []
+
+        def ask(start: int) -> list[float]:
+            times = [server.references(q).seconds for q in sample[start : start + _BATCH]]
+            sizes.append(resident_bytes(server.process.pid))
+            return times
+
+        batches = beside(self._rg, [partial(ask, n) for n in range(0, len(sample), _BATCH)])
         server.close()
-        members = [t for t, question in zip(times, sample, strict=True) if question.kind == MEMBER]
+        pairs = [Pair(seconds, rg) for times, rg in batches for seconds in times]
+        members = [pair for pair, q in zip(pairs, sample, strict=True) if q.kind == MEMBER]
         what = f"Server: {len(sample):,} questions"
         self.rows += [
-            Row(f"{what}, median", statistics.median(times), self._rg, 0.05),
-            Row(f"{what}, 95th percentile", _percentile_95(times), self._rg, 4),
-            Row("Server: members alone, 95th percentile", _percentile_95(members), self._rg, 1),
-            Row("Server: memory after the questions", memory, Yardstick("500 MB", 5e8, True), 1),
+            _row(f"{what}, median", percentile(pairs), _RG, 0.05),
+            _row(f"{what}, 95th percentile", percentile(pairs, 0.95), _RG, 4),
+            _row("Server: members alone, 95th percentile", percentile(members, 0.95), _RG, 1),
+            Row("Server: memory after the questions", sizes[-1], Yardstick("500 MB", 5e8, True), 1),
         ]
 
     def measure_large_answers(self) -> None:
-        """Each is the first question to a new server. The target grows with a name's count."""
+        """The target grows with a name's count."""
         say("large answers")
         popular = next(question for question in self._questions if question.kind == POPULAR)
         popular_count = peers.word_count(self._tree, popular.name)
         for question in self._questions:
             if question.kind not in (POPULAR, COMMON):
                 continue
-            server = self._idle_server(question)
-            answer = server.references(question, streamed=question.kind == COMMON)
-            server.close()
-            what = f"Server: `{question.name}`, {answer.rows:,} references"
-            fault = "" if answer.rows else "no references"
+            answers = beside(self._rg, [partial(self._ask_new_server, question)] * _ROUNDS)
+            rows = min(answer.rows for answer, _ in answers)
+            what = f"Server: `{question.name}`, {rows:,} references"
+            fault = "" if rows else "no references"
             target = round(4 * peers.word_count(self._tree, question.name) / popular_count, 1)
-            self.rows.append(Row(what, answer.seconds, self._rg, target, fault))
+            whole = percentile(Pair(answer.seconds, rg) for answer, rg in answers)
+            self.rows.append(_row(what, whole, _RG, target, fault))
             if question.kind == COMMON:
-                first = answer.first_rows_seconds
-                self.rows.append(Row(f"{what}, first rows", first, self._rg, 1, fault))
+                first = percentile(Pair(answer.first_rows_seconds, rg) for answer, rg in answers)
+                self.rows.append(_row(f"{what}, first rows", first, _RG, 1, fault))
 
     def measure_edit(self) -> None:
         """Each edit adds a use of the local, which the next answer must hold."""
         say("edits")
         question = local_in_long_file(self._tree)
         server = self._idle_server(question)
-        before, times, fault = server.references(question).rows, [], ""
-        for edit in range(1, _EDITS + 1):
+        counts = [server.references(question).rows]
+
+        def edit(version: int) -> float:
             began = time.perf_counter()
-            server.insert_line(question.line + 1, f"  (void) {question.name};", version=edit + 1)
-            if server.references(question).rows != before + edit:
-                fault = "a wrong answer"
-            times.append(time.perf_counter() - began)
+            server.insert_line(question.line + 1, f"  (void) {question.name};", version)
+            counts.append(server.references(question).rows)
+            return time.perf_counter() - began
+
+        edits = beside(self._rg, [partial(edit, n + 2) for n in range(_EDITS)])
         server.close()
+        fault = "" if all(new == old + 1 for old, new in pairwise(counts)) else "a wrong answer"
         what = f"Server: an edit in `{question.file.name}`, to an answer about a local"
-        self.rows.append(Row(what, statistics.median(times), self._rg, 1, fault))
+        self.rows.append(_row(what, percentile(Pair(*each) for each in edits), _RG, 1, fault))
 
     def measure_worktree(self) -> None:
         say("a second worktree")
         copy = self._tree.worktree(self._scratch / "worktree")
-        copy.warm()
-        cost = run(xrefd("index", "--root", copy.root), copy.root, cache_in(self._cache))
+        os.sync()  # or the copy is written out while gtags is timed
+
+        def index() -> Cost:
+            copy.warm()
+            return run(xrefd("index", "--root", copy.root), copy.root, cache_in(self._cache))
+
+        pair = _median(beside(self._gtags, [index]))
         shutil.rmtree(copy.root)
-        self.rows.append(Row("Second worktree, every stage done", cost.seconds, self._gtags, 1))
+        self.rows.append(_row("Second worktree, every stage done", pair, _GTAGS, 1))
 
     def measure_growth(self, shares: list[float]) -> None:
         for share in sorted(shares, reverse=True):
@@ -153,8 +186,34 @@ class Session:
             part = self._tree.part(scratch / "tree", share)
             time.sleep(_SETTLING_SECONDS)
             size, gtags = part.warm(), peers.gtags(part, scratch, self._rare.name)
-            self.points.insert(0, _point(size, gtags, *_index(part, scratch / "xrefd")))
+            ready = _ready(part, cache := scratch / "xrefd")
+            done = run(xrefd("index", "--root", part.root), part.root, cache_in(cache))
+            self.points.insert(0, _point(size, gtags, ready, done))
             shutil.rmtree(scratch)
+
+    def _rg(self) -> float:
+        return peers.ripgrep(self._tree, self._rare.name, 3)
+
+    def _gtags(self) -> float:
+        self._tree.warm()
+        indexing = peers.gtags(self._tree, self._scratch, self._rare.name).indexing
+        assert indexing
+        return indexing.seconds
+
+    def _first_answer_and_ready(self) -> tuple[Cost, Cost]:
+        root, cache = self._tree.root, self._scratch / "empty"
+        first = run(self._refs, root, cache_in(cache))
+        shutil.rmtree(cache, ignore_errors=True)
+        return first, _ready(self._tree, cache)
+
+    def _indexed(self, command: Command, times: int) -> Cost:
+        return median_of(times, command, self._tree.root, cache_in(self._cache))
+
+    def _ask_new_server(self, question: Question) -> Answer:
+        server = self._idle_server(question)
+        answer = server.references(question, streamed=question.kind == COMMON)
+        server.close()
+        return answer
 
     def _idle_server(self, first: Question) -> Server:
         self._tree.warm()
@@ -164,12 +223,19 @@ class Session:
         return server
 
 
-def _index(tree: Tree, cache: Path) -> tuple[Cost, Cost]:
-    """To ready, and to done. Each starts from an empty cache."""
-    command = xrefd("index", "--root", tree.root)
-    ready = run([*command, "--quick"], tree.root, cache_in(cache))
+def _ready(tree: Tree, cache: Path) -> Cost:
+    """It finds the cache empty, and leaves it so."""
+    cost = run(xrefd("index", "--quick", "--root", tree.root), tree.root, cache_in(cache))
     shutil.rmtree(cache)
-    return ready, run(command, tree.root, cache_in(cache))
+    return cost
+
+
+def _median(costs: list[tuple[Cost, float]]) -> Pair:
+    return percentile(Pair(cost.seconds, yardstick) for cost, yardstick in costs)
+
+
+def _row(what: str, pair: Pair, yardstick: str, target: float, fault: str = "") -> Row:
+    return Row(what, pair.seconds, Yardstick(yardstick, pair.yardstick_seconds), target, fault)
 
 
 def _point(size: int, gtags: Peer, ready: Cost, done: Cost) -> Point:
@@ -177,7 +243,3 @@ def _point(size: int, gtags: Peer, ready: Cost, done: Cost) -> Point:
     costs = {"xrefd, done": done, "xrefd, ready": ready, "gtags": gtags.indexing}
     seconds = {tool: cost.seconds for tool, cost in costs.items()}
     return Point(size, seconds, {tool: cost.peak_bytes for tool, cost in costs.items()})
-
-
-def _percentile_95(times: list[float]) -> float:
-    return sorted(times)[int(0.95 * len(times))]
