@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 import time
-from functools import partial
+from functools import cached_property, partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -116,7 +116,9 @@ class Session:
             sizes.append(resident_bytes(server.process.pid))
             return times
 
-        batches = beside(self._rg, [partial(ask, n) for n in range(0, len(sample), _BATCH)])
+        batches = beside(
+            self._rg_unwatched, [partial(ask, n) for n in range(0, len(sample), _BATCH)]
+        )
         server.close()
         pairs = [Pair(seconds, rg) for times, rg in batches for seconds in times]
         members = [pair for pair, q in zip(pairs, sample, strict=True) if q.kind == MEMBER]
@@ -160,7 +162,7 @@ class Session:
             counts.append(server.references(question).rows)
             return time.perf_counter() - began
 
-        edits = beside(self._rg, [partial(edit, n + 2) for n in range(_EDITS)])
+        edits = beside(self._rg_unwatched, [partial(edit, n + 2) for n in range(_EDITS)])
         server.close()
         fault = "" if all(new == old + 1 for old, new in pairwise(counts)) else "a wrong answer"
         what = f"Server: an edit in `{question.file.name}`, to an answer about a local"
@@ -168,8 +170,7 @@ class Session:
 
     def measure_worktree(self) -> None:
         say("a second worktree")
-        copy = self._tree.worktree(self._scratch / "worktree")
-        os.sync()  # or the copy is written out while gtags is timed
+        copy = self._copy
 
         def index() -> Cost:
             copy.warm()
@@ -193,6 +194,16 @@ class Session:
 
     def _rg(self) -> float:
         return peers.ripgrep(self._tree, self._rare.name, 3)
+
+    def _rg_unwatched(self) -> float:
+        """A running server's watcher hears of each file that `rg` opens, and slows it by half."""
+        return peers.ripgrep(self._copy, self._rare.name, 3)
+
+    @cached_property
+    def _copy(self) -> Tree:
+        copy = self._tree.worktree(self._scratch / "worktree")
+        os.sync()  # or it is written out while a yardstick is timed
+        return copy
 
     def _gtags(self) -> float:
         self._tree.warm()

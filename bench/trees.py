@@ -31,6 +31,8 @@ class Tree:
 
     def worktree(self, root: Path) -> "Tree":
         shutil.copytree(self.root, root, symlinks=True, ignore=shutil.ignore_patterns(".git"))
+        if (self.root / ".git").exists():
+            (root / ".git").mkdir()  # without it, rg does not read .gitignore
         return Tree(root)
 
     def part(self, root: Path, share: float) -> "Tree":
