@@ -12,6 +12,7 @@ from xrefd.features.locate import symbols_at, symbols_named
 from xrefd.features.references import find_references
 from xrefd.features.warming import Warming
 from xrefd.model.symbols import Certainty
+from xrefd.workspace import forks
 from xrefd.workspace.indexer import Indexer
 
 TREE = """
@@ -81,18 +82,24 @@ def test_every_stage_gives_the_same_rows(tmp_path, monkeypatch, stage):
 
 
 def test_a_long_search_keeps_few_of_the_files_that_it_has_passed(tmp_path, monkeypatch):
-    header = "--- box.h\ntemplate <class T> struct Box { int «s:size»; };\n"
-    source = (
-        '--- {0}.cpp\n#include "box.h"\nstruct Own{0}; int f(Box<Own{0}> b) {{ b.«s:size»; }}\n'
-    )
-    project, marks = open_tree(tmp_path, header + "".join(map(source.format, range(100))))
+    header = "--- box.h\ntemplate <class T> struct Box { int size; };\n"
+    source = '--- {0}.cpp\n#include "box.h"\nstruct Own{0}; int f(Box<Own{0}> b) {{ b.size; }}\n'
+    project, _ = open_tree(tmp_path, header + "".join(map(source.format, range(100))))
     ten_files = 10 * project.workspace.facts(str(tmp_path / "0.cpp")).weight
     monkeypatch.setattr(projects, "_RELEASED_BUDGET", ten_files)
     monkeypatch.setattr(projects, "_SOURCES_KEPT", 2)
-    assert len(rows(project, marks["s"][0])) == 101
-    gc.collect()
-    paths = [each.path for each in gc.get_objects() if type(each) is File]
-    assert 0 < sum(path.startswith(str(tmp_path)) for path in paths) < 20
+    monkeypatch.setattr(forks, "_may_fork", False)  # or timing decides who binds which file
+    kept = []
+
+    def count_kept(found, done, total):
+        if done % 17 == 0:
+            gc.collect()
+            paths = [each.path for each in gc.get_objects() if type(each) is File]
+            kept.append(sum(path.startswith(str(tmp_path)) for path in paths))
+
+    (symbol,) = symbols_named(project, "Box::size")
+    assert len(find_references(project, symbol, on_file=count_kept).occurrences) == 101
+    assert 0 < max(kept) < 20
 
 
 def test_a_struct_and_its_typedef_name_each_other(tmp_path):
