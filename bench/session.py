@@ -73,7 +73,7 @@ class Session:
         tree, parsed = self._tree, self._tree.parsed_files()
         tree.warm()
         whole, narrow = peers.bare_parse(tree, tree.cpp_files), peers.bare_parse(tree, parsed)
-        done = run(xrefd("index", "--root", tree.root), tree.root, cache_in(self._cache))
+        done = _index(tree, self._cache)
         tree.warm()
         narrow = (narrow + peers.bare_parse(tree, parsed)) / 2
         whole = (whole + peers.bare_parse(tree, tree.cpp_files)) / 2
@@ -109,7 +109,7 @@ class Session:
         sample = [q for q in self._questions if q.kind not in (RARE, POPULAR, COMMON)]
         sample.sort(key=lambda question: question[1:])
         server = self._idle_server(sample[0])
-        sizes = []
+        sizes = []  # taken before `rg` runs, since an idle server gives memory back
 
         def ask(start: int) -> list[float]:
             times = [server.references(q).seconds for q in sample[start : start + _BATCH]]
@@ -174,7 +174,7 @@ class Session:
 
         def index() -> Cost:
             copy.warm()
-            return run(xrefd("index", "--root", copy.root), copy.root, cache_in(self._cache))
+            return _index(copy, self._cache)
 
         pair = _median(beside(self._gtags, [index]))
         shutil.rmtree(copy.root)
@@ -187,8 +187,8 @@ class Session:
             part = self._tree.part(scratch / "tree", share)
             time.sleep(_SETTLING_SECONDS)
             size, gtags = part.warm(), peers.gtags(part, scratch, self._rare.name)
-            ready = _ready(part, cache := scratch / "xrefd")
-            done = run(xrefd("index", "--root", part.root), part.root, cache_in(cache))
+            cache = scratch / "xrefd"
+            ready, done = _ready(part, cache), _index(part, cache)
             self.points.insert(0, _point(size, gtags, ready, done))
             shutil.rmtree(scratch)
 
@@ -234,9 +234,13 @@ class Session:
         return server
 
 
+def _index(tree: Tree, cache: Path, *flags: str) -> Cost:
+    return run(xrefd("index", *flags, "--root", tree.root), tree.root, cache_in(cache))
+
+
 def _ready(tree: Tree, cache: Path) -> Cost:
     """It finds the cache empty, and leaves it so."""
-    cost = run(xrefd("index", "--quick", "--root", tree.root), tree.root, cache_in(cache))
+    cost = _index(tree, cache, "--quick")
     shutil.rmtree(cache)
     return cost
 
