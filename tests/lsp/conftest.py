@@ -28,8 +28,8 @@ def start_editor(tmp_path_factory):
     """Starts a server that is not yet initialized."""
     editors = []
 
-    def start():
-        editors.append(Editor(tmp_path_factory.mktemp("cache")))
+    def start(*arguments):
+        editors.append(Editor(tmp_path_factory.mktemp("cache"), arguments))
         return editors[-1]
 
     yield start

@@ -70,7 +70,7 @@ def places(found):
 
 
 class Editor:
-    def __init__(self, cache):
+    def __init__(self, cache, arguments=()):
         self.settings = None
         self.refuses = set()  # the methods of the server's requests that get an error
         self.received, self.opened = [], []
@@ -78,7 +78,8 @@ class Editor:
         self._changed, self._writing = threading.Condition(), threading.Lock()
         environment = os.environ | {"XREFD_CACHE_DIR": str(cache)}
         pipe = subprocess.PIPE
-        self.process = subprocess.Popen(COMMAND, stdin=pipe, stdout=pipe, env=environment)
+        command = [*COMMAND, *arguments]
+        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment)
         self._listener = threading.Thread(target=self._listen, daemon=True)
         self._listener.start()
 

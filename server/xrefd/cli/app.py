@@ -9,6 +9,7 @@ import click
 from xrefd import __version__
 from xrefd.cli import diagnoses, queries, upkeep
 from xrefd.cli.options import FAILED, NOTHING_FOUND, NothingFound, root_option
+from xrefd.cli.serve import serve
 from xrefd.cli.terminal import warn
 from xrefd.model.errors import UserError
 
@@ -17,7 +18,7 @@ _PIPE_CLOSED = 141  # and SIGPIPE
 
 
 @click.group(
-    commands=[*queries.COMMANDS, *diagnoses.COMMANDS, *upkeep.COMMANDS],
+    commands=[*queries.COMMANDS, *diagnoses.COMMANDS, *upkeep.COMMANDS, serve],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, "-V", "--version", message="xrefd %(version)s")

@@ -1,4 +1,4 @@
-"""The commands that look after the index, the server and the shell."""
+"""The commands that look after the index and the shell."""
 
 import time
 from typing import TYPE_CHECKING
@@ -17,15 +17,6 @@ _STAGES = {
     "ready": "words only (`xrefd index` adds declarations)",
     "done": "complete",
 }
-
-
-@click.command(short_help="Run the language server.")
-@click.option("--stdio", is_flag=True, expose_value=False, help="Accepted: there is no other way.")
-def serve() -> int:
-    """Speak LSP on standard input and output. An editor starts this, and names the root."""
-    from xrefd.lsp.server import serve as run_server
-
-    return run_server()
 
 
 @click.command(short_help="Build or update the index, which makes answers faster.")
@@ -123,4 +114,4 @@ def completion(shell: str) -> int:
     return shell_complete(command, {}, "xrefd", COMPLETION_VARIABLE, f"{shell}_source")
 
 
-COMMANDS = (serve, index, status, clean, completion)
+COMMANDS = (index, status, clean, completion)

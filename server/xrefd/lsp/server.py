@@ -2,13 +2,13 @@
 
 import gc
 import os
-import sys
 import threading
-import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, BinaryIO, TypeVar
 
 import msgspec
+import psutil
 from lsprotocol import types
 from pygls.exceptions import (
     JsonRpcException,
@@ -20,25 +20,29 @@ from pygls.exceptions import (
 
 from xrefd.lsp import params
 from xrefd.lsp.connection import Connection, RequestId
+from xrefd.lsp.editor_process import find_editor, wait_for_end
 from xrefd.lsp.methods import METHODS
 from xrefd.lsp.session import Session
+from xrefd.model.errors import UserError
 
 _Params = TypeVar("_Params")
 _SECONDS_TO_FINISH = 2.0  # for what was asked before `shutdown`
 _SECONDS_TO_END = 10.0
-_SECONDS_A_LOOK_AT_THE_EDITOR = 1.0
 # Analysis makes millions of small objects and few cycles: by default the collector would
 # walk them again and again.
 _GC_THRESHOLDS = (50_000, 10, 10)
 
 
-def serve() -> int:
-    """Speak LSP on standard input and output. Returns the exit code."""
-    source, output = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # a stray `print` must not reach the editor
+def serve(source: BinaryIO, output: BinaryIO, editor_id: int | None) -> int:
+    """Speak LSP until the input or the editor's process ends. Returns the exit code."""
+    server = Server(output)
+    if editor_id is not None:
+        if not (editor := find_editor(editor_id)):
+            raise UserError(f"the editor's process, {editor_id}, is not running")
+        server.end_with(editor)
     gc.freeze()
     gc.set_threshold(*_GC_THRESHOLDS)
-    code = Server(output).run(source)
+    code = server.run(source)
     gc.freeze()  # or Python would collect everything on its way out
     return code
 
@@ -65,9 +69,19 @@ class Server:
                 self._session.scheduler.folders.stop()
         return self._exit_code()
 
+    def end_with(self, editor: psutil.Process) -> None:
+        """The editor's children may hold our input open after it has died."""
+
+        def watch() -> None:
+            wait_for_end(editor)
+            self._end()
+
+        _start(watch)
+
     def _listen(self, source: BinaryIO) -> None:
         try:
-            self._connection.listen(source)
+            with suppress(ConnectionError):  # how a socket ends when the editor is killed
+                self._connection.listen(source)
         finally:
             self._end()
 
@@ -122,16 +136,9 @@ class Server:
         self._session = Session(self._connection, request)
         self._connection.reply(request_id, self._session.introduction())
         self._has_begun_or_ended.set()
-        editor = request.process_id
         # An editor in another container has an id that means nothing here.
-        if editor and _is_alive(editor):
-            _start(lambda: self._end_with(editor))
-
-    def _end_with(self, editor: int) -> None:
-        """The editor's children may hold our input open after it has died."""
-        while _is_alive(editor):
-            time.sleep(_SECONDS_A_LOOK_AT_THE_EDITOR)
-        self._end()
+        if request.process_id and (editor := find_editor(request.process_id)):
+            self.end_with(editor)
 
     def _shut_down(self, session: Session, request_id: RequestId) -> None:
         self._is_shut_down = True
@@ -155,13 +162,3 @@ def _after(seconds: float, work: Callable[[], object]) -> None:
     timer = threading.Timer(seconds, work)
     timer.daemon = True
     timer.start()
-
-
-def _is_alive(process_id: int) -> bool:
-    if sys.platform == "win32" or process_id < 0:  # there, any signal would kill it
-        return False
-    try:
-        os.kill(process_id, 0)
-    except (OSError, OverflowError) as error:
-        return isinstance(error, PermissionError)
-    return True
