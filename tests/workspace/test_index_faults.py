@@ -15,7 +15,7 @@ from scratch_trees import (
 )
 
 from xrefd.model.errors import UserError
-from xrefd.store.database import FILE_NAME
+from xrefd.store.schema import FILE_NAME
 from xrefd.workspace import indexer, pool
 from xrefd.workspace.indexer import Indexer, Stage
 

@@ -35,8 +35,10 @@ def index(quick: bool) -> None:
     """
     from xrefd.cli.progress import index_with_bars
     from xrefd.cli.trees import open_workspace
+    from xrefd.store.turns import SECONDS_INDEXING_WAITS
 
     started, workspace = time.monotonic(), open_workspace()
+    workspace.store.patience = SECONDS_INDEXING_WAITS
     for problem in workspace.check_settings():
         warn(f"{problem} (this file is ignored)")
     outcome = index_with_bars(workspace, quick=quick)

@@ -9,19 +9,12 @@ from typing import Any
 from weakref import WeakSet
 from zlib import crc32
 
-FILE_NAME = "index-1.sqlite"  # the number belongs to the schema below; keys carry other versions
-_SCHEMA = """
-    PRAGMA auto_vacuum = INCREMENTAL;
-    PRAGMA journal_mode = WAL;
-    PRAGMA synchronous = NORMAL;
-    PRAGMA secure_delete = OFF;
-    PRAGMA journal_size_limit = 4194304;
-    CREATE TABLE IF NOT EXISTS entries (key BLOB UNIQUE, checksum INTEGER, value BLOB);
-"""
-_BUSY_SECONDS = 20  # every writer holds the lock for well under a second
+from xrefd.store import schema
+from xrefd.store.turns import SECONDS_A_QUESTION_WAITS, Locked, in_turn
+
+_BUSY_SECONDS = 0.02  # SQLite's own wait, in which a commit keeps new readers out
 # These say nothing bad of the file's contents. Any other error does.
 _OUTSIDE_CAUSES = {
-    sqlite3.SQLITE_BUSY,
     sqlite3.SQLITE_LOCKED,
     sqlite3.SQLITE_PROTOCOL,
     sqlite3.SQLITE_FULL,
@@ -79,15 +72,17 @@ class Store:
     """
 
     def __init__(self, folder: str) -> None:
-        self.path = os.path.join(folder, FILE_NAME)
-        self.trouble = ""  # why writes go to memory, once they do
+        self.path = os.path.join(folder, schema.FILE_NAME)
+        self.patience = SECONDS_A_QUESTION_WAITS  # for another process's lock
+        self.trouble = ""  # why writes go to memory, while they do
+        self._is_unwritable = False
         self._losses = 0
         self._memory: dict[bytes, bytes] = {}
         self._reader, self._writer = _Link(), _Link()
 
     def get(self, key: bytes) -> bytes | None:
-        if key in self._memory:
-            return self._memory.get(key)
+        if (unsaved := self._memory.get(key)) is not None:
+            return unsaved
         rows = self._select("SELECT checksum, value FROM entries WHERE key = ?", key)
         if not rows:
             return None
@@ -105,14 +100,22 @@ class Store:
 
     def put(self, entries: Mapping[bytes, bytes]) -> None:
         """All of the entries, or after a crash none of them."""
-        rows = [(key, crc32(value, crc32(key)), value) for key, value in entries.items()]
-        statement = "INSERT OR REPLACE INTO entries VALUES (?, ?, ?)"
-        if not self._write(lambda connection: connection.executemany(statement, rows)):
-            self._memory.update(entries)
+
+        def insert(connection: sqlite3.Connection) -> None:
+            # These entries may refer to those that met a lock, so both go together.
+            rows = [(k, crc32(v, crc32(k)), v) for k, v in (self._memory | dict(entries)).items()]
+            connection.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", rows)
+
+        with self._writer.lock:
+            if self._write(insert):
+                self._memory, self.trouble = {}, ""
+            else:
+                self._memory.update(entries)
 
     def delete(self, keys: Collection[bytes]) -> None:
-        for key in keys:
-            self._memory.pop(key, None)
+        with self._writer.lock:
+            for key in keys:
+                self._memory.pop(key, None)
         rows = [(key,) for key in keys]
         self._write(lambda c: c.executemany("DELETE FROM entries WHERE key = ?", rows))
 
@@ -156,14 +159,20 @@ class Store:
 
     def _select(self, statement: str, *values: bytes) -> list[Any]:
         link = self._reader
+
+        def select() -> list[Any]:
+            rows = []
+            if link.connection:
+                rows = link.connection.execute(statement, values).fetchall()
+            if not rows and self._follow_file(link):
+                rows = self._connect(link).execute(statement, values).fetchall()
+            return rows
+
         with link.lock:
             try:
-                rows = []
-                if link.connection:
-                    rows = link.connection.execute(statement, values).fetchall()
-                if not rows and self._follow_file(link):
-                    rows = self._connect(link).execute(statement, values).fetchall()
-                return rows
+                return in_turn(f"read {self.path}", select, lambda: self.patience)
+            except Locked:
+                return []
             except _ERRORS as error:
                 # A new file has no table for a moment, and a read-only one is not damaged.
                 if _code(error) not in _OUTSIDE_CAUSES | {
@@ -171,37 +180,58 @@ class Store:
                     sqlite3.SQLITE_READONLY,
                 }:
                     self._discard(link)
+                link.close()  # a read that failed may have kept its lock on the file
                 return []
 
     def _write(self, change: Callable[[sqlite3.Connection], object]) -> bool:
+        def write() -> None:
+            with self._transaction() as connection:
+                change(connection)
+
         with self._writer.lock:
             for last_try in (False, False, True):
-                if self.trouble:
+                if self._is_unwritable:
                     break
                 try:
-                    with self._transaction() as connection:
-                        change(connection)
+                    in_turn(f"write {self.path}", write, lambda: self.patience)
                     return True
+                except Locked:
+                    self.trouble = f"cannot write {self.path}: another process holds its lock"
+                    break
                 except _ERRORS as error:
                     if _code(error) not in _OUTSIDE_CAUSES:
                         self._discard(self._writer)
                     self._writer.close()
                     if last_try:
+                        self._is_unwritable = True
                         self.trouble = f"cannot write {self.path}: {error}"
             return False
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
-        link = self._writer
-        self._follow_file(link)
-        connection = link.connection
-        if not connection:
-            os.makedirs(os.path.dirname(self.path), mode=0o700, exist_ok=True)
-            connection = self._connect(link)
-            _create_schema(connection)
+        self._follow_file(self._writer)
+        connection = self._writer.connection or self._open_to_write()
         with connection:
             connection.execute("BEGIN IMMEDIATE")
             yield connection
+
+    def _open_to_write(self) -> sqlite3.Connection:
+        os.makedirs(os.path.dirname(self.path), mode=0o700, exist_ok=True)
+        try:
+            return self._prepared()
+        except sqlite3.OperationalError as error:
+            if not schema.refuses_wal(error):
+                raise
+        schema.leave_wal(self._new_connection())
+        return self._prepared()
+
+    def _prepared(self) -> sqlite3.Connection:
+        try:
+            schema.prepare(connection := self._connect(self._writer))
+        except sqlite3.Error:
+            self._writer.close()
+            raise
+        return connection
 
     def _follow_file(self, link: _Link) -> bool:
         """Let go of a file that was replaced. Is there one that the link has yet to open?"""
@@ -212,12 +242,15 @@ class Store:
         return bool(inode) and not link.connection
 
     def _connect(self, link: _Link) -> sqlite3.Connection:
-        link.connection = sqlite3.connect(
-            self.path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
-        )
+        link.connection = self._new_connection()
         link.inode = self._inode()
         link.connection.execute("PRAGMA trusted_schema = OFF")
         return link.connection
+
+    def _new_connection(self) -> sqlite3.Connection:
+        return sqlite3.connect(
+            self.path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        )
 
     def _discard(self, link: _Link) -> None:
         link.close()
@@ -232,26 +265,13 @@ class Store:
                 os.unlink(path)
 
     def _files(self) -> tuple[str, ...]:
-        return self.path + "-wal", self.path + "-shm", self.path
+        return self.path + "-wal", self.path + "-shm", self.path + "-journal", self.path
 
     def _inode(self) -> int:
         try:
             return os.stat(self.path).st_ino
         except OSError:
             return 0
-
-
-def _create_schema(connection: sqlite3.Connection) -> None:
-    # SQLite does not wait for the lock that a change of journal mode needs.
-    for _ in range(100):
-        try:
-            connection.executescript(_SCHEMA)
-            return
-        except sqlite3.OperationalError as error:
-            if _code(error) != sqlite3.SQLITE_BUSY:
-                raise
-            threading.Event().wait(0.01)
-    connection.executescript(_SCHEMA)
 
 
 def _code(error: BaseException) -> int:

@@ -18,6 +18,7 @@ from msgspec.msgpack import decode, encode
 from xrefd.model.errors import Cancelled, UserError
 from xrefd.store.keys import tree_key
 from xrefd.store.records import decode_tree, encode_tree
+from xrefd.store.turns import SECONDS_INDEXING_WAITS
 from xrefd.workspace.indexer import Indexer, Progress
 from xrefd.workspace.jobs import receive, send
 from xrefd.workspace.pool import RUN_MODULE, start_process
@@ -83,6 +84,7 @@ class _ServersWorkspace(Workspace):
     def __init__(self, root: str, shallow: bool, replies: IO[bytes]) -> None:
         super().__init__(root, shallow=shallow)
         self.has_hung_up = False
+        self.store.patience = SECONDS_INDEXING_WAITS
         self._replies = replies
         self._open: Sequence[str] = ()
 
@@ -90,6 +92,7 @@ class _ServersWorkspace(Workspace):
         while message := receive(sys.stdin.buffer):
             self._open = [os.fsdecode(path) for path in decode(message, type=list[bytes])]
         self.has_hung_up = True
+        self.store.patience = 0  # the server waits for this process to end
 
     def open_paths(self) -> Sequence[str]:
         return self._open
