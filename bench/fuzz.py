@@ -18,6 +18,7 @@ with atheris.instrument_imports(include=["xrefd"]):
     from xrefd.binding.dialects import dialects_for
     from xrefd.binding.gcc.dialect import MachineDescriptions
     from xrefd.config.profile import Macros
+    from xrefd.decoding import clean
     from xrefd.expansion.macros import sites, vocabulary
     from xrefd.features.locate import symbols_at
     from xrefd.features.outline import outline
@@ -27,7 +28,6 @@ with atheris.instrument_imports(include=["xrefd"]):
     from xrefd.store.packed_facts import pack
     from xrefd.syntax.cpp.lexer import code_of
     from xrefd.syntax.cpp.reader import read_facts
-    from xrefd.text import clean
     from xrefd.workspace.workspace import Workspace
 
 _LAZILY_IMPORTED = dialects_for, MachineDescriptions, sites, vocabulary  # so they are instrumented

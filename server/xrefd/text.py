@@ -1,10 +1,8 @@
-"""Clean text, and the one mapper between its offsets and positions."""
+"""Words in clean text, and the one mapper between its offsets and positions."""
 
-import codecs
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import accumulate
 from typing import Literal, TypeAlias
 
@@ -14,42 +12,8 @@ WORD_BYTES = frozenset(
     b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$" + bytes(range(128, 256))
 )
 IDENTIFIER = rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*"
-_UTF32_BOMS = (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)
-WIDE_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, *_UTF32_BOMS)
-# Kana and common kanji start with bytes that are control codes in Latin-1.
-_SHIFT_JIS_SIGN = rb"[\x81-\x9f][\x80-\xfc\\]|[\x81-\x83][\x40-\x7e]"
-_ESCAPES_TO_LATIN1 = {0xDC00 + byte: byte for byte in range(128, 256)}
 _SHORT_WORD = 3
 _WORD_TAIL = re.compile(rb"[\w$\x80-\xff]*")
-
-
-def clean(raw: bytes) -> bytes:
-    """UTF-8 with no BOM, and LF for every line end. Lines and characters keep their numbers.
-
-    Text that is not UTF-8 is read as Shift-JIS if it looks so. Else each bad byte is Latin-1.
-    """
-    if not raw.isascii():
-        raw = _as_utf8(raw)
-    if b"\r" in raw:
-        raw = raw.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return raw
-
-
-def _as_utf8(raw: bytes) -> bytes:
-    if raw.startswith(WIDE_BOMS):
-        return raw.decode("utf-32" if raw.startswith(_UTF32_BOMS) else "utf-16", "replace").encode()
-    raw = raw.removeprefix(codecs.BOM_UTF8)
-    with suppress(UnicodeDecodeError):
-        raw.decode()
-        return raw
-    escaped = raw.decode(errors="surrogateescape")
-    bad = len(escaped) - len(raw.decode(errors="ignore"))
-    good = len(escaped) - len(escaped.encode("ascii", "ignore")) - bad
-    # Read as Latin-1, a character whose second byte is a backslash would join two lines.
-    if bad > good and re.search(_SHIFT_JIS_SIGN, raw):
-        with suppress(UnicodeDecodeError):
-            return raw.decode("cp932").encode()
-    return escaped.translate(_ESCAPES_TO_LATIN1).encode()
 
 
 def word_offsets(text: bytes, word: bytes, start: int = 0, end: int | None = None) -> Iterator[int]:

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from xrefd.config.compile_commands import CompileCommands
-from xrefd.config.settings import load_settings, profile_for
+from xrefd.config.profile import Macros
+from xrefd.config.settings import Settings, load_settings, profile_for
 from xrefd.model.errors import UserError
 from xrefd.workspace.configuration import Configuration
 
@@ -24,7 +25,7 @@ loop = ["each_*"]
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_settings_add_to_the_profile(tmp_path, codec, line_end):
     (tmp_path / ".xrefd.toml").write_bytes(SETTINGS.replace("\n", line_end).encode(codec))
-    profile = profile_for(str(tmp_path), load_settings(str(tmp_path)))
+    profile = profile_for(str(tmp_path), load_settings(str(tmp_path))[0])
     assert (profile.name, profile.target, profile.bases["*Gen"]) == ("llvm", "ARM", "Base")
     assert {"as", "dyn_cast"} <= set(profile.casts)
     assert "each_*" in profile.macros.loop and "LLVM_DEBUG" in profile.macros.statement
@@ -41,6 +42,10 @@ def test_settings_add_to_the_profile(tmp_path, codec, line_end):
         ('[bases]\nA = "B"\nC = 1', "3: bases: expected string, got int"),
         ('\nprofile = "../llvm"', "2: unknown profile '../llvm'"),
         ("\ninclude = ['a\\']", "2: include: 'a\\\\' is not a valid glob"),
+        ('\nencoding = "klingon"', "2: encoding: 'klingon' is unknown"),
+        ('encoding = "base64"', "1: encoding: 'base64' is unknown"),
+        ('encoding = "utf-16"', "1: encoding: 'utf-16' does not extend ASCII"),
+        ('target = "a"\ntarget = "b"\n', "2: Cannot overwrite a value"),
         ("\n\ntarget = ARM\n", "3: Invalid value"),
         ("\ncasts = [", "2: "),
         ("\ntarget = " + "9" * 5000, "2: a number is too long"),
@@ -50,10 +55,33 @@ def test_settings_add_to_the_profile(tmp_path, codec, line_end):
 )
 def test_a_mistake_is_named_with_its_line(tmp_path, text, message):
     (tmp_path / ".xrefd.toml").write_text(text)
-    with pytest.raises(UserError) as caught:
-        load_settings(str(tmp_path))
-    assert str(caught.value).startswith(f"{tmp_path}/.xrefd.toml:{message}")
-    assert Configuration(str(tmp_path)).problems == [str(caught.value)]
+    [problem] = Configuration(str(tmp_path)).problems
+    assert problem.startswith(f"{tmp_path}/.xrefd.toml:{message}")
+
+
+def test_a_mistake_costs_only_its_own_key(tmp_path):
+    (tmp_path / ".xrefd.toml").write_text("""target = ARM
+include_folders = [
+    "a = b",
+    "../ext",
+]
+exclude = "test"
+casts = ["open",
+[cache]
+profile = "gcc"
+[macros]
+loop = [1]
+attribute = ["API"]
+statement = ["TRACE"]
+[bases]
+"*Gen" = "Base"
+""")
+    settings, problems = load_settings(str(tmp_path))
+    macros = Macros(attribute=("API",), statement=("TRACE",))
+    assert settings == Settings(
+        include_folders=("a = b", "../ext"), macros=macros, bases={"*Gen": "Base"}
+    )
+    assert [int(problem.split(":")[1]) for problem in problems] == [1, 6, 7, 8, 11]
 
 
 @pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16"])

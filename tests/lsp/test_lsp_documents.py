@@ -5,9 +5,9 @@ import re
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from xrefd.decoding import clean
 from xrefd.lsp.documents import Documents
 from xrefd.lsp.params import Change, Position, Range
-from xrefd.text import clean
 
 URI = "file:///a.cpp"
 UNITS = {"utf-8": 1, "utf-16": 2, "utf-32": 4}

@@ -8,10 +8,11 @@ import textwrap
 
 import pytest
 
+from xrefd.decoding import clean
 from xrefd.model.sources import CPP_SUFFIXES, is_header, suffix_of
 from xrefd.syntax.cpp.includes import scan_includes
 from xrefd.syntax.cpp.reader import read_facts
-from xrefd.text import clean, word_offsets
+from xrefd.text import word_offsets
 from xrefd.workspace.indexer import Indexer
 from xrefd.workspace.workspace import Workspace
 

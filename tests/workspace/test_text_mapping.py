@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from xrefd.text import Lines, clean, positions, word_around, word_offsets
+from xrefd.decoding import clean
+from xrefd.text import Lines, positions, word_around, word_offsets
 
 seeded = settings(derandomize=True, database=None, deadline=None)
 texts = st.text("ab_ \t\f\v\r\n\\é語😀\u2028\x85", max_size=30)
@@ -48,21 +49,32 @@ def test_any_bytes_become_utf8_with_the_same_lines(raw):
 @pytest.mark.parametrize(
     ("text", "codec"),
     [
-        ("// 表\nint x;", "shift_jis"),
-        ("// ソ\nint x;", "shift_jis"),
+        ("// 変更可能\nint x;", "shift_jis"),
         ("/* 命令を追加する */ int x; // 可能\n", "shift_jis"),
+        ("/* 命令を追加する */ int x;", "euc_jp"),
+        ("/* 偏移量 */ int x;", "gbk"),
+        ("/* 暫存器數量 */ int x; // 成功\n", "big5"),
+        ("/* 오프셋 */ int x;", "euc_kr"),
+        ("/* смещение */ int x;", "cp1251"),
         ("/* Größe, déjà */ int x;", "latin-1"),
         ("#define CAFÉ\\\n 1", "latin-1"),
     ],
 )
-def test_legacy_encodings(text, codec):
+def test_a_few_words_among_much_code_tell_the_encoding(text, codec):
+    text = "static int plain(void) { return 0; }\n" * 200 + text
     assert clean(text.encode(codec)).decode() == text
 
 
-def test_a_bad_byte_does_not_spoil_the_rest_of_a_utf8_file():
-    assert (
-        clean(b"// \xe9\n" + "/* 😀 */ int größe;".encode()).decode() == "// é\n/* 😀 */ int größe;"
-    )
+@pytest.mark.parametrize("comment", ["表", "ソ"])
+def test_a_wrong_guess_does_not_continue_a_comment(comment):
+    assert b"\\" not in clean(f"int y; // {comment}\r\nint x;".encode("shift_jis"))
+
+
+def test_a_named_encoding_overrules_the_guess_but_not_unicode():
+    text = "/* αβγ */ int x;"
+    assert clean(text.encode("iso8859-7")).decode() != text
+    for saved_as in ("iso8859-7", "utf-8", "utf-8-sig", "utf-16"):
+        assert clean(text.encode(saved_as), "iso8859-7").decode() == text
 
 
 def test_words_are_whole():

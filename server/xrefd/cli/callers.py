@@ -78,7 +78,7 @@ def callers(session: Session, target: Position | str, depth: int, paint: Paint |
         summary += f", and {len(level.undecided):,} undecided" if level.undecided else ""
         lines += ["", f"{paint('title', title_of(symbol))}  {paint('faint', summary)}"]
         lines += _branches(session, level, paint)
-    return Printout(lines[1:], walk.notes, is_found)
+    return Printout(lines[1:], session.warnings_for(walk.notes), is_found)
 
 
 def _branches(session: Session, level: Level, paint: Paint) -> Iterator[str]:

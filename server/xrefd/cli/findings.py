@@ -101,7 +101,7 @@ def _sections(session: Session, now: Status, found: Checkup) -> Iterator[tuple[s
             for (name, size), cost in zip(cells, costs, strict=True)
         ]
 
-    yield "Problems in settings (these files are ignored)", now.problems
+    yield "Problems in settings (these are left out)", now.problems
     errors = [session.where(place) for place in found.errors[:_ERRORS_SHOWN]]
     if len(found.errors) > _ERRORS_SHOWN:
         errors.append(f"and {len(found.errors) - _ERRORS_SHOWN:,} more in `--format json`")

@@ -36,7 +36,7 @@ def listing(
     session: Session, results: Sequence[Result], look: Look, *, names_files: bool = True
 ) -> Printout:
     is_found = any(result.rows or result.undecided or result.bare_files for result in results)
-    notes = list(dict.fromkeys(note for result in results for note in result.notes))
+    notes = session.warnings_for(note for result in results for note in result.notes)
     if look.counts:
         return Printout(_counts(session, results, look), notes, is_found)
     if look.format == "json":

@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 from xrefd.binding.entities import word_of
@@ -84,8 +84,12 @@ class Session:
             raise UserError("the files keep changing: try again when they have settled")
         finally:
             self.bars.close()
-            for problem in self.workspace.problems if warns else ():
-                warn(f"{problem} (this file is ignored)")
+            for problem in self.workspace.left_out if warns else ():
+                warn(problem)
+
+    def warnings_for(self, notes: Iterable[str]) -> list[str]:
+        """The distinct notes that `settled` does not warn of by itself."""
+        return [note for note in dict.fromkeys(notes) if note not in self.workspace.left_out]
 
     def get_ready_for(self, word: str) -> None:
         """With no index, a common name costs more scans of the tree than the first stage does.

@@ -40,7 +40,7 @@ def index(quick: bool) -> None:
     started, workspace = time.monotonic(), open_workspace()
     workspace.store.patience = SECONDS_INDEXING_WAITS
     for problem in workspace.check_settings():
-        warn(f"{problem} (this file is ignored)")
+        warn(f"{problem} (this is left out)")
     outcome = index_with_bars(workspace, quick=quick)
     work = f"{outcome.scanned:,} scanned, {outcome.parsed:,} parsed"
     took = f"{time.monotonic() - started:.1f} s"

@@ -3,8 +3,8 @@
 import os
 import stat
 
+from xrefd.decoding import clean
 from xrefd.model.errors import UserError
-from xrefd.text import clean
 
 MAX_CONFIG_BYTES = 1 << 20
 # Without O_NONBLOCK, opening a FIFO waits for a writer.

@@ -13,6 +13,7 @@ from xrefd.binding.includes import shared_depth
 from xrefd.binding.meanings import Meaning, Sought, meanings_in, meanings_in_snippets
 from xrefd.binding.overrides import is_virtual, overridden_by
 from xrefd.features.candidates import Candidates, with_generated_scope
+from xrefd.features.guessed_text import hidden_use_note, may_hide
 from xrefd.features.locate import entity_of, symbols_at
 from xrefd.features.project import Project
 from xrefd.features.remembered import Remembered
@@ -58,6 +59,7 @@ class _Bound(NamedTuple):
 
     meanings: dict[str, tuple[list[Meaning], int]]  # with the number that were ruled out unbound
     new: list[str]  # the words that were not remembered
+    doubted: list[str]  # the words of which a wrong guess at the encoding may hide a use
     content: bytes
     generation: int
     cuts: tuple[str, ...]
@@ -97,6 +99,7 @@ class _Search:
         self.in_directives: set[tuple[str, int]] = set()
         self.related: dict[str, Related] = {}
         self.elsewhere = 0
+        self.doubts: list[str] = []
         self.dialect = project.dialect_of(symbol)
         self.words = (
             list(self.dialect.cpp_names(symbol)) if self.dialect else [word_of(symbol.name)]
@@ -180,16 +183,19 @@ class _Search:
 
     def _bind(self, path: str, words: list[str]) -> _Bound:
         """A helper may do this, so it changes nothing that the answer needs."""
-        project, generation = self.project, self.project.workspace.generation
-        meanings, new = {}, []
+        project, workspace = self.project, self.project.workspace
+        generation = workspace.generation
+        meanings, new, doubted = {}, [], []
         for word in words:
             known = self.span is None and project.meanings.get(self._key(word))
             found = known and known.get(path)
             meanings[word] = found or self._meanings(path, word)
             if not found and self.span is None:
                 new.append(word)
-        content = project.workspace.content(path) if new else b""
-        return _Bound(meanings, new, content, generation, tuple(project.binder.expansions.cuts))
+            if path in known.doubted if known and found else may_hide(workspace, path, word):
+                doubted.append(word)
+        content, cuts = workspace.content(path) if new else b"", project.binder.expansions.cuts
+        return _Bound(meanings, new, doubted, content, generation, tuple(cuts))
 
     def _key(self, word: str) -> str:
         return f"{word} {self._sought_key}"
@@ -213,6 +219,8 @@ class _Search:
         for word in bound.new:
             known = project.meanings.get(self._key(word)) or Remembered()
             known.put(path, *bound.meanings[word])
+            if word in bound.doubted:
+                known.doubted.add(path)
             project.meanings.put(self._key(word), known, known.size)
 
     def _sift(self, path: str, bound: _Bound) -> list[Occurrence]:
@@ -220,6 +228,7 @@ class _Search:
             bound = self._bind(path, list(bound.meanings))  # it changed after a helper read it
         self._remember(path, bound)
         self.project.binder.expansions.cuts.update(bound.cuts)
+        self.doubts += [hidden_use_note(path, word) for word in bound.doubted]
         found = []
         for word, (meanings, skipped) in bound.meanings.items():
             self.elsewhere += skipped
@@ -328,7 +337,7 @@ class _Search:
         ]
 
     def notes(self) -> list[str]:
-        project, notes = self.project, []
+        project, notes = self.project, list(self.doubts)
         if self.symbol.kind is Kind.UNKNOWN:
             name = self.symbol.qualified_name
             notes.append(f"no declaration of {name} was found: these uses share its name")
@@ -339,6 +348,7 @@ class _Search:
                     f"{path} may hold {word}, but was skipped: {why}"
                     for path, why in skipped.items()
                 ]
+            notes += project.workspace.left_out
             cuts = [*project.binder.expansions.cuts, *(self.dialect.cuts() if self.dialect else ())]
             notes += [f"an expansion stopped at a limit: {cut}" for cut in sorted(cuts)]
         return notes

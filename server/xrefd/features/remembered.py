@@ -16,6 +16,7 @@ class Remembered:
         self._files: dict[str, bytes] = {}
         self._symbols: list[tuple[Symbol, ...]] = []
         self._numbers: dict[tuple[str, ...], int] = {}
+        self.doubted: set[str] = set()  # files that may hide more uses
         self.size = 0  # in bytes
 
     def get(self, path: str) -> tuple[list[Meaning], int] | None:

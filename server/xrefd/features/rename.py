@@ -2,14 +2,17 @@
 
 import os
 from collections.abc import Iterable
+from itertools import groupby
 from typing import NamedTuple
 
+from xrefd.features.guessed_text import ADVICE, first_unsure
 from xrefd.features.locate import entity_of, place_at, symbols_at
 from xrefd.features.project import Project
 from xrefd.features.references import Answer, OnFile, find_references
 from xrefd.features.rename_clashes import check_new_name, check_outcome, shown
 from xrefd.model.errors import UserError
 from xrefd.model.symbols import RECORD_KINDS, Certainty, Kind, Place, Symbol
+from xrefd.text import Encoding
 
 _PLACES_NAMED = 3
 
@@ -37,10 +40,15 @@ def renamable_at(project: Project, path: str, offset: int) -> Renamable:
 
 
 def rename(
-    project: Project, path: str, offset: int, new_name: str, on_file: OnFile | None = None
+    project: Project,
+    path: str,
+    offset: int,
+    new_name: str,
+    on_file: OnFile | None = None,
+    unit: Encoding = "utf-16",
 ) -> list[Place]:
     """The places to write the new name at, in order. A method takes along those that it
-    overrides and those that override any of them."""
+    overrides and those that override any of them. `unit` is what the editor's columns count."""
     symbol = renamable_at(project, path, offset).symbol
     if new_name == symbol.name:
         return []
@@ -63,7 +71,19 @@ def rename(
     if any(related.relation == "overload" for answer in answers for related in answer.related):
         _check_unshared(project, symbol, places, family.keys())
     check_outcome(project, answers, places, new_name, on_file)
+    _check_files(project, symbol, places, unit)
     return places
+
+
+def _check_files(project: Project, symbol: Symbol, places: list[Place], unit: Encoding) -> None:
+    """The editor must find the old name at each place, in the file as it is now."""
+    refusal = f"cannot rename {symbol.qualified_name}: "
+    for path, in_file in groupby(places, key=lambda place: place.path):
+        if project.workspace.has_changed(path):
+            raise UserError(refusal + f"{path} changed during the search")
+        if unsure := first_unsure(project.workspace, list(in_file), unit):
+            cause = f"the column at {shown(project, unsure)} depends on how the file is read"
+            raise UserError(f"{refusal}{cause}, and {ADVICE}")
 
 
 def _check_symbol(project: Project, symbol: Symbol) -> None:

@@ -5,9 +5,10 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
+from xrefd.decoding import clean
 from xrefd.lsp.params import Change, Position
 from xrefd.lsp.uris import path_of
-from xrefd.text import Encoding, Lines, clean, width
+from xrefd.text import Encoding, Lines, width
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 

@@ -2,6 +2,9 @@
 
 from itertools import groupby
 
+from pygls.exceptions import JsonRpcContentModified
+
+from xrefd.binding.identity import LOCAL_KINDS
 from xrefd.features import rename as renaming
 from xrefd.lsp import params
 from xrefd.lsp.connection import Json
@@ -17,7 +20,10 @@ def prepare_rename(query: Query, request: params.AtPosition) -> Json:
 def rename(query: Query, request: params.Rename) -> Json:
     path, offset = query.cursor(request)
     query.title = f"Renaming to {request.new_name}"
-    places = renaming.rename(query.project, path, offset, request.new_name, query.on_file)
+    if query.attempts == 1:
+        _look_for_unreported_changes(query, path, offset)
+    unit = query.client.encoding
+    places = renaming.rename(query.project, path, offset, request.new_name, query.on_file, unit)
     edits = {
         path: [{"range": query.range(place), "newText": request.new_name} for place in in_file]
         for path, in_file in groupby(places, key=lambda place: place.path)
@@ -35,3 +41,11 @@ def rename(query: Query, request: params.Rename) -> Json:
             for path, changes in edits.items()
         ]
     }
+
+
+def _look_for_unreported_changes(query: Query, path: str, offset: int) -> None:
+    """News of a file that was saved a moment ago may be on its way, and it may hold a new use."""
+    if renaming.renamable_at(query.project, path, offset).symbol.kind not in LOCAL_KINDS:
+        query.project.workspace.refresh()
+    if not query.is_sure():
+        raise JsonRpcContentModified("files have changed")  # the request is tried again

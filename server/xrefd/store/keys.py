@@ -56,11 +56,12 @@ def tree_prefix() -> bytes:
         "store",
         "workspace",
         "text.py",
+        "decoding.py",
         "syntax/cpp/includes.py",
         "model/sources.py",
         "model/paths.py",
     )
-    return TREE + digest(sys.byteorder.encode(), *sources)[:8]
+    return TREE + digest(sys.byteorder.encode(), _library_version("chardet"), *sources)[:8]
 
 
 @cache

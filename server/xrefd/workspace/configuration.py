@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from xrefd.config.settings import SETTINGS_NAME, Settings, load_settings, profile_for
+from xrefd.config.settings import SETTINGS_NAME, load_settings, profile_for
 from xrefd.model.errors import UserError
 
 if TYPE_CHECKING:
@@ -16,12 +16,13 @@ _COMMANDS_PLACES = (COMMANDS_NAME, os.path.join("build", COMMANDS_NAME))
 
 
 class Selection(NamedTuple):
-    """All that decides a tree's files, beside what is on disk."""
+    """All that decides a tree's files and their texts, beside what is on disk."""
 
     root: str
     shallow: bool
     include: tuple[str, ...]
     exclude: tuple[str, ...]
+    codec: str = ""  # of the files that are not Unicode
 
 
 def configuration_files(root: str) -> list[str]:
@@ -29,18 +30,13 @@ def configuration_files(root: str) -> list[str]:
 
 
 class Configuration:
-    """A malformed file is left out, and named in `problems`."""
+    """What is malformed is left out, and named in `problems`."""
 
     def __init__(self, root: str) -> None:
         self._root = root
         self._stamps = self._take_stamps()
         self._folders: dict[str, Sequence[str]] = {}
-        self.problems: list[str] = []
-        try:
-            self.settings = load_settings(root)
-        except UserError as error:
-            self.settings = Settings()
-            self.problems.append(str(error))
+        self.settings, self.problems = load_settings(root)
         self.profile = profile_for(root, self.settings)
 
     def is_outdated(self) -> bool:

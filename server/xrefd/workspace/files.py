@@ -1,8 +1,10 @@
 """The texts of single files, and noticing when they change."""
 
+from xrefd.config.files import Unreadable
+from xrefd.decoding import other_readings
 from xrefd.model.lru import SizedCache
 from xrefd.store.keys import digest
-from xrefd.workspace.reading import UNTRUSTED, Source, read_source
+from xrefd.workspace.reading import UNTRUSTED, Source, read_listed, read_source
 
 _TEXT_BUDGET = 16 << 20
 _GONE = Source(b"", UNTRUSTED, "gone")
@@ -17,6 +19,7 @@ class Files:
     """Remembers which content of each file has been shown to a query."""
 
     def __init__(self) -> None:
+        self.codec = ""  # of the files that are not Unicode
         self.buffers: dict[str, bytes] = {}
         self.shown: dict[str, bytes] = {}  # path: content id
         self.unreadable: dict[str, str] = {}
@@ -26,7 +29,14 @@ class Files:
         """As it is now, whatever is cached."""
         if path in self.buffers:
             return Source(self.buffers[path], UNTRUSTED)
-        return read_source(path) or _GONE
+        return read_source(path, self.codec) or _GONE
+
+    def other_readings(self, path: str, *, lossy: bool) -> list[bytes]:
+        try:
+            raw = b"" if path in self.buffers else read_listed(path)
+        except Unreadable:
+            return []
+        return other_readings(raw, self.codec, lossy=lossy)
 
     def keep(self, path: str, source: Source, content: bytes) -> None:
         self.shown[path] = content

@@ -11,19 +11,21 @@ from xrefd.workspace.reading import has_stamp, read_source
 _FILES_A_STEP = 512
 
 
-def is_unchanged(segment: Segment, number: int) -> bool:
+def is_unchanged(segment: Segment, number: int, codec: str) -> bool:
     path = segment.paths[number]
-    return has_stamp(path, segment.stamps[number]) or _new_stamp(segment, number) is not None
+    return has_stamp(path, segment.stamps[number]) or _new_stamp(segment, number, codec) is not None
 
 
-def restamped(segment: Segment, poll: Callable[[], None]) -> Iterator[tuple[int, int | None]]:
+def restamped(
+    segment: Segment, codec: str, poll: Callable[[], None]
+) -> Iterator[tuple[int, int | None]]:
     """The files whose stamps differ: with the new stamp if only that does, else with None."""
 
     def differing(first: int) -> list[tuple[int, int | None]]:
         poll()
         paths, stamps = segment.paths[first : first + _FILES_A_STEP], segment.stamps
         return [
-            (number, _new_stamp(segment, number))
+            (number, _new_stamp(segment, number, codec))
             for number, path in enumerate(paths, first)
             if path and not has_stamp(path, stamps[number])
         ]
@@ -32,6 +34,6 @@ def restamped(segment: Segment, poll: Callable[[], None]) -> Iterator[tuple[int,
     return chain.from_iterable(Helpers(poll).map(differing, steps))
 
 
-def _new_stamp(segment: Segment, number: int) -> int | None:
-    source = read_source(segment.paths[number])
+def _new_stamp(segment: Segment, number: int, codec: str) -> int | None:
+    source = read_source(segment.paths[number], codec)
     return source.stamp if source and content_id(source) == segment.digest(number) else None

@@ -71,6 +71,7 @@ class Indexer:
         self._version = reader_version()
         self._scanned = self._parsed = 0
         self._reported_at = 0.0
+        self._codec = ""
 
     def run(self, *, quick: bool = False) -> Outcome:
         """With `quick`, end at `Stage.READY`. Raises `Cancelled`, or `UserError` if no worker
@@ -93,6 +94,7 @@ class Indexer:
 
     def _run(self, pool: Pool, quick: bool) -> int:
         selection, macros = self._workspace.selection, self._workspace.profile.macros
+        self._codec = selection.codec
         key, checked_at = tree_key(repr(selection)), time.monotonic()
         self._poll()
         self._on_progress(Progress(Stage.LISTING))
@@ -120,7 +122,7 @@ class Indexer:
         self._on_progress(Progress(Stage.READY, len(listing.paths), len(listing.paths)))
         reader = reader_id(self._version, macros)
         if not quick and any(segment.reader != reader for segment in segments):
-            segments = self._read(pool, segments, reader, Job([], macros, PATIENCE))
+            segments = self._read(pool, segments, reader, Job([], self._codec, macros, PATIENCE))
             publish()
         evict(self._store, cache_limit(), key)
         return len(listing.paths)
@@ -134,7 +136,7 @@ class Indexer:
                 segment.stamps,
             )
             segment = replace(segment, paths=paths, stamps=list(stamps))
-            for number, stamp in restamped(segment, self._poll):
+            for number, stamp in restamped(segment, self._codec, self._poll):
                 if stamp is None:
                     paths[number] = ""
                 else:
@@ -147,9 +149,9 @@ class Indexer:
         numbers = {os.fsencode(path): number for number, path in enumerate(paths)}
         results: Iterable[tuple[bytes, Result | Death]]
         if len(paths) <= _SCANS_WITHOUT_WORKERS:
-            results = zip(numbers, scan(numbers), strict=True)
+            results = zip(numbers, scan(numbers, self._codec), strict=True)
         else:
-            results = pool.run(Job(batch) for batch in _batches(numbers, _SCANS_A_JOB))
+            results = pool.run(Job(batch, self._codec) for batch in _batches(numbers, _SCANS_A_JOB))
         words, found = PostingsBuilder(), [Result()] * len(paths)
         for done, (path, result) in enumerate(results):
             self._report(Stage.WORDS, done, len(paths))
@@ -169,7 +171,7 @@ class Indexer:
 
     def _read(self, pool: Pool, segments: list[Segment], reader: bytes, job: Job) -> list[Segment]:
         """The second stage: the facts of each file, and which files export each name."""
-        readings = {id(s): _Reading(s, reader) for s in segments if s.reader != reader}
+        readings = {id(s): _Reading(s, reader, self._codec) for s in segments if s.reader != reader}
         index, workspace = TreeIndex(self._store, segments), self._workspace
         can_wait = is_standalone_test(workspace.root, index)
         owners = {p: each for each in readings.values() for p in each.numbers if not can_wait(p)}
@@ -228,7 +230,8 @@ class Indexer:
 class _Reading:
     """One segment on its way through the second stage."""
 
-    def __init__(self, segment: Segment, reader: bytes) -> None:
+    def __init__(self, segment: Segment, reader: bytes, codec: str) -> None:
+        self._codec = codec
         self.numbers = {p: number for number, p in segment.files() if suffix_of(p) in CPP_SUFFIXES}
         self._segment = replace(segment, paths=list(segment.paths), reader=reader, unparsed={})
         self._exports = PostingsBuilder()
@@ -241,7 +244,8 @@ class _Reading:
         """None if the file has changed since the first stage."""
         number = self.numbers[path]
         if isinstance(result, Death):
-            return pack_failure(result.reason) if is_unchanged(self._segment, number) else None
+            is_same = is_unchanged(self._segment, number, self._codec)
+            return pack_failure(result.reason) if is_same else None
         return result.facts if result.content == self._segment.digest(number) else None
 
     def add(self, path: str, encoded: bytes | None) -> None:

@@ -23,6 +23,7 @@ _GROUP_BYTES = 200_000
 
 class Job(Struct, array_like=True):
     paths: list[bytes]
+    codec: str = ""  # of the files that are not Unicode
     macros: Macros | None = None  # given in the second stage, which reads facts
     patience: float = 0.0  # seconds of CPU for a file, and twice as many again for each MB
 
@@ -38,7 +39,7 @@ class Result(Struct, array_like=True, gc=False):
     facts: bytes = b""  # second stage: a `FactsEntry`
 
 
-def scan(paths: Iterable[bytes]) -> list[Result]:
+def scan(paths: Iterable[bytes], codec: str) -> list[Result]:
     """The first stage. Texts are hashed in groups that fit the processor's cache."""
     results: list[Result] = []
     texts: list[bytes] = []
@@ -53,7 +54,7 @@ def scan(paths: Iterable[bytes]) -> list[Result]:
         if size > _GROUP_BYTES:
             add_words()
             size = 0
-        source = read_source(os.fsdecode(path))
+        source = read_source(os.fsdecode(path), codec)
         results.append(_without_words(source) if source else Result())
         texts.append(source.text if source else b"")
         size += len(texts[-1])

@@ -10,10 +10,10 @@ from zlib import crc32
 from msgspec import Struct
 
 from xrefd.config.files import MAX_CONFIG_BYTES, Unreadable, read_regular
+from xrefd.decoding import clean
 from xrefd.model.paths import under
 from xrefd.model.sources import CPP_SUFFIXES, DIALECT_SUFFIXES, is_header
 from xrefd.store.records import Listing
-from xrefd.text import clean
 from xrefd.workspace.configuration import Selection
 from xrefd.workspace.forks import Helpers
 from xrefd.workspace.ignore import IgnoreRules

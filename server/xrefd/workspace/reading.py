@@ -5,7 +5,7 @@ import time
 from typing import NamedTuple
 
 from xrefd.config.files import READ_FLAGS, Unreadable, read_regular
-from xrefd.text import clean
+from xrefd.decoding import clean
 
 MAX_FILE_BYTES = 32 << 20  # five times the largest source of GCC or LLVM
 _FIRST_READ = 1 << 16
@@ -20,13 +20,13 @@ class Source(NamedTuple):
     failure: str = ""
 
 
-def read_source(path: str) -> Source | None:
+def read_source(path: str, codec: str) -> Source | None:
     """None when the file is gone."""
     try:
         found = read_regular(path, MAX_FILE_BYTES)
     except Unreadable as error:
         return Source(b"", UNTRUSTED, str(error))
-    return Source(clean(found[0]), settled_stamp(found[1])) if found else None
+    return Source(clean(found[0], codec), settled_stamp(found[1])) if found else None
 
 
 def read_listed(path: str) -> bytes:

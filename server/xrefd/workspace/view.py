@@ -31,7 +31,7 @@ class TreeView:
     ) -> None:
         self.listing, self.index = tree.listing, TreeIndex(store, tree.segments)
         self._selection, self._store, self._buffers, self._poll = selection, store, buffers, poll
-        self._scanner = WordScanner(buffers, poll)
+        self._scanner = WordScanner(buffers, selection.codec, poll)
         self._named: dict[str, dict[str, list[str]]] = {}  # by suffix
         self._indexed: set[str] = set().union(*(segment.paths for segment in tree.segments))
         self._indexed.discard("")
@@ -70,7 +70,7 @@ class TreeView:
         changed = {
             segment.paths[number]
             for segment in self.index.segments
-            for number, stamp in restamped(segment, self._poll)
+            for number, stamp in restamped(segment, self._selection.codec, self._poll)
             if stamp is None
         }
         suspects = changed | self._changed | (self._members - self._indexed)
@@ -80,7 +80,7 @@ class TreeView:
         for path in self._buffers:
             self.check_file(path)
         self._forget_derived()
-        self._scanner = WordScanner(self._buffers, self._poll)
+        self._scanner = WordScanner(self._buffers, self._selection.codec, self._poll)
         return suspects
 
     def check_paths(self, paths: Collection[str]) -> set[str]:
@@ -112,7 +112,11 @@ class TreeView:
         self._scanner.forget(path)
         if place := self.index.find(path):
             buffer = self._buffers.get(path)
-            same = is_unchanged(*place) if buffer is None else digest(buffer) == _digest_at(place)
+            same = (
+                is_unchanged(*place, self._selection.codec)
+                if buffer is None
+                else digest(buffer) == _digest_at(place)
+            )
             if same == (path in self._changed):
                 self._changed ^= {path}
                 self._forget_derived()

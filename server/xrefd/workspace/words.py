@@ -7,8 +7,9 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from xrefd.config.files import Unreadable
+from xrefd.decoding import clean
 from xrefd.model.sources import is_header
-from xrefd.text import WORD_BYTES, clean, word_offsets
+from xrefd.text import WORD_BYTES, word_offsets
 from xrefd.workspace.forks import Helpers
 from xrefd.workspace.reading import MAX_FILE_BYTES, read_listed
 
@@ -83,9 +84,9 @@ class WordScanner:
     """Searches files in batches. It keeps headers, which a query asks about often, and small
     files, which take longer to open than to search."""
 
-    def __init__(self, buffers: Mapping[str, bytes], poll: Callable[[], None]) -> None:
+    def __init__(self, buffers: Mapping[str, bytes], codec: str, poll: Callable[[], None]) -> None:
         self.unreadable: dict[str, str] = {}
-        self._buffers, self._poll = buffers, poll
+        self._buffers, self._codec, self._poll = buffers, codec, poll
         self._kept: dict[str, _Batch] = {}  # by the first path
         self._room = _KEPT_BYTES
         self._header_searches = 0
@@ -131,7 +132,7 @@ class WordScanner:
         if path in self._buffers:
             return self._buffers[path]
         try:
-            return clean(read_listed(path))
+            return clean(read_listed(path), self._codec)
         except Unreadable as error:
             unreadable[path] = str(error)
             return b""

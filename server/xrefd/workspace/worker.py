@@ -38,12 +38,12 @@ def main() -> None:
 
 def _do(job: Job) -> list[Result]:
     if job.macros is None:
-        return scan(job.paths)
+        return scan(job.paths, job.codec)
     return [_extract(path, job.macros, job) for path in job.paths]
 
 
 def _extract(path: bytes, macros: Macros, job: Job) -> Result:
-    source = read_source(os.fsdecode(path))
+    source = read_source(os.fsdecode(path), job.codec)
     die_after(seconds_to_parse(source.text if source else b"", job.patience))
     result = extract(path, source, macros)
     die_after(0)

@@ -106,8 +106,13 @@ class Workspace:
 
     @property
     def problems(self) -> list[str]:
-        """One line for each malformed settings file that has been read so far."""
+        """One line for each mistake in the settings files that have been read so far."""
         return self._configuration.problems
+
+    @property
+    def left_out(self) -> list[str]:
+        """`problems`, in words for an answer."""
+        return [f"{problem} (this is left out)" for problem in self.problems]
 
     def check_settings(self) -> list[str]:
         """`problems`, once every settings file has been read."""
@@ -165,6 +170,18 @@ class Workspace:
             self.refresh([path])
         files.keep(path, source, content)
         return source.text
+
+    def other_readings(self, path: str, *, lossy: bool = False) -> list[bytes]:
+        """What the file's text may just as well be: nothing, unless its encoding was guessed."""
+        return self._files.other_readings(path, lossy=lossy)
+
+    def has_changed(self, path: str) -> bool:
+        """Read the file again. If it is not what queries have seen, they see the new text now."""
+        generation = self.generation
+        if self.text(path) != self._files.read(path).text:
+            self.refresh([path])
+            return True
+        return self.generation != generation
 
     def content(self, path: str) -> bytes:
         """Names the text that queries see. An indexed file need not be read for it."""
@@ -322,7 +339,8 @@ class Workspace:
         self._configuration = Configuration(self.root)
         self.settings, self.profile = self._configuration.settings, self._configuration.profile
         globs = self.settings.include, self.settings.exclude
-        self.selection = Selection(self.root, self.shallow, *globs)
+        self.selection = Selection(self.root, self.shallow, *globs, self.settings.encoding)
+        self._files.codec = self.settings.encoding
         self._facts = FactsCache(self.store, self.profile.macros)
 
     def _refresh(self, named: set[str] | None) -> None:
