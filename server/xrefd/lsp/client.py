@@ -72,13 +72,16 @@ class WorkDone:
         self._client = client
         self._lock = threading.Lock()
         self._is_shown = token is not None
+        self._percentage = 0
         self._held: dict[str, Json] = {}  # the last of each kind
         self._send({"kind": "begin", "title": title, "cancellable": cancellable, "percentage": 0})
         if token is None and client.can("window.workDoneProgress"):
             client.ask(types.WINDOW_WORK_DONE_PROGRESS_CREATE, {"token": self.token}, self._show)
 
     def report(self, message: str, percentage: int) -> None:
-        self._send({"kind": "report", "message": message, "percentage": percentage})
+        """The bar never runs backwards, though the work may start over."""
+        self._percentage = max(self._percentage, percentage)
+        self._send({"kind": "report", "message": message, "percentage": self._percentage})
 
     def end(self) -> None:
         self._send({"kind": "end"})

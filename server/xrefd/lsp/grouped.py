@@ -12,6 +12,7 @@ from xrefd.features.search import search as search_text
 from xrefd.lsp import params
 from xrefd.lsp.connection import Json
 from xrefd.lsp.query import Query, range_of
+from xrefd.lsp.uris import uri_of
 from xrefd.model.errors import UserError
 from xrefd.model.symbols import Certainty, Occurrence, Symbol
 
@@ -19,10 +20,31 @@ MOST_SYMBOLS = 20  # each costs a search, and a `defm` or a name like `I` stands
 _NAME = re.compile(r"(?:::)?(?:[\w$]+::)*(?:operator\s*[^\w\s]+|~?[\w$]+)")
 
 
+class _Tally:
+    """Counts files through all the searches of a request, so that its progress only rises."""
+
+    def __init__(self, query: Query, searches: int) -> None:
+        self._query, self.searches_left = query, searches
+        self._earlier = self._current = 0
+
+    def begin_search(self) -> None:
+        self.searches_left -= 1
+        self._earlier, self._current = self._earlier + self._current, 0
+
+    def advance(self, done: int, total: int) -> None:
+        self._current = total
+        # A search that has not begun is known only to read a file at least.
+        self._query.advance(self._earlier + done, self._earlier + total + self.searches_left)
+
+    def on_file(self, _: Sequence[Occurrence], done: int, total: int) -> None:
+        self.advance(done, total)
+
+
 def references(query: Query, request: params.GroupedReferences) -> Json | None:
     path, offset = query.cursor(request)
     symbols = symbols_at(query.project, path, offset)
-    return {"results": _results(query, symbols, request.roles)} if symbols else None
+    results = _results(query, symbols, request.roles, _Tally(query, 1))
+    return {"results": results} if results else None
 
 
 def search(query: Query, request: params.Search) -> Json:
@@ -36,12 +58,13 @@ def search(query: Query, request: params.Search) -> Json:
     if not folders:
         raise UserError("there is no folder to search: open one, or a file")
     is_name, results = _NAME.fullmatch(text), []
+    tally = _Tally(query, len(folders))
     for folder in folders:
         project = query.enter(folder)
         if is_name:
-            results += _results(query, symbols_named(project, text), request.roles)
+            results += _results(query, symbols_named(project, text), request.roles, tally)
         else:
-            results.append(_matches(query, text, request.roles))
+            results.append(_matches(query, text, request.roles, tally))
     if not results:
         near = near_names(query.project, text)
         hint = f"did you mean {', '.join(near)}?" if near else f"full:{text} searches the text"
@@ -49,24 +72,28 @@ def search(query: Query, request: params.Search) -> Json:
     return {"results": results}
 
 
-def _matches(query: Query, text: str, roles: Sequence[str] | None) -> Json:
-    matches = search_text(query.project, text, on_file=query.advance)
+def _matches(query: Query, text: str, roles: Sequence[str] | None, tally: _Tally) -> Json:
+    tally.begin_search()
+    matches = search_text(query.project, text, on_file=tally.advance)
     hits = [h for h in matches.occurrences if not roles or (h.is_code and h.role.label in roles)]
-    files = _files(query, hits)
-    if not matches.occurrences:  # the query is about paths alone
-        files = [_file(query, path, []) for path in matches.files]
+    by_path_alone = sorted(set(matches.files) - {hit.path for hit in matches.occurrences})
     return {
         "title": text,
         "symbol": None,
-        "files": files,
+        "root": uri_of(query.folder.root),
+        "files": _files(query, hits) + [_file(query, path, []) for path in by_path_alone],
         "undecided": [],
         "related": [],
         "notes": matches.notes,
     }
 
 
-def _results(query: Query, symbols: Sequence[Symbol], roles: Sequence[str] | None) -> list[Json]:
-    results = [_result(query, symbol, roles) for symbol in symbols[:MOST_SYMBOLS]]
+def _results(
+    query: Query, symbols: Sequence[Symbol], roles: Sequence[str] | None, tally: _Tally
+) -> list[Json]:
+    shown = symbols[:MOST_SYMBOLS]
+    tally.searches_left += len(shown) - 1  # the tree was counted as one
+    results = [_result(query, symbol, roles, tally) for symbol in shown]
     if len(symbols) > MOST_SYMBOLS:
         results[0]["notes"].append(
             f"only {MOST_SYMBOLS} of {len(symbols)} symbols are shown: search for a qualified name"
@@ -74,13 +101,15 @@ def _results(query: Query, symbols: Sequence[Symbol], roles: Sequence[str] | Non
     return results
 
 
-def _result(query: Query, symbol: Symbol, roles: Sequence[str] | None) -> Json:
+def _result(query: Query, symbol: Symbol, roles: Sequence[str] | None, tally: _Tally) -> Json:
     query.title = f"Finding references to {symbol.name}"
-    answer = find_references(query.project, symbol, macro_calls=True, on_file=query.on_file)
+    tally.begin_search()
+    answer = find_references(query.project, symbol, macro_calls=True, on_file=tally.on_file)
     rows = [o for o in answer.occurrences if not roles or o.role.label in roles]
     return {
         "title": symbol.qualified_name + symbol.signature,
         "symbol": {"kind": symbol.kind.label, **_described(query, symbol)},
+        "root": uri_of(query.folder.root),
         "files": _files(query, (o for o in rows if o.certainty is not Certainty.UNDECIDED)),
         "undecided": _files(query, (o for o in rows if o.certainty is Certainty.UNDECIDED)),
         "related": [
