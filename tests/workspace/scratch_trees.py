@@ -41,6 +41,13 @@ class Tree:
         source = '#include "inc/block.h"\nint step{0}(Block b) {{ return b.size + {0}; }}\n'
         return self.write(SAMPLE | {f"many/{n}.cpp": source.format(n) for n in range(count)})
 
+    def git(self, *arguments, at=""):
+        if not shutil.which("git"):
+            pytest.skip("needs git")
+        user = "-c", "user.name=A", "-c", "user.email=a@example.com"
+        command = ["git", "-C", self[at], *user, "-c", "protocol.file.allow=always", *arguments]
+        return os.fsdecode(subprocess.run(command, check=True, capture_output=True).stdout)
+
     def names(self, paths):
         return [os.path.relpath(path, self.root) for path in paths]
 

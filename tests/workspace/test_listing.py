@@ -1,6 +1,4 @@
 import os
-import shutil
-import subprocess
 
 import pytest
 from scratch_trees import SAMPLE, obeying_permissions, run_python
@@ -24,36 +22,17 @@ def test_odd_names_survive_the_index(tree):
     assert tree.names(workspace.exporters("odd")) == names
 
 
-@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
-@pytest.mark.parametrize(
-    "rules",
-    [
-        "build/\n*.inc\n!keep.inc",
-        "/a.c\nlib/deep",
-        "lib/*\n!lib/*.c",
-        "*\n!*/\n!*.h",
-        "**/deep/*.c\n#a.c",
-        "lib/**\n!lib/a.c",
-        "build\n!build/a.c\n[ab].h  \nbad\\",
-        "*.c\n!lib/\r\n",
-    ],
-)
-def test_ignores_what_git_ignores(tree, rules):
-    folders = ("", "build/", "lib/", "lib/deep/", "lib/build/", "sub/", "sub/lib/")
-    tree.write(empty(*(f + name for f in folders for name in ("a.c", "b.h", "x.inc", "keep.inc"))))
-    tree.write({".gitignore": rules, "sub/.gitignore": "!x.inc\n/b.h\n"})
-    git = ["git", "-C", tree.root, "-c", "core.excludesFile="]
-    subprocess.run([*git, "init", "-q"], check=True)
-    tree.write({".git/info/exclude": "sub/lib/a.c"})
-    kept = subprocess.check_output([*git, "ls-files", "-o", "--exclude-standard"], text=True)
-    assert tree.listed() == sorted(name for name in kept.split() if "gitignore" not in name)
-
-
 def test_settings_narrow_the_tree_and_overrule_gitignore(tree):
     tree.write(empty("lib/a.c", "lib/test/b.c", "lib/gen/c.h", "docs/d.c"))
     settings = 'include = ["lib/"]\nexclude = ["test/", "!gen/"]'
     tree.write({".gitignore": "gen/", ".xrefd.toml": settings})
     assert tree.listed() == ["lib/a.c", "lib/gen/c.h"]
+
+
+def test_the_nearest_glob_of_include_decides(tree):
+    tree.write(empty("lib/a.c", "lib/old/b.c", "lib/old/b.h", "v1/c.c", "vx/d.c"))
+    tree.write({".xrefd.toml": 'include = ["lib", "!old/", "*.h", "v[[:digit:]]/"]'})
+    assert tree.listed() == ["lib/a.c", "lib/old/b.h", "v1/c.c"]
 
 
 def test_excluded_and_outside_files_can_be_read(tree, tmp_path):

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
 from msgspec import Struct
 from msgspec.msgpack import Decoder, encode
@@ -12,14 +13,29 @@ from xrefd.store.database import Store
 from xrefd.store.keys import DIGEST_BYTES
 from xrefd.store.postings import Pieces
 
+_Value = TypeVar("_Value")
+
+
+class RuleSources(Struct):
+    """Where the ignore rules that start at a folder come from."""
+
+    digest: int = 0  # of the rules
+    user: int = 0  # tells whose settings for git were used
+    stamps: dict[str, int] = {}  # of ignore files, and of git's config and index
+
 
 class Listing(Struct):
     """The files of a tree, and the stamps that tell whether those are still all of them."""
 
     paths: list[str] = []  # sorted
     folders: dict[str, int] = {}
-    ignore_files: dict[str, int] = {}
+    rules: dict[str, RuleSources] = {}  # by folder
+    # The folders where git's index decides on some entry: True if a rule ignores the folder itself.
+    filtered: dict[str, bool] = {}
     skipped: dict[str, str] = {}
+
+    def rule_files(self) -> set[str]:
+        return {path for sources in self.rules.values() for path in sources.stamps}
 
 
 class Segment(Struct):
@@ -62,7 +78,8 @@ class _StoredTree(Struct, array_like=True):
     root: bytes
     paths: bytes
     folders: tuple[bytes, list[int]]
-    ignore_files: tuple[bytes, list[int]]
+    rules: tuple[bytes, list[tuple[int, int, tuple[bytes, list[int]]]]]
+    filtered: tuple[bytes, list[bool]]
     skipped: tuple[bytes, list[str]]
     segments: list[_StoredSegment]
 
@@ -80,9 +97,10 @@ def encode_tree(tree: TreeRecord) -> bytes:
     stored = _StoredTree(
         os.fsencode(tree.root),
         _join(listing.paths),
-        (_join(listing.folders), list(listing.folders.values())),
-        (_join(listing.ignore_files), list(listing.ignore_files.values())),
-        (_join(listing.skipped), list(listing.skipped.values())),
+        _pack(listing.folders),
+        _pack({f: (r.digest, r.user, _pack(r.stamps)) for f, r in listing.rules.items()}),
+        _pack(listing.filtered),
+        _pack(listing.skipped),
         [_StoredSegment(_join(s.paths), replace(s, paths=[])) for s in tree.segments],
     )
     return compress(encode(stored))
@@ -94,11 +112,23 @@ def decode_tree(value: bytes) -> TreeRecord:
         segment.rest.paths = _split(segment.paths)
     listing = Listing(
         _split(stored.paths),
-        dict(zip(_split(stored.folders[0]), stored.folders[1], strict=True)),
-        dict(zip(_split(stored.ignore_files[0]), stored.ignore_files[1], strict=True)),
-        dict(zip(_split(stored.skipped[0]), stored.skipped[1], strict=True)),
+        _unpack(stored.folders),
+        {
+            folder: RuleSources(digest, user, _unpack(stamps))
+            for folder, (digest, user, stamps) in _unpack(stored.rules).items()
+        },
+        _unpack(stored.filtered),
+        _unpack(stored.skipped),
     )
     return TreeRecord(os.fsdecode(stored.root), listing, [s.rest for s in stored.segments])
+
+
+def _pack(by_path: dict[str, _Value]) -> tuple[bytes, list[_Value]]:
+    return _join(by_path), list(by_path.values())
+
+
+def _unpack(packed: tuple[bytes, list[_Value]]) -> dict[str, _Value]:
+    return dict(zip(_split(packed[0]), packed[1], strict=True))
 
 
 def _join(paths: Iterable[str]) -> bytes:

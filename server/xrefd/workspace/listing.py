@@ -3,30 +3,35 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Collection
+from functools import cache
 from itertools import filterfalse
-from typing import TypeAlias
-from zlib import crc32
+from typing import NamedTuple
 
 from msgspec import Struct
 
-from xrefd.config.files import MAX_CONFIG_BYTES, Unreadable, read_regular
-from xrefd.decoding import clean
 from xrefd.model.paths import under
 from xrefd.model.sources import CPP_SUFFIXES, DIALECT_SUFFIXES, is_header
-from xrefd.store.records import Listing
+from xrefd.store.records import Listing, RuleSources
 from xrefd.workspace.configuration import Selection
 from xrefd.workspace.forks import Helpers
 from xrefd.workspace.ignore import IgnoreRules
 from xrefd.workspace.reading import UNTRUSTED, has_stamp, settled_stamp
+from xrefd.workspace.repository import GitFailed
 from xrefd.workspace.roots import VCS_FOLDERS, is_too_wide
+from xrefd.workspace.scopes import RULE_NAMES, Rules, Scope, may_have_changed
 
-IGNORE_NAME = ".gitignore"
 _BUILD_MARKS = {"CMakeCache.txt": "CMakeLists.txt", "config.status": "configure"}
 _SUFFIXES = tuple(CPP_SUFFIXES | DIALECT_SUFFIXES)
+_DECIDING_NAMES = RULE_NAMES | {*_BUILD_MARKS, *_BUILD_MARKS.values()}
 
 
 def is_source_name(name: str) -> bool:
     return name.lower().endswith(_SUFFIXES)
+
+
+def bears_on_listing(path: str) -> bool:
+    """Can a file with this name, by coming or going, change which files are listed?"""
+    return is_source_name(path) or os.path.basename(path) in _DECIDING_NAMES
 
 
 def list_tree(selection: Selection, poll: Callable[[], None]) -> Listing:
@@ -39,37 +44,31 @@ def relist(
     """The listing as it is now, given the folders that may have changed (None: any)."""
     if suspects is None:
         suspects = {f for f, stamp in known.folders.items() if not has_stamp(f, stamp)}
-    if any(crc32(_read_rules(path)) != stamp for path, stamp in known.ignore_files.items()):
-        return list_tree(selection, poll)
-    if not suspects:
-        return known
-    listing = _Walk(selection, known, suspects, poll).run()
-    new_rules = listing.ignore_files.keys() - known.ignore_files.keys()
-    if any(os.path.dirname(path) in known.folders for path in new_rules):
-        return list_tree(selection, poll)
-    return listing
+    if unsure := [folder for folder, sources in known.rules.items() if may_have_changed(sources)]:
+        inside = tuple(os.path.join(folder, "") for folder in unsure)
+        suspects = {*suspects, *unsure, *(f for f in known.filtered if f.startswith(inside))}
+    return _Walk(selection, known, suspects, poll).run() if suspects else known
 
 
-def _read_rules(path: str) -> bytes:
-    try:
-        found = read_regular(path, MAX_CONFIG_BYTES)
-    except Unreadable:
-        return b""
-    return clean(found[0]) if found else b""
+class _Place(NamedTuple):
+    """A folder, with what those above it say of it."""
 
-
-# The folders and ignore files that rule a folder, innermost first.
-_Rulers: TypeAlias = tuple[tuple[str, str], ...]
+    folder: str
+    rules: Rules | None = None  # None for the root
+    is_ignored: bool = False  # so only what git tracks there counts
+    has_new_rules: bool = False  # so nothing that is known of it holds
 
 
 class _Folder(Struct):
     """What was found in one."""
 
     stamp: int = UNTRUSTED
+    is_read: bool = True  # and not taken from the known listing
     files: list[str] = []
-    inner: list[str] = []  # the folders to go into
+    inner: dict[str, bool] = {}  # the folders to go into: is each ignored?
     skipped: dict[str, str] = {}
-    rules: bytes | None = None  # the text of its ignore file
+    rules: RuleSources | None = None  # if it has any of its own
+    is_filtered: bool = False
 
 
 class _Walk:
@@ -84,26 +83,21 @@ class _Walk:
     ) -> None:
         self._selection, self._known, self._suspects, self._poll = selection, known, suspects, poll
         self._real_root = os.path.join(os.path.realpath(selection.root), "")
-        self._excluded = IgnoreRules(selection.root, selection.exclude)
+        self._excluded = _globs(selection.root, selection.exclude)
         self._is_included = _inclusion(selection)
         self._known_inner = _by_folder(known.folders)
         self._known_skipped = _by_folder(known.skipped)
         self._found = Listing()
-        self._texts: dict[str, bytes] = {}  # of the ignore files
-        self._rules: dict[str, IgnoreRules] = {}
+        self._read: set[str] = set()
+        self._rules_at = cache(Rules)
 
     def run(self) -> Listing:
-        known, found, root = self._known, self._found, self._selection.root
-        excludes = os.path.join(root, ".git", "info", "exclude")
-        level = [(root, self._with_rules(root, excludes, _read_rules(excludes), ()))]
+        known, found = self._known, self._found
+        level = [_Place(self._selection.root)]
         while level:
             looks = zip(level, Helpers(self._poll).map(self._look_into, level), strict=True)
-            level = [
-                inner
-                for (folder, rulers), seen in looks
-                for inner in self._take(folder, rulers, seen)
-            ]
-        outdated = (f for f in known.folders if f in self._suspects or f not in found.folders)
+            level = [inner for place, seen in looks for inner in self._take(place, seen)]
+        outdated = (f for f in known.folders if f in self._read or f not in found.folders)
         gone = {path for each in outdated for path in under(known.paths, os.path.join(each, ""), 0)}
         if known.paths and gone == set(found.paths):
             found.paths = known.paths
@@ -112,31 +106,32 @@ class _Walk:
             found.paths.sort()
         return found
 
-    def _take(self, folder: str, rulers: _Rulers, seen: _Folder) -> list[tuple[str, _Rulers]]:
-        found = self._found
+    def _take(self, place: _Place, seen: _Folder) -> list[_Place]:
+        found, (folder, rules, is_ignored, has_new_rules) = self._found, place
         found.folders[folder] = seen.stamp
         found.paths += seen.files
         found.skipped |= seen.skipped
-        if seen.rules is not None:
-            rulers = self._with_rules(folder, folder + os.sep + IGNORE_NAME, seen.rules, rulers)
-        return [(inner, rulers) for inner in seen.inner]
+        if seen.is_read:
+            self._read.add(folder)
+            has_new_rules |= _digest(seen.rules) != _digest(self._known.rules.get(folder))
+        if seen.is_filtered or is_ignored:
+            found.filtered[folder] = is_ignored
+        if seen.rules:
+            found.rules[folder] = seen.rules
+            rules = self._rules_at(folder, rules)
+        return [_Place(f, rules, ignored, has_new_rules) for f, ignored in seen.inner.items()]
 
-    def _with_rules(self, folder: str, path: str, text: bytes, rulers: _Rulers) -> _Rulers:
-        self._texts[path] = text
-        self._found.ignore_files[path] = crc32(text)
-        return ((folder, path), *rulers) if text else rulers
-
-    def _look_into(self, place: tuple[str, _Rulers]) -> _Folder:
+    def _look_into(self, place: _Place) -> _Folder:
         """A helper may do this, so it only reports."""
         self._poll()
-        (folder, rulers), known = place, self._known
-        ignore_file = folder + os.sep + IGNORE_NAME
-        if folder in known.folders and folder not in self._suspects:
-            inner = [other for other in self._known_inner.get(folder, ()) if other != folder]
-            skipped = (p for p in self._known_skipped.get(folder, ()) if p not in known.folders)
-            rules = _read_rules(ignore_file) if ignore_file in known.ignore_files else None
-            why = {path: known.skipped[path] for path in skipped}
-            return _Folder(known.folders[folder], [], inner, why, rules)
+        folder, known = place.folder, self._known
+        if (
+            folder in known.folders
+            and folder not in self._suspects
+            and not place.has_new_rules
+            and place.is_ignored == known.filtered.get(folder, False)
+        ):
+            return self._as_known(folder)
         try:
             seen = _Folder(settled_stamp(os.stat(folder)))
             with os.scandir(folder) as scan:
@@ -145,49 +140,71 @@ class _Walk:
             return _Folder()
         except OSError as error:
             return _Folder(skipped={folder: f"unreadable: {error.strerror}"})
-        if folder == self._selection.root or not _is_build_folder(entries):
-            if IGNORE_NAME in entries:
-                seen.rules = self._texts[ignore_file] = _read_rules(ignore_file)
-                rulers = ((folder, ignore_file), *rulers)
-            self._sort_out(folder, entries, rulers, seen)
+        rules = place.rules
+        if rules is None or not entries.keys().isdisjoint(RULE_NAMES):
+            rules = self._rules_at(folder, rules)
+            seen.rules = rules.sources
+        is_ignored = place.is_ignored or (place.rules is not None and _is_build_folder(entries))
+        self._sort_out(folder, entries, rules.scope, is_ignored, seen)
         return seen
 
+    def _as_known(self, folder: str) -> _Folder:
+        known = self._known
+        inner = (other for other in self._known_inner.get(folder, ()) if other != folder)
+        skipped = (p for p in self._known_skipped.get(folder, ()) if p not in known.folders)
+        return _Folder(
+            stamp=known.folders[folder],
+            is_read=False,
+            inner={other: known.filtered.get(other, False) for other in inner},
+            skipped={path: known.skipped[path] for path in skipped},
+            rules=known.rules.get(folder),
+            is_filtered=folder in known.filtered,
+        )
+
     def _sort_out(
-        self, folder: str, entries: dict[str, os.DirEntry[str]], rulers: _Rulers, seen: _Folder
+        self,
+        folder: str,
+        entries: dict[str, os.DirEntry[str]],
+        scope: Scope,
+        is_ignored: bool,
+        seen: _Folder,
     ) -> None:
-        rules = [self._excluded] if self._selection.exclude else []
-        rules += [self._rules_of(*ruler) for ruler in rulers]
-        is_folder = {}  # by name, with a slash after a folder's
-        for name, entry in entries.items():
-            if entry.is_file(follow_symlinks=False):
-                if name.lower().endswith(_SUFFIXES) and self._is_included(entry.path):
-                    is_folder[name] = False
-            elif os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir():
-                if not self._selection.shallow and name not in VCS_FOLDERS:
-                    is_folder[name + "/"] = True
-            elif is_source_name(name) and self._is_included(entry.path):
-                is_folder[name] = False
-        for name in _ignored(rules, folder, is_folder):
-            del is_folder[name]
-        for name, goes_on in is_folder.items():
-            entry = entries[name[:-1] if goes_on else name]
-            path, is_link = entry.path, entry.is_symlink()
+        names = self._candidates(entries)
+        ignored = set(names if is_ignored else scope.ignored(folder, names))
+        settings = self._excluded.verdicts(folder, names)
+        for name in names:
+            if settings.get(name):
+                continue
+            entry, is_folder = entries[name.removesuffix("/")], name.endswith("/")
+            path, is_link, only_tracked = entry.path, entry.is_symlink(), False
+            if name in ignored and name not in settings:
+                if (tracked := _tracked(scope, path, seen)) is None:
+                    continue
+                only_tracked = tracked != scope.from_top(path)  # it is no submodule or link
             if is_link:
                 seen.stamp = UNTRUSTED  # what it leads to can change with no change to this folder
-                if not self._follows(path, goes_on):
+                if not self._follows(path, is_folder):
                     continue
-            if goes_on:
-                seen.inner.append(path)
+            if is_folder:
+                seen.inner[path] = only_tracked
             elif os.path.isfile(path) if is_link else entry.is_file():
                 seen.files.append(path)
             else:
                 is_broken = is_link and not os.path.exists(path)
                 seen.skipped[path] = "a broken link" if is_broken else "not a regular file"
 
-    def _rules_of(self, folder: str, path: str) -> IgnoreRules:
-        if path not in self._rules:
-            self._rules[path] = IgnoreRules(folder, self._texts[path].decode().split("\n"))
-        return self._rules[path]
+    def _candidates(self, entries: dict[str, os.DirEntry[str]]) -> list[str]:
+        """The names of sources and folders, with a slash after a folder's."""
+        names = []
+        for name, entry in entries.items():
+            if not entry.is_file(follow_symlinks=False) and (
+                os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir()
+            ):
+                if not self._selection.shallow and name not in VCS_FOLDERS:
+                    names.append(name + "/")
+            elif name.lower().endswith(_SUFFIXES) and self._is_included(entry.path):
+                names.append(name)
+        return names
 
     def _follows(self, link: str, is_folder: bool) -> bool:
         """Not to what the walk meets anyway, and not from one outside folder to the next."""
@@ -212,21 +229,41 @@ def _is_build_folder(names: Collection[str]) -> bool:
     return any(mark in names and script not in names for mark, script in _BUILD_MARKS.items())
 
 
-def _ignored(rules: list[IgnoreRules], folder: str, names: Collection[str]) -> set[str]:
-    """The first rules that speak of a name decide. A folder's name ends in a slash."""
-    verdicts: dict[str, bool] = {}
-    for each in reversed(rules):
-        verdicts |= each.verdicts(folder, names)
-    return {name for name, ignores in verdicts.items() if ignores}
+def _tracked(scope: Scope, path: str, seen: _Folder) -> str | None:
+    if scope.repository is None:
+        return None
+    seen.is_filtered = True
+    try:
+        return scope.repository.tracked(scope.from_top(path))
+    except GitFailed as failure:
+        seen.stamp = UNTRUSTED
+        seen.skipped[path] = f"it is ignored unless git tracks it, and {failure}"
+        return None
+
+
+def _digest(rules: RuleSources | None) -> int:
+    return rules.digest if rules else 0
+
+
+def _globs(root: str, globs: Collection[str]) -> IgnoreRules:
+    return IgnoreRules(root, "\n".join(globs).encode())
 
 
 def _inclusion(selection: Selection) -> Callable[[str], bool]:
+    """The last glob that matches a file decides; else that of the nearest folder above it."""
     if not selection.include:
         return bool
-    from pathspec import GitIgnoreSpec
+    globs = _globs(selection.root, selection.include)
 
-    spec, start = GitIgnoreSpec.from_lines(selection.include), len(os.path.join(selection.root, ""))
-    return lambda path: spec.match_file(path[start:])
+    def is_included(path: str, ending: str = "") -> bool:
+        if len(path) <= len(selection.root):
+            return False
+        folder, name = os.path.split(path)
+        verdict = globs.verdicts(folder, [name + ending]).get(name + ending)
+        return is_folder_included(folder, "/") if verdict is None else verdict
+
+    is_folder_included = cache(is_included)
+    return is_included
 
 
 def _by_folder(paths: Collection[str]) -> dict[str, list[str]]:

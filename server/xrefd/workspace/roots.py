@@ -10,7 +10,7 @@ VCS_FOLDERS = (".git", ".hg", ".svn", ".jj")
 
 def find_project(start: str) -> str | None:
     """The root of the project that holds the file or folder; None for a lone file."""
-    folders = [folder for folder in _upwards(_folder_of(start)) if not is_too_wide(folder)]
+    folders = project_folders(_folder_of(start))
     for markers in ((SETTINGS_NAME,), VCS_FOLDERS):
         for folder in folders:
             if _holds_any(folder, markers):
@@ -22,6 +22,11 @@ def find_project(start: str) -> str | None:
 def find_root(start: str) -> str:
     """The project's root, or else the start's own folder."""
     return find_project(start) or _folder_of(start)
+
+
+def project_folders(start: str) -> list[str]:
+    """The folder and those above it, as far as they can be the root of a project."""
+    return [folder for folder in _upwards(start) if not is_too_wide(folder)]
 
 
 def is_too_wide(folder: str) -> bool:

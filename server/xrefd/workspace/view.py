@@ -12,7 +12,7 @@ from xrefd.store.records import Listing, Segment, TreeRecord, load_tree
 from xrefd.store.tree_index import TreeIndex
 from xrefd.workspace.configuration import Selection
 from xrefd.workspace.freshness import is_unchanged, restamped
-from xrefd.workspace.listing import IGNORE_NAME, is_source_name, list_tree, relist
+from xrefd.workspace.listing import bears_on_listing, is_source_name, list_tree, relist
 from xrefd.workspace.words import WordScanner, words_of
 
 _COMMONEST_SUFFIXES = (".c", ".cpp", ".cc", ".C")
@@ -95,11 +95,11 @@ class TreeView:
                 files.update(p for p in self.paths if p.startswith(inside))
             elif path in self._listed and os.path.isfile(path):
                 files.add(path)
-            elif is_source_name(path) or path.endswith(IGNORE_NAME) or os.path.isdir(path):
+            elif bears_on_listing(path) or os.path.isdir(path):
                 files.add(path)
                 folders.add(self._nearest_folder(path))
         before = self._members
-        if folders or not self.listing.ignore_files.keys().isdisjoint(paths):
+        if folders or not self.listing.rule_files().isdisjoint(paths):
             self._set_listing(relist(self._selection, self.listing, folders - {""}, self._poll))
         if before is not self._members:
             files |= before ^ self._members

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection
 import watchfiles
 
 from xrefd.workspace.configuration import configuration_files
-from xrefd.workspace.listing import IGNORE_NAME, is_source_name
+from xrefd.workspace.listing import bears_on_listing
 from xrefd.workspace.roots import VCS_FOLDERS
 
 POLL_SECONDS = 5.0  # when the system cannot watch the tree, as when it has run out of watches
@@ -69,8 +69,7 @@ class Watcher:
         if any(part in path[len(self._real_root) :] for part in _VCS_PARTS):
             return False
         return (
-            is_source_name(path)
-            or path.endswith(IGNORE_NAME)
+            bears_on_listing(path)
             or path in configuration_files(self._real_root)
             or not os.path.isfile(path)  # a folder, or what may have been one
         )
