@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from xrefd.config.files import read_config
+from xrefd.config.globs import read_glob
 from xrefd.config.profile import Macros, Profile, detect_profile, load_profile, profile_names
 from xrefd.model.errors import UserError
 
@@ -118,11 +119,9 @@ def _wrong_value(settings: Settings) -> tuple[str, str] | None:
         return "encoding", f"encoding: {settings.encoding!r} {why}"
     for key, globs in (("include", settings.include), ("exclude", settings.exclude)):
         for glob in globs:
-            from pathspec import GitIgnoreSpec
-
             try:
-                GitIgnoreSpec.from_lines([glob])
-            except (ValueError, re.error):
+                read_glob(glob.encode())
+            except ValueError:
                 return key, f"{key}: {glob!r} is not a valid glob"
     if any("\0" in folder for folder in settings.include_folders):
         return "include_folders", "include_folders: a folder's name holds a null character"

@@ -4,17 +4,13 @@ import codecs
 import os
 import re
 from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from functools import cached_property
-from typing import NamedTuple
+from typing import TypeAlias
 
-_UP_TO_TRAILING_SPACES = re.compile(rb"((?: *(?:\\.|[^\\ ]))*+) *", re.DOTALL)
-_RUN_OF_STARS = re.compile(rb"(?<![^/])\*{3,}(?![^/])")
+from xrefd.config.globs import Glob, read_glob
 
-
-class _Rule(NamedTuple):
-    regex: re.Pattern[bytes]
-    ignores: bool
-    on_name: bool  # it has no slash, so the entry's own name decides
+_Matcher: TypeAlias = Callable[[bytes], object]
 
 
 class IgnoreRules:
@@ -42,29 +38,32 @@ class IgnoreRules:
         by_path = filter(self._any_path, map(prefix.__add__, encoded))
         return {
             os.fsdecode(name): next(
-                rule.ignores
-                for rule in reversed(self._rules)
-                if rule.regex.fullmatch(name if rule.on_name else prefix + name)
+                not glob.is_negated
+                for glob, matches in self._rules
+                if matches(name if glob.on_name else prefix + name)
             )
             for name in (*filter(self._any_name, encoded), *(p[len(prefix) :] for p in by_path))
         }
 
     @cached_property
-    def _rules(self) -> list[_Rule]:
-        lines = self._text.removeprefix(codecs.BOM_UTF8).split(b"\n")
-        return [rule for line in lines if (rule := _read_rule(line, self._flags))]
+    def _rules(self) -> list[tuple[Glob, _Matcher]]:
+        """The last comes first."""
+        globs = []
+        for line in self._text.removeprefix(codecs.BOM_UTF8).split(b"\n"):
+            with suppress(ValueError):  # git passes over a malformed rule too
+                globs.append(read_glob(line))
+        return [(glob, self._any([glob])) for glob in reversed(globs) if glob]
 
     @cached_property
-    def _any_name(self) -> Callable[[bytes], object]:
-        return self._joined(rule for rule in self._rules if rule.on_name)
+    def _any_name(self) -> _Matcher:
+        return self._any(glob for glob, _ in self._rules if glob.on_name)
 
     @cached_property
-    def _any_path(self) -> Callable[[bytes], object]:
-        return self._joined(rule for rule in self._rules if not rule.on_name)
+    def _any_path(self) -> _Matcher:
+        return self._any(glob for glob, _ in self._rules if not glob.on_name)
 
-    def _joined(self, rules: Iterable[_Rule]) -> Callable[[bytes], object]:
-        source = b"|".join(rule.regex.pattern for rule in rules) or b"(?!)"
-        return re.compile(source, self._flags).fullmatch
+    def _any(self, globs: Iterable[Glob]) -> _Matcher:
+        return re.compile(b"|".join(glob.regex for glob in globs) or b"(?!)", self._flags).fullmatch
 
 
 def verdicts(rules: Iterable[IgnoreRules], folder: str, names: Collection[str]) -> dict[str, bool]:
@@ -73,21 +72,3 @@ def verdicts(rules: Iterable[IgnoreRules], folder: str, names: Collection[str]) 
     for each in rules:
         found |= each.verdicts(folder, names)
     return found
-
-
-def _read_rule(line: bytes, flags: int) -> _Rule | None:
-    """None for a comment, and for a malformed rule, which git passes over too."""
-    trimmed = _UP_TO_TRAILING_SPACES.fullmatch(line.removesuffix(b"\r"))
-    if not trimmed or not trimmed[1] or line.startswith(b"#"):
-        return None
-    from dulwich.wildmatch import MalformedPattern, translate
-
-    glob = trimmed[1].removeprefix(b"!")
-    ending = b"/" if glob.endswith(b"/") else b"/?"
-    glob = glob.removesuffix(b"/")
-    try:
-        source = translate(_RUN_OF_STARS.sub(b"**", glob.removeprefix(b"/")))
-    except MalformedPattern:
-        return None
-    regex = re.compile(source + b"(?<!/)" + ending, flags)
-    return _Rule(regex, not line.startswith(b"!"), b"/" not in glob)
