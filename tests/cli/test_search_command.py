@@ -201,3 +201,40 @@ def test_any_query_runs_or_is_refused_in_one_line(query):
                 assert all(0 <= s < e <= len(text) for s, e in TextPattern(term).spans(text))
     except UserError as error:
         assert "\n" not in str(error)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "note"),
+    [
+        (["x path:Makefile"], "sources are read: files such as lib/Makefile"),
+        (["path:Makefile"], "sources are read: files such as lib/Makefile"),
+        (["x path:lib"], "sources are read: files such as lib/Makefile"),
+        (["x", "lib"], "sources are read: files such as lib/Makefile"),
+        (["refs:x (path:Makefile OR path:src)"], "sources are read: files such as lib/Makefile"),
+        (["refs:x path:gen"], "excluded files are not read: files such as gen/g.td"),
+        (["refs:x", "gen"], "excluded files are not read: files such as gen/g.td"),
+        (["x type:tablegen"], "excluded files are not read: files such as gen/g.td"),
+        (["x"], ""),
+        (["x path:src"], ""),
+        (["x path:lib type:c"], ""),
+        (["x path:nowhere"], ""),
+        (["refs:x path:lib"], ""),
+        (["x", "lib/Makefile"], ""),
+    ],
+)
+def test_a_filter_that_takes_in_unread_files_says_so(xrefd, arguments, note):
+    xrefd.write("""
+        --- .xrefd.toml
+        exclude = ["gen/"]
+        --- lib/Makefile
+        x = 1
+        --- lib/a.c
+        int x;
+        --- src/b.c
+        int x;
+        --- gen/g.td
+        def x;
+        """)
+    (result,) = xrefd("search", *arguments, "-f", "json").json["results"]
+    assert [note in each for each in result["notes"]] == [True] * bool(note)
+    assert note in "".join(xrefd("search", *arguments)[1:])

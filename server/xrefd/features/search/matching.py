@@ -8,6 +8,7 @@ from xrefd.features.search.documents import Document
 from xrefd.features.search.hits import Matches
 from xrefd.features.search.patterns import Span, TextPattern, path_test
 from xrefd.features.search.query import All, Not, Query, Term, parse_query, terms_of
+from xrefd.features.search.unread import unread_note
 
 _PATH_FIELDS = ("path", "type")
 _SKIPPED_FILES_NAMED = 10
@@ -40,7 +41,7 @@ def search(
             matches.files.append(path)
             matches.occurrences += document.hits(spans, is_annotated=annotate)
         project.trim()
-    matches.notes = run.notes(paths)
+    matches.notes = run.notes(paths) + run.unread(paths)
     return matches
 
 
@@ -55,6 +56,7 @@ class _Run:
         terms = list(terms_of(query))
         self._path_tests = {t: path_test(t) for t, _ in terms if t.field in _PATH_FIELDS}
         self._patterns = {t: TextPattern(t) for t, _ in terms if t.field not in _PATH_FIELDS}
+        self._filters = [term for term, wanted in terms if wanted and term in self._path_tests]
         self._wanted = {term for term, wanted in terms if wanted and term in self._patterns}
 
     def files(self, paths: Sequence[str] | None) -> list[str]:
@@ -138,6 +140,32 @@ class _Run:
             more = len(notes) - _SKIPPED_FILES_NAMED
             notes[_SKIPPED_FILES_NAMED:] = [f"so may {more:,} more: `xrefd doctor` lists them"]
         return notes
+
+    def unread(self, paths: Sequence[str] | None) -> list[str]:
+        """A note, if a `path:`, a `type:` or a named folder takes in files that are not read."""
+        folders, named = _folders(paths), set(paths or ())
+        if not folders or not (self._filters or paths):
+            return []
+
+        def is_asked_for(path: str) -> bool:
+            if self._filters and not any(self._by_path(term, path) for term in self._filters):
+                return False
+            return path not in named and self._by_path(self.query, path) is not False
+
+        # Only sources have names in code, so there it matters only if a filter takes in no source.
+        if self._wanted and all(term.field != "full" for term in self._wanted):
+            sources = self._workspace.paths()
+            filters: Sequence[Query] = self._filters or [self.query]
+            if all(
+                any(p.startswith(folder) and self._passes(term, p) for p in sources)
+                for term in filters
+                for folder in folders
+            ):
+                return []
+        return unread_note(self._workspace, folders, is_asked_for)
+
+    def _passes(self, part: Query, path: str) -> bool:
+        return all(self._by_path(query, path) is not False for query in (part, self.query))
 
 
 def _folders(paths: Sequence[str] | None) -> tuple[str, ...]:
