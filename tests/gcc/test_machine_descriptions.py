@@ -365,7 +365,7 @@ def test_an_attribute_that_never_ends_is_reported(tree, attribute, limit):
     tree.workspace.set_buffer(tree.folder + MD, text.encode())
     tree.rebuild()
     assert not tree.generated("gen_ax")
-    (line,) = tree.dialect.cuts()
+    (line,) = tree.dialect.gaps(None)
     assert "one.md:3" in line and limit in line
 
 
@@ -410,5 +410,21 @@ def test_a_member_is_told_from_the_generators_parameter_of_its_name(tmp_path):
         --- gcc/config/one/one.md
         (define_expand "plain" [] "" { emit (operands[0]); })
         (define_expand "both" [] "" { emit (operands[current-> «member:operands»]); })
+        """,
+    )
+
+
+def test_a_use_is_found_at_any_depth(tmp_path):
+    deep = "(not " * 20_000 + '(match_test "«x:limit»")' + ")" * 20_000
+    check(
+        tmp_path,
+        f"""
+        --- .xrefd.toml
+        profile = "gcc"
+        --- gcc/rtl.def
+        --- gcc/config/one/one.cc
+        int «x:limit»;
+        --- gcc/config/one/one.md
+        (define_predicate "deep" {deep})
         """,
     )

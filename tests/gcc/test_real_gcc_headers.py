@@ -130,7 +130,7 @@ def test_options(dialect, workspace, built, words_in_use, pattern, scope):
 def test_every_target_expands_within_the_limits(dialect, workspace):
     symbol = dialect.generated("", "gen_addsi3", f"{workspace.root}/gcc/expr.cc").symbol
     assert len({origin.path.split("/")[-2] for origin in symbol.origins}) > 40
-    assert dialect.cuts() == []
+    assert dialect.gaps(None) == []
 
 
 def test_a_hook_leads_to_each_targets_function(workspace):

@@ -11,7 +11,7 @@ from xrefd.expansion.tablegen.expander import Expander
 from xrefd.expansion.tablegen.units import Files
 from xrefd.workspace.workspace import Workspace
 
-LLVM_19 = Path("/usr/include/llvm-19")
+LLVM_22 = Path("/usr/include/llvm-22")
 
 # The few classes of LLVM's Target.td that the rules go by.
 TARGET_TD = """
@@ -68,6 +68,6 @@ def expand_text(root, text):
     return expand(root, root / "main.td")
 
 
-def llvm_19_files():
-    require(LLVM_19.exists(), "llvm-19-dev")
-    return sorted(LLVM_19.rglob("*.td"))
+def llvm_22_files():
+    require(LLVM_22.exists(), "llvm-22-dev")
+    return sorted(LLVM_22.rglob("*.td"))

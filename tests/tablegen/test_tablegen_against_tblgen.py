@@ -1,19 +1,23 @@
 """The real TableGen is the judge of what a file expands to."""
 
 import json
+import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
-from tablegen_trees import LLVM_19, expand, llvm_19_files, private_cache  # noqa: F401
+from tablegen_trees import LLVM_22, expand, llvm_22_files, private_cache  # noqa: F401
 
 from debian_sources import require
+from xrefd.expansion.tablegen.operators import OPERATORS
+from xrefd.expansion.tablegen.special_forms import SPECIAL_FORMS
 from xrefd.expansion.tablegen.values import Dag, Record
 from xrefd.syntax.tablegen.parser import parse
 
-TBLGEN = "llvm-tblgen-19"
+TBLGEN = "llvm-tblgen-22"
 
-# Between them these include every file of llvm-19-dev.
+# Between them these include every file of llvm-22-dev.
 ROOTS = {
     "target": [
         "Target/Target.td",
@@ -24,6 +28,8 @@ ROOTS = {
     "attributes": ["IR/Attributes.td"],
     "OpenMP": ["Frontend/OpenMP/OMP.td"],
     "OpenACC": ["Frontend/OpenACC/ACC.td"],
+    "library calls": ["IR/RuntimeLibcalls.td"],
+    "library functions": ["Analysis/TargetLibraryInfo.td"],
     "options": ["Option/OptParser.td"],
 }
 
@@ -91,6 +97,75 @@ PROGRAMS = {
           K Found = !cast<K>("k");
         }
     """,
+    "listing records": """
+        class K<int n = 0> { int N = n; } class L : K<2>;
+        class Lister { list<K> All = !instances<K>(); }
+        def b10 : K; def b9 : L;
+        defvar early = !instances<K>();
+        def a : K<1>;
+        def lists : Lister, K {
+          list<K> Early = early; list<K> Some = !instances<K>("^b.$");
+          list<L> Ls = !instances<L>();
+          list<int> Seen = [!exists<K>("a"), !exists<K>("lists"), !exists<K>("late")];
+        }
+        def : K<7>;
+        foreach k = !instances<K>() in if !gt(k.N, 0) then def copy#k.N;
+        def late : K;
+    """,
+    "regular expressions": r"""
+        def matches {
+          list<int> L = [!match("abc", "b"), !match("abc", "^b"), !match("a1", "[[:digit:]]+$"),
+                         !match("a1", "a\\d"), !match("ad", "a\\d"), !match("a\n", "a$"),
+                         !match("a\nb", "a.b"), !match("\\", "[\\]"), !match("aa", "(a)\\1"),
+                         !match("a]", "a[]]"), !match("$", "[$]"), !match("aab", "^(a{2}|c)b")];
+        }
+    """,
+    "printing": r"""
+        class A<int x> { int X = x; string S = [{c}]; }
+        class B : A<1> { code Z = "s"; bits<2> U = 1; }
+        class C { field bit F = 1; list<A> L = []; }
+        def op; def b : B, C { dag D = (op); }
+        def printed {
+          list<string> L = [!repr(-1), !repr("a\"b"), !repr([1, 2]), !repr({1, 0}), !repr(true),
+                            !repr(?), !repr([{c}] # "x"),
+                            !repr((op:$x 1:$a, $b, "s", (op))), !repr([b]),
+                            !repr(op), !repr(b)];
+        }
+    """,
+    "labels of operators": """
+        def op; def other; class K; def k : K;
+        def dags {
+          list<string> L = [
+            !getdagopname((op:$x 1)), !repr(!setdagopname((op 1:$a), "n")),
+            !repr(!con((op 1), (op:$b 2), (op:$c))), !repr(!con((? 1), (op 2))),
+            !repr(!setdagop((op:$a 1), other)), !repr(!setdagarg((op:$a 1), 0, 2)),
+            !repr(!setdagname((op:$a 1), 0, "q")), !repr(!foreach(x, (op:$a k), x))];
+          string None = !getdagopname((op 1));
+          int Text = !getdagarg<int>((op "s"), 0); K Other = !getdagarg<K>((op op), 0);
+        }
+    """,
+    "types": """
+        class K; class L : K; def k : K; def l : L; def holder { list<string> Empty = []; }
+        deftype Numbers = list<int>;
+        def tests {
+          list<int> Lists = [!isa<list<int>>(["a"]), !isa<Numbers>([1]), !isa<Numbers>([]<string>),
+                             !isa<list<K>>([k, l]), !isa<list<L>>([k, l]), !isa<list<K>>([]<L>),
+                             !isa<list<list<int>>>([["a"]]), !isa<Numbers>(holder.Empty),
+                             !isa<list<string>>(holder.Empty), !isa<Numbers>(1), !isa<int>([1])];
+          list<int> Others = [!isa<bit>(5), !isa<int>(0b11), !isa<bits<2>>(0b111), !isa<bit>(0b1),
+                              !isa<bit>(0b11), !isa<string>(1), !isa<int>("a"), !isa<dag>((k))];
+        }
+    """,
+    "anonymous records": """
+        class K<int n, list<int> l = []> { int N = n; } class W<K k>; def k : K<1>;
+        def same {
+          list<int> L = [!eq(K<1>, K<1>), !ne(K<1>, K<1>), !eq(K<1>, K<2>), !eq(K<1>, k),
+                         !eq(K<!add(0, 1), [2]>, K<1, [2]>), !eq(K<1, []>, K<1>),
+                         !eq(K<n = 1>, K<1>), !eq(W<K<1>>, W<K<1>>), !eq(W<K<1>>, W<K<2>>),
+                         !size(!listremove([K<1>, K<2>], [K<1>]))];
+          K Replaced = !subst(K<1>, k, K<1>);
+        }
+    """,
     "conditionals": """
         #define ON
         #ifdef ON
@@ -117,8 +192,8 @@ PROGRAMS = {
 
 
 def real_records(path):
-    require(shutil.which(TBLGEN), "llvm-19")
-    command = [TBLGEN, "--dump-json", "-I", LLVM_19, path]
+    require(shutil.which(TBLGEN), "llvm-22")
+    command = [TBLGEN, "--dump-json", "-I", LLVM_22, path]
     dump = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
     return {
         name: record
@@ -127,21 +202,31 @@ def real_records(path):
     }
 
 
-def test_every_file_of_llvm_19_parses():
-    files = llvm_19_files()
+def test_every_operator_of_tablegen_is_known():
+    """Its binary spells each, to print them."""
+    require(shutil.which(TBLGEN), "llvm-22")
+    binary = Path(shutil.which(TBLGEN)).read_bytes()
+    spelled = {name.decode() for name in re.findall(rb"(?<=\0)!([a-z]{2,})[<(]?\0", binary)}
+    keys_of_json = {"name", "anonymous", "superclasses", "fields", "locs", "instanceof"}
+    assert len(spelled) > 50
+    assert spelled - keys_of_json <= OPERATORS.keys() | SPECIAL_FORMS.keys()
+
+
+def test_every_file_of_llvm_22_parses():
+    files = llvm_22_files()
     assert len(files) > 40
     assert [path for path in files if parse(path.read_bytes()).errors] == []
 
 
 @pytest.mark.parametrize("root", ROOTS)
-def test_llvm_19_expands_to_the_same_records(tmp_path, root):
-    llvm_19_files()
+def test_llvm_22_expands_to_the_same_records(tmp_path, root):
+    llvm_22_files()
     path = tmp_path / "root.td"
     path.write_text("".join(f'include "llvm/{name}"\n' for name in ROOTS[root]))
     real = real_records(path)
-    expander = expand(LLVM_19, path)
+    expander = expand(LLVM_22, path)
     ours = expander.evaluator.records
-    assert not expander.cuts
+    assert not expander.cuts and not expander.gaps
     assert real and ours.keys() == real.keys()
     for name, record in real.items():
         classes = {each for parent in ours[name].classes() for each in parent.ancestors}

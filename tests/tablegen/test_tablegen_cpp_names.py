@@ -4,10 +4,10 @@ import sys
 
 import pytest
 from tablegen_trees import (  # noqa: F401
-    LLVM_19,
+    LLVM_22,
     TARGET_TD,
     dialect_on,
-    llvm_19_files,
+    llvm_22_files,
     open_dialect,
     private_cache,
 )
@@ -203,9 +203,9 @@ def test_expansions_are_stored_until_a_file_that_they_read_changes(tmp_path, exp
         ("llvm::omp", "OMPD_parallel_for", "OMP_ParallelFor"),
     ],
 )
-def test_names_in_llvm_19(scope, name, record):
-    llvm_19_files()
-    assert dialect_on(LLVM_19).generated(scope, name, "").symbol.name == record
+def test_names_in_llvm_22(scope, name, record):
+    llvm_22_files()
+    assert dialect_on(LLVM_22).generated(scope, name, "").symbol.name == record
 
 
 def test_references_cross_the_border_both_ways(tmp_path):

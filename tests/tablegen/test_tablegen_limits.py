@@ -53,7 +53,7 @@ EXHAUSTED = {
 def test_a_cut_costs_one_statement(tmp_path, reason):
     dialect = ask_everything(tmp_path, f"def before;\n{CUT[reason]}\ndef after;", most=10)
     assert dialect.symbols_named("before") and dialect.symbols_named("after")
-    assert any(reason in cut and cut.startswith("main.td") for cut in dialect.cuts())
+    assert any(reason in cut and ": main.td: " in cut for cut in dialect.gaps(None))
 
 
 @pytest.mark.parametrize("reason", EXHAUSTED)

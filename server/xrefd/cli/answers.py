@@ -9,6 +9,7 @@ from xrefd.cli.options import NothingFound
 from xrefd.cli.results import Result, title_of
 from xrefd.cli.session import Position, Session
 from xrefd.features.definitions import find_definitions
+from xrefd.features.gaps import Gaps
 from xrefd.features.locate import use_at
 from xrefd.features.references import OnFile, find_references
 from xrefd.features.search import search
@@ -57,12 +58,14 @@ def _references_of(
 
 def definitions(session: Session, target: Position | str) -> list[Result]:
     symbols = session.symbols(target)
-    results = [
-        Result(title_of(symbol), "place", symbol, rows)
-        for symbol in symbols
-        if (rows := [_row(session, p) for p in sorted(find_definitions(session.project, symbol))])
-    ]
+    results = []
+    for symbol in symbols:
+        gaps = Gaps(session.project, symbol)
+        if rows := [_row(session, p) for p in sorted(find_definitions(session.project, symbol))]:
+            notes = gaps.in_definitions()
+            results.append(Result(title_of(symbol), "place", symbol, rows, notes=notes))
     if not results:
+        session.warn_of_gaps()
         raise NothingFound(f"no declaration of {symbols[0].qualified_name} was found in the tree")
     return results
 

@@ -12,6 +12,7 @@ from xrefd.cli.options import NothingFound
 from xrefd.cli.progress import ProgressBars, index_with_bars
 from xrefd.cli.terminal import counted, warn
 from xrefd.cli.trees import PathNames, existing, open_workspace
+from xrefd.features.gaps import Gaps
 from xrefd.features.locate import near_names, place_at, symbols_at, symbols_named
 from xrefd.features.project import Project
 from xrefd.model.errors import UserError
@@ -173,11 +174,17 @@ class Session:
         else:
             found = self._symbols_in(target, within)
         if not found:
+            self.warn_of_gaps()
             near = near_names(self.project, target)
             hint = f"; did you mean {' or '.join(near)}?" if near else ""
             where = self.workspace.root if within is None else "those paths"
             raise NothingFound(f"no symbol named {target} in {where}{hint}")
         return found
+
+    def warn_of_gaps(self) -> None:
+        """Why a symbol that was not found may exist all the same."""
+        for note in Gaps(self.project, None).in_definitions():
+            warn(note)
 
     def _symbols_in(self, name: str, paths: Sequence[str]) -> list[Symbol]:
         found = {symbol.id: symbol for symbol in symbols_named(self.project, name, paths)}

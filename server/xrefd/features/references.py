@@ -13,6 +13,7 @@ from xrefd.binding.includes import shared_depth
 from xrefd.binding.meanings import Meaning, Sought, meanings_in, meanings_in_snippets
 from xrefd.binding.overrides import is_virtual, overridden_by
 from xrefd.features.candidates import Candidates, with_generated_scope
+from xrefd.features.gaps import Gaps
 from xrefd.features.guessed_text import hidden_use_note, may_hide
 from xrefd.features.locate import entity_of, symbols_at
 from xrefd.features.project import Project
@@ -101,6 +102,7 @@ class _Search:
         self.elsewhere = 0
         self.doubts: list[str] = []
         self.dialect = project.dialect_of(symbol)
+        self.gaps = Gaps(project, symbol)
         self.words = (
             list(self.dialect.cpp_names(symbol)) if self.dialect else [word_of(symbol.name)]
         )
@@ -349,8 +351,7 @@ class _Search:
                     for path, why in skipped.items()
                 ]
             notes += project.workspace.left_out
-            cuts = [*project.binder.expansions.cuts, *(self.dialect.cuts() if self.dialect else ())]
-            notes += [f"an expansion stopped at a limit: {cut}" for cut in sorted(cuts)]
+            notes += self.gaps.in_uses()
         return notes
 
 

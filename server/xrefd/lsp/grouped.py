@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 
+from xrefd.features.gaps import Gaps
 from xrefd.features.groups import Row, grouped, line_text
 from xrefd.features.locate import near_names, symbols_at, symbols_named
 from xrefd.features.references import find_references
@@ -68,7 +69,8 @@ def search(query: Query, request: params.Search) -> Json:
     if not results:
         near = near_names(query.project, text)
         hint = f"did you mean {', '.join(near)}?" if near else f"full:{text} searches the text"
-        raise UserError(f"no symbol is named {text}; {hint}")
+        gaps = Gaps(query.project, None).in_definitions()[:1]
+        raise UserError("; ".join([f"no symbol is named {text}", *gaps, hint]))
     return {"results": results}
 
 

@@ -78,6 +78,8 @@ def supertypes(query: Query, request: params.OfItem) -> list[Json]:
 def subtypes(query: Query, request: params.OfItem) -> list[Json]:
     symbol = _symbol_of(query, request.item)
     found = class_hierarchy.subtypes(query.project, symbol, query.on_file) if symbol else []
+    if symbol and (dialect := query.project.dialect_of(symbol)):
+        tell_notes(query, dialect.gaps(None))
     return [_item(query, heir) for heir in found if heir.origins]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from xrefd.features import links
 from xrefd.features.class_hierarchy import types_at
 from xrefd.features.definitions import find_declarations, find_definitions
+from xrefd.features.gaps import Gaps
 from xrefd.features.implementations import find_implementations
 from xrefd.features.locate import symbols_at
 from xrefd.lsp import params
@@ -18,7 +19,12 @@ def definition(query: Query, request: params.AtPosition) -> list[Json]:
     if included := links.included_at(query.project, path, offset):
         return _locations(query, (Place(target, 0, 0) for target in included))
     symbol = _symbol_at(query, request)
-    return _locations(query, find_definitions(query.project, symbol)) if symbol else []
+    if symbol is None:
+        return []
+    gaps, places = Gaps(query.project, symbol), find_definitions(query.project, symbol)
+    for note in gaps.in_definitions():  # no message, since an editor asks on each hover with Ctrl
+        query.client.log(note)
+    return _locations(query, places)
 
 
 def declaration(query: Query, request: params.AtPosition) -> list[Json]:

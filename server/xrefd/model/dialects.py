@@ -73,5 +73,9 @@ class Dialect(Protocol):
 
     def subtypes(self, symbol: Symbol) -> Sequence[Symbol]: ...
 
-    def cuts(self) -> Sequence[str]:
-        """One line for each expansion that stopped at a limit."""
+    def gaps(self, symbol: Symbol | None) -> Sequence[str]:
+        """Why one of its symbols may lack definitions or C++ names, a line for each cause. With
+        None, why a symbol may be missing from the files that questions have read so far."""
+
+    def unlisted(self, symbol: Symbol) -> Sequence[str]:
+        """The uses in or from its files that are not followed. The symbol may be one of C++."""

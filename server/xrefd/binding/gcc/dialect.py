@@ -8,6 +8,7 @@ from xrefd.binding.gcc.collected import collector_routine, is_collector_routine
 from xrefd.binding.gcc.layout import SHARED
 from xrefd.binding.gcc.mentions import Mentions, record_at
 from xrefd.binding.gcc.outline import describe, outline_of
+from xrefd.binding.gcc.respelled import other_spellings
 from xrefd.binding.gcc.snippets import as_cpp, make_snippets
 from xrefd.config.profile import Profile
 from xrefd.expansion.gcc.caches import FileCode, file_code, file_records
@@ -186,8 +187,13 @@ class MachineDescriptions:
     def subtypes(self, symbol: Symbol) -> Sequence[Symbol]:
         return ()
 
-    def cuts(self) -> Sequence[str]:
-        return [line for unit in self._catalogue.loaded.values() for line in unit.cuts()]
+    def gaps(self, symbol: Symbol | None) -> Sequence[str]:
+        cuts = {line for unit in self._catalogue.loaded.values() for line in unit.cuts()}
+        return [f"an expansion stopped at a limit: {cut}" for cut in sorted(cuts)]
+
+    def unlisted(self, symbol: Symbol) -> Sequence[str]:
+        is_mode = self.owns(symbol) and identity_of(symbol).family is Family.MODE
+        return other_spellings(self._sources, self.handles, symbol, is_mode)
 
     def _unit_of(self, path: str) -> Unit:
         return self._catalogue.unit(self._layout.target_of(path))

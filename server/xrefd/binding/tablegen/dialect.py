@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
+from xrefd.binding.tablegen.computed_uses import ComputedUses
 from xrefd.binding.tablegen.declarations import parent_names
+from xrefd.binding.tablegen.notes import Notes
 from xrefd.binding.tablegen.outline import declaration_at, outline_of
 from xrefd.binding.tablegen.references import References
 from xrefd.binding.tablegen.roots import Roots, is_tablegen
@@ -23,7 +25,9 @@ class TableGen:
         self._roots = Roots(sources, rules_for(profile))
         self._files = self._roots.files
         self._routes = Routes(self._roots)
-        self._references = References(self._roots)
+        computed = ComputedUses(self._roots)
+        self._references = References(self._roots, computed)
+        self._notes = Notes(self._roots, computed)
         self._finders: dict[str, SnippetFinder] = {}
 
     def handles(self, path: str) -> bool:
@@ -134,9 +138,8 @@ class TableGen:
                 found += map(expansion.record, expansion.records_at(path, use.heir.name_start))
         return list({each.id: each for each in found}.values())
 
-    def cuts(self) -> Sequence[str]:
-        return [
-            f"{self._files.relative(root)}: expansion was cut short: {cut}"
-            for root, expansion in self._roots.expansions.items()
-            for cut in expansion.cuts
-        ]
+    def gaps(self, symbol: Symbol | None) -> Sequence[str]:
+        return self._notes.gaps(symbol)
+
+    def unlisted(self, symbol: Symbol) -> Sequence[str]:
+        return self._notes.unlisted(symbol) if self.owns(symbol) else ()

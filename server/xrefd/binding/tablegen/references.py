@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from xrefd.binding.tablegen.computed_uses import ComputedUses
 from xrefd.binding.tablegen.roots import Roots
 from xrefd.binding.tablegen.symbols import (
     container_of,
@@ -25,8 +26,9 @@ _TYPE_OR_KEYWORD = re.compile(rb"[\w>]\s+\Z")  # comes before the name in every 
 
 
 class References:
-    def __init__(self, roots: Roots) -> None:
+    def __init__(self, roots: Roots, computed: ComputedUses) -> None:
         self._roots = roots
+        self._computed = computed
         self._files = roots.files
         self._sources = roots.files.sources
 
@@ -113,6 +115,9 @@ class References:
             for path, use in self.uses_of(symbol):
                 span = path, use.name.offset, len(use.name.text)
                 yield Occurrence(*span, use.role, use.certainty, use.container)
+            for at in self._computed.places(symbol):
+                span = at.path, at.offset, at.length
+                yield Occurrence(*span, Role.READ, Certainty.BOUND, self._container_at(at))
 
     def _container_at(self, place: Place) -> Container | None:
         text = self._sources.text(place.path)

@@ -16,7 +16,9 @@ from xrefd.model.sources import is_test
 
 _DEF = re.compile(rb"defm?\s+(\w+)")
 _QUOTED = re.compile(rb'"(\w+)"')
-_PASTED = matches_of(r"defm\s+(\w\w+)|def\s+\"?(\w+)\"?\s*#")
+_PASTED = matches_of(r"defm\s+(\w\w+)|defm?\s+\"?(\w+)\"?\s*#")
+_COMPUTED = re.compile(rb"\bdefm?\s+(![^:;{]*+)")
+_LOOP = re.compile(rb"\bforeach\s+(\w+)\s*=\s*\[([^\]]*+)")
 _PIECES = matches_of(r"#\s*(\w+)")
 
 
@@ -27,6 +29,15 @@ def _words_of(text: bytes) -> frozenset[str]:
     tails = [name.partition("_")[2] for name in names]
     joined = [name.replace("_", "") for name in names]
     return frozenset([*names, *tails, *joined, *(word.decode() for word in _QUOTED.findall(text))])
+
+
+@by_content
+def _starts_of(text: bytes) -> frozenset[str]:
+    """How a computed name may start: as written, or with a string of an operator or a loop."""
+    starts = _PASTED(text)
+    sources = _COMPUTED.findall(text)
+    sources += [items for name, items in _LOOP.findall(text) if name.decode() in starts]
+    return starts.union(word.decode() for source in sources for word in _QUOTED.findall(source))
 
 
 def is_in_scope(entry: CppName, scope: str) -> bool:
@@ -86,7 +97,7 @@ class Routes:
         # A multiclass mostly appends to NAME, but may put a letter before it too.
         ends = {
             start + len(part)
-            for part in _PASTED(self._sources.text(path))
+            for part in _starts_of(self._sources.text(path))
             for start in ((0, 1) if len(part) > 2 else (0,))
             if name.startswith(part, start)
         }

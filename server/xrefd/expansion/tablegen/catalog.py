@@ -10,7 +10,7 @@ from msgspec.msgpack import Decoder, Encoder, decode
 from xrefd.expansion.derived import digest, load
 from xrefd.expansion.tablegen.caches import code_version
 from xrefd.expansion.tablegen.cpp_names import CppName, cpp_names
-from xrefd.expansion.tablegen.expander import Expander
+from xrefd.expansion.tablegen.expander import Expander, Gap
 from xrefd.expansion.tablegen.rules import Generator, Rules
 from xrefd.expansion.tablegen.units import Files
 from xrefd.expansion.tablegen.values import Spot
@@ -33,6 +33,8 @@ class _Stored(Struct):
     multiclasses: dict[str, Spot]
     names: dict[str, Raw]
     cuts: list[str]
+    gaps: list[Gap]
+    class_parents: dict[str, list[str]]
 
 
 class _Lazy(Mapping[str, _Value]):
@@ -60,7 +62,8 @@ class Catalog:
     def __init__(self, stored: _Stored) -> None:
         self.records: Mapping[str, RecordEntry] = _Lazy(stored.records, Decoder(RecordEntry))
         self.names = _Lazy(stored.names, Decoder(tuple[CppName, ...]))
-        self.parents, self.cuts = stored.parents, stored.cuts
+        self.parents, self.cuts, self.gaps = stored.parents, stored.cuts, stored.gaps
+        self._class_parents = stored.class_parents
         self.classes, self.multiclasses = stored.classes, stored.multiclasses
 
     @cached_property
@@ -81,6 +84,13 @@ class Catalog:
                 for spot in entry.origins if entry.record else ():
                     found.setdefault((spot.file, spot.offset), []).append((name, entry))
         return found
+
+    def classes_of(self, record: str) -> set[str]:
+        """Its parents, and all their ancestors."""
+        found = list(self.parents[self.records[record].parents])
+        for name in found:
+            found += [parent for parent in self._class_parents.get(name, ()) if parent not in found]
+        return set(found)
 
     def names_of(self, record: str) -> Iterator[tuple[str, CppName]]:
         for word in self.records[record].words:
@@ -119,6 +129,7 @@ def _expand(files: Files, root: str, generator: Generator | None) -> _Stored:
     # Even when the records ran out of steps, those that were made get their names.
     expander.evaluator.budget.renew()
     names = cpp_names(expander, generator) if generator else {}
+    expander.check_listings()
 
     words: dict[str, dict[str, None]] = {}
     for name, entries in names.items():
@@ -139,4 +150,9 @@ def _expand(files: Files, root: str, generator: Generator | None) -> _Stored:
         expander.multiclass_spots,
         {name: Raw(_encode(entries)) for name, entries in names.items()},
         [cut.encode(errors="replace").decode() for cut in expander.cuts],  # paths may not be UTF-8
+        list(expander.gaps),
+        {
+            name: [parent.name for _, parent in known.layout.parents]
+            for name, known in expander.evaluator.classes.items()
+        },
     )

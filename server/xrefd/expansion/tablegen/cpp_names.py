@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from fnmatch import fnmatchcase
 
 from msgspec import Struct
 
-from xrefd.expansion.tablegen.expander import Expander
+from xrefd.expansion.tablegen.expander import Expander, Gap
 from xrefd.expansion.tablegen.limits import Exhausted, TooDeep, Unknown
 from xrefd.expansion.tablegen.register_sets import tuple_names
 from xrefd.expansion.tablegen.rules import Generator, NameRule, Selection
@@ -55,6 +56,7 @@ class _Namer:
         self._expander = expander
         self._evaluator = expander.evaluator
         self._variables: dict[str, str] = {}
+        self._are_variables_known = False
         self._by_parents: dict[tuple[object, ...], list[Record]] = {}
         for record in self._evaluator.records.values():
             self._by_parents.setdefault(tuple(record.classes()), []).append(record)
@@ -65,6 +67,7 @@ class _Namer:
                 if value := self._attempt(variable.value, _Subject(record)):
                     self._variables[name] = value
                     break
+        self._are_variables_known = True
         for rule in generator.rules:
             records = self._selected(rule)
             for record in records[:1] if rule.once else records:
@@ -124,17 +127,35 @@ class _Namer:
 
     def _items(self, path: str, record: Record) -> list[_Subject]:
         if path == "@tuples":
-            return [_Subject(record, name) for name in tuple_names(self._evaluator, record)]
+            with self._reporting(record, "tuples"):
+                return [_Subject(record, name) for name in tuple_names(self._evaluator, record)]
         found = [_Subject(record, record)]
         for field in path.removeprefix("@declared:").split("."):
             holders = [
                 s.item for s in found if isinstance(s.item, Record) and s.item.type_of(field)
             ]
-            values = [self._evaluator.field(holder, field) for holder in holders]
+            values = [self._field(record, holder, field) for holder in holders]
             found = [item for value in values for item in _spread(record, value)]
         if path.startswith("@declared:"):
             return [_Subject(record, name) for s in found for name in _declared(s.item)]
         return found
+
+    def _field(self, named: Record, holder: Record, field: str) -> Value:
+        """That a field is absent is usual, but not that it cannot be evaluated."""
+        if field in holder.values or holder.type_of(field) is None:
+            return self._evaluator.field(holder, field)
+        with self._reporting(named, field):
+            return self._evaluator.field(holder, field)
+
+    @contextmanager
+    def _reporting(self, record: Record, part: str) -> Iterator[None]:
+        try:
+            yield
+        except Unknown as error:
+            reason = f"the C++ names of {record.name} need its {part}, but {error}"
+            gap = Gap(record.origins[0], reason, record.name, not self._are_variables_known)
+            self._expander.gaps[gap] = None
+            raise
 
     def _attempt(self, template: str, subject: _Subject) -> str:
         try:
@@ -155,11 +176,14 @@ class _Namer:
         if head == "class":
             return _class_below(subject.record, fields[0])
         roots = {"def": subject.record, "item": subject.item, "label": subject.label}
-        value = roots[head] if head in roots else self._evaluator.field(subject.record, head)
+        record = subject.record
+        value = roots[head] if head in roots else self._field(record, record, head)
         for field in fields:
+            if isinstance(value, tuple) and value:
+                value = value[0]
             if not isinstance(value, Record):
                 raise Unknown("not a record")
-            value = self._evaluator.field(value, field)
+            value = self._field(record, value, field)
         if head in ("item", "label") and isinstance(value, Written):
             subject.spot = subject.spot or value.spot
         return as_text(value)

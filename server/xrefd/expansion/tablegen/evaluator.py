@@ -1,17 +1,20 @@
 """Evaluates values on demand. Names need few of a record's fields, so most are never touched."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
+from functools import partial
 from typing import Any
 
 from xrefd.expansion.tablegen import values
 from xrefd.expansion.tablegen.limits import MAX_BITS, MAX_VALUE_DEPTH, Budget, TooDeep, Unknown
 from xrefd.expansion.tablegen.operators import MISUSE, OPERATORS, join_lists, join_texts
+from xrefd.expansion.tablegen.special_forms import SPECIAL_FORMS
 from xrefd.expansion.tablegen.values import (
     Bits,
     Call,
     Class,
     Dag,
     Deferred,
+    Instantiation,
     Layout,
     Lets,
     Record,
@@ -20,7 +23,6 @@ from xrefd.expansion.tablegen.values import (
     Value,
     as_list,
     as_number,
-    as_text,
 )
 from xrefd.syntax.tablegen import tree
 
@@ -36,14 +38,37 @@ def enter(call: Call, record: Record | None = None) -> Scope:
     return Scope(home.file, home, {}, record, None, call)
 
 
+def within(record: Record, scope: Scope) -> Scope:
+    """The scope of the arguments of a record's parents."""
+    # The arguments of `Class<...>` as a value belong to the record that holds the value.
+    return Scope(scope.file, scope, {}, scope.record or record)
+
+
+def body_scope(record: Record, layout: Layout, scope: Scope) -> Scope:
+    body = Scope(scope.file, scope, {}, record, layout)
+    for item in layout.body:
+        if isinstance(item, tree.Defvar):
+            variable = Deferred(item.value, body, record.moment)
+            body = Scope(body.file, body, {item.name.text: variable}, record)
+    return body
+
+
 class Evaluator:
     def __init__(self, budget: Budget) -> None:
         self.classes: dict[str, Class] = {}
         self.records: dict[str, Record] = {}
         self.globals: dict[str, Value | Deferred] = {}
         self.aliases: dict[str, tree.Type] = {}
+        self.made: list[Record] = []  # in order, with the anonymous ones that were kept
+        self.listed_classes: set[str] = set()  # those that `!instances` was asked for
         self.budget = budget
+        self._moment: int | None = None  # of the field or variable that is being evaluated
+        self._identities: dict[Hashable, int] = {}
         self._depth = 0
+
+    @property
+    def moment(self) -> int:
+        return len(self.made) if self._moment is None else self._moment
 
     def evaluate(self, expression: tree.Expr, scope: Scope) -> Value:
         if expression is None or isinstance(expression, int):
@@ -79,36 +104,37 @@ class Evaluator:
         if name not in record.values:
             declared = record.type_of(name)
             if declared is None:
-                raise Unknown(f"no field {name}")
-            record.values[name] = self._converted(self._last_assigned(record, name), declared)
+                raise Unknown(f"{name} is not defined")
+            outer, self._moment = self._moment, record.moment
+            try:
+                record.values[name] = self.converted(self._last_assigned(record, name), declared)
+            finally:
+                self._moment = outer
         return record.values[name]
 
     def _last_assigned(self, record: Record, name: str) -> Value:
         known = number = 0  # the bits that `let name{...}` set
-        for layout, scope, lets in record.layers:
-            # The arguments of `Class<...>` as a value belong to the record that holds the value.
-            inner = Scope(scope.file, scope, {}, scope.record or record)
-            for item, where in self._assignments(record, name, layout, inner, lets):
-                value = self.evaluate(item.value, where)
-                if not (isinstance(item, tree.Override) and item.bits):
-                    return as_number(value or 0) & ~known | number if known else value
-                for source, target in enumerate(reversed(self._bit_indexes(item.bits, where))):
-                    if not known >> target & 1:
-                        known |= 1 << target
-                        number |= (as_number(value) >> source & 1) << target
+        for item, where in self.assignments(record, name):
+            value = self.evaluate(item.value, where)
+            if not (isinstance(item, tree.Override) and item.bits):
+                return as_number(value or 0) & ~known | number if known else value
+            for source, target in enumerate(reversed(self._bit_indexes(item.bits, where))):
+                if not known >> target & 1:
+                    known |= 1 << target
+                    number |= (as_number(value) >> source & 1) << target
         return number
+
+    def assignments(self, record: Record, name: str) -> Iterator[_Assignment]:
+        """From the last, which wins, to the first."""
+        for layout, scope, lets in record.layers:
+            yield from self._assignments(record, name, layout, within(record, scope), lets)
 
     def _assignments(
         self, record: Record, name: str, layout: Layout, scope: Scope, lets: Lets
     ) -> Iterator[_Assignment]:
-        """From the last, which wins, to the first."""
         self.budget.spend()
         if layout.body and name in layout.assignments:
-            body = Scope(scope.file, scope, {}, record, layout)
-            for item in layout.body:
-                if isinstance(item, tree.Defvar):
-                    variable = Deferred(item.value, body)
-                    body = Scope(body.file, body, {item.name.text: variable}, record)
+            body = body_scope(record, layout, scope)
             for assignment in reversed(layout.assignments[name]):
                 yield assignment, body
         yield from reversed(lets.get(name, ()))
@@ -117,12 +143,15 @@ class Evaluator:
                 frame = enter(Call(parent, instance, scope, record.name), record)
                 yield from self._assignments(record, name, parent.layout, frame, parent.lets)
 
-    def _converted(self, value: Value, declared: tree.Type) -> Value:
+    def converted(self, value: Value, declared: tree.Type) -> Value:
         if isinstance(value, int):
             declared = self.aliases.get(declared.text, declared)
             if declared.text == "bits" and 0 <= declared.width <= MAX_BITS:
                 return values.bits(value, declared.width)
             return int(value)
+        if isinstance(value, tuple) and not value:
+            element = self.aliases.get(declared.text, declared).element
+            return values.empty_list(element) if element else value
         return value
 
     # Names
@@ -155,16 +184,18 @@ class Evaluator:
             return self._forced(self.globals[text])
         if record:  # the arguments of a parent may use the fields of an earlier one
             return record.name if text == "NAME" else self.field(record, text)
-        raise Unknown(f"no variable {text}")
+        raise Unknown(f"{text} is not defined")
 
     def _forced(self, variable: Value | Deferred) -> Value:
         if not isinstance(variable, Deferred):
             return variable
         if variable.scope:
-            variable.value, variable.scope = (
-                self.evaluate(variable.expression, variable.scope),
-                None,
-            )
+            outer, self._moment = self._moment, variable.moment
+            try:
+                variable.value = self.evaluate(variable.expression, variable.scope)
+            finally:
+                self._moment = outer
+            variable.scope = None
         return variable.value
 
     def _argument(self, name: str, call: Call, frame: Scope) -> Value:
@@ -175,14 +206,17 @@ class Evaluator:
         for key, argument in call.instance.named:
             if key.text == name:
                 expression, scope = argument, call.caller
-        return self._converted(self.evaluate(expression, scope), parameter.type)
+        return self.converted(self.evaluate(expression, scope), parameter.type)
 
     # Literals and suffixes
 
     def _text(self, text: tree.Text, scope: Scope) -> Value:
-        return values.written(text.value, Spot(scope.file, text.start, text.end - text.start))
+        spot = Spot(scope.file, text.start, text.end - text.start)
+        return values.written(text.value, spot, text.is_code)
 
     def _list(self, literal: tree.ListOf, scope: Scope) -> Value:
+        if literal.element and not literal.items:
+            return values.empty_list(literal.element)
         return self._charged(tuple([self.evaluate(item, scope) for item in literal.items]))
 
     def _bits(self, literal: tree.BitsOf, scope: Scope) -> Value:
@@ -210,29 +244,53 @@ class Evaluator:
     def _bit_indexes(self, pieces: tuple[tree.Expr, ...], scope: Scope) -> tuple[int, ...]:
         indexes = self._indexes(pieces, scope)
         if len(indexes) > MAX_BITS or not all(0 <= index < MAX_BITS for index in indexes):
-            raise Unknown("no such bit")
+            raise Unknown("a bit is out of range")
         return indexes
 
     def _dag(self, literal: tree.DagOf, scope: Scope) -> Value:
         head, *arguments = [self.evaluate(item, scope) for item in literal.items]
-        labels = [
+        head_label, *labels = [
             values.written(label.text, Spot(scope.file, label.offset, len(label.text)))
             if label
             else None
-            for label in literal.labels[1:]
+            for label in literal.labels
         ]
-        return Dag(head, tuple(arguments), tuple(labels))
+        return Dag(head, tuple(arguments), tuple(labels), head_label)
 
     def _instance(self, instance: tree.Instance, scope: Scope) -> Value:
         parent = self.classes.get(instance.name.text)
         if parent is None:
-            raise Unknown(f"no class {instance.name.text}")
-        return Record(ANONYMOUS, ((Layout([(instance, parent)], ()), scope, {}),))
+            raise Unknown(f"the class {instance.name.text} is not defined")
+        record = Instantiation(
+            ANONYMOUS, ((Layout([(instance, parent)], ()), scope, {}),), self.moment
+        )
+        record.identify = partial(self._identity, instance, parent, scope)
+        return record
+
+    def _identity(self, instance: tree.Instance, parent: Class, scope: Scope) -> int:
+        """As in TableGen, an argument that is named or left out is not one given by position."""
+        names = tuple(key.text for key, _ in instance.named)
+        arguments = tuple([self.evaluate(each, scope) for each in tree.operands(instance)])
+        key = parent, names, self._identity_of(arguments)
+        return self._identities.setdefault(key, len(self._identities))
+
+    def _identity_of(self, value: Value) -> int:
+        """Part by part, so that a value whose parts are shared costs steps and not only time."""
+        self.budget.spend()
+        key: Hashable = value
+        if isinstance(value, Dag):
+            parts = value.operator, value.arguments, value.labels, value.operator_label
+            key = Dag, self._identity_of(parts)
+        elif isinstance(value, tuple):
+            key = tuple([self._identity_of(item) for item in value])
+        elif isinstance(value, Instantiation):
+            return value.identity
+        return self._identities.setdefault(key, len(self._identities))
 
     def _member(self, member: tree.Member, scope: Scope) -> Value:
         record = self.evaluate(member.base, scope)
         if not isinstance(record, Record):
-            raise Unknown("not a record")
+            raise Unknown("a value is not a record")
         return self.field(record, member.name.text)
 
     def _slice(self, part: tree.Slice, scope: Scope) -> Value:
@@ -246,7 +304,7 @@ class Evaluator:
         single = self.evaluate(part.pieces[0], scope) if part.is_single else None
         indexes = (single,) if isinstance(single, int) else self._indexes(part.pieces, scope)
         if not all(0 <= index < len(items) for index in indexes):
-            raise Unknown("no such element")
+            raise Unknown("an index is out of range")
         return items[single] if isinstance(single, int) else tuple(items[i] for i in indexes)
 
     def _paste(self, paste: tree.Paste, scope: Scope) -> Value:
@@ -256,7 +314,7 @@ class Evaluator:
         return self._charged(join_texts(first, *[self.evaluate_as_name(p, scope) for p in rest]))
 
     def _invalid(self, invalid: tree.Invalid, scope: Scope) -> Value:
-        raise Unknown("a syntax error")
+        raise Unknown("a value does not parse")
 
     def _charged(self, value: Value) -> Value:
         """Large values cost steps, which bounds memory as well as time."""
@@ -271,84 +329,15 @@ class Evaluator:
     def _operation(self, operation: tree.Operation, scope: Scope) -> Value:
         name = operation.operator
         try:
-            if name in _SPECIAL_FORMS:
-                return _SPECIAL_FORMS[name](self, operation, scope)
+            if name in SPECIAL_FORMS:
+                return SPECIAL_FORMS[name](self, operation, scope)
             if name not in OPERATORS:
-                raise Unknown(f"no operator !{name}")
+                raise Unknown(f"xrefd does not know the operator !{name}")
             operands = [self.evaluate(operand, scope) for operand in operation.operands]
             return self._charged(OPERATORS[name](*operands))
         except MISUSE as error:
-            raise Unknown(f"wrong operands for !{name}") from error
+            raise Unknown(f"!{name} has the wrong operands") from error
 
-    def _if(self, operation: tree.Operation, scope: Scope) -> Value:
-        test, then, otherwise = operation.operands
-        return self.evaluate(then if as_number(self.evaluate(test, scope)) else otherwise, scope)
-
-    def _cond(self, operation: tree.Operation, scope: Scope) -> Value:
-        for test, result in zip(operation.operands[::2], operation.operands[1::2], strict=True):
-            if as_number(self.evaluate(test, scope)):
-                return self.evaluate(result, scope)
-        raise Unknown("no clause holds")
-
-    def _with(self, scope: Scope, *bindings: tuple[tree.Expr, Value]) -> Scope:
-        self.budget.spend()
-        names = {name.text: value for name, value in bindings if isinstance(name, tree.Name)}
-        return Scope(scope.file, scope, dict(names), scope.record)
-
-    def _foreach(self, operation: tree.Operation, scope: Scope) -> Value:
-        variable, sequence, result = operation.operands
-
-        def mapped(item: Value) -> Value:
-            return self.evaluate(result, self._with(scope, (variable, item)))
-
-        def mapped_dag(dag: Dag) -> Dag:
-            arguments = [mapped_dag(a) if isinstance(a, Dag) else mapped(a) for a in dag.arguments]
-            return Dag(mapped(dag.operator), tuple(arguments), dag.labels)
-
-        items = self.evaluate(sequence, scope)
-        return mapped_dag(items) if isinstance(items, Dag) else tuple(map(mapped, as_list(items)))
-
-    def _filter(self, operation: tree.Operation, scope: Scope) -> Value:
-        variable, sequence, test = operation.operands
-        items = as_list(self.evaluate(sequence, scope))
-        return tuple([i for i in items if self.evaluate(test, self._with(scope, (variable, i)))])
-
-    def _foldl(self, operation: tree.Operation, scope: Scope) -> Value:
-        start, sequence, accumulator, variable, step = operation.operands
-        total = self.evaluate(start, scope)
-        for item in as_list(self.evaluate(sequence, scope)):
-            total = self.evaluate(step, self._with(scope, (accumulator, total), (variable, item)))
-        return total
-
-    def _typed_operand(self, operation: tree.Operation, scope: Scope) -> tuple[tree.Type, Value]:
-        (operand,) = operation.operands
-        if operation.type is None:
-            raise Unknown("no type")
-        return self.aliases.get(operation.type.text, operation.type), self.evaluate(operand, scope)
-
-    def _cast(self, operation: tree.Operation, scope: Scope) -> Value:
-        wanted, value = self._typed_operand(operation, scope)
-        if wanted.text in ("string", "code"):
-            return as_text(value)
-        if wanted.is_named and isinstance(value, str):
-            if value not in self.records:
-                raise Unknown(f"no record {value}")
-            return self.records[value]
-        return self._converted(value, wanted)
-
-    def _isa(self, operation: tree.Operation, scope: Scope) -> Value:
-        wanted, value = self._typed_operand(operation, scope)
-        if wanted.is_named:
-            return int(isinstance(value, Record) and value.is_a(wanted.text))
-        return int(isinstance(value, _BUILT_IN_TYPES.get(wanted.text, int)))
-
-    def _exists(self, operation: tree.Operation, scope: Scope) -> Value:
-        wanted, name = self._typed_operand(operation, scope)
-        record = self.records.get(as_text(name))
-        return int(record is not None and record.is_a(wanted.text))
-
-
-_BUILT_IN_TYPES: dict[str, type] = {"string": str, "code": str, "list": tuple, "dag": Dag}
 
 _EVALUATORS: dict[type, Callable[[Evaluator, Any, Scope], Value]] = {
     tree.Name: Evaluator._name,
@@ -364,16 +353,4 @@ _EVALUATORS: dict[type, Callable[[Evaluator, Any, Scope], Value]] = {
     tree.Member: Evaluator._member,
     tree.Slice: Evaluator._slice,
     tree.Invalid: Evaluator._invalid,
-}
-
-# These need a type or the records, or must not evaluate every operand.
-_SPECIAL_FORMS: dict[str, Callable[[Evaluator, tree.Operation, Scope], Value]] = {
-    "if": Evaluator._if,
-    "cond": Evaluator._cond,
-    "foreach": Evaluator._foreach,
-    "filter": Evaluator._filter,
-    "foldl": Evaluator._foldl,
-    "cast": Evaluator._cast,
-    "isa": Evaluator._isa,
-    "exists": Evaluator._exists,
 }

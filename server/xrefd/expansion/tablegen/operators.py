@@ -8,8 +8,20 @@ from collections.abc import Callable
 from functools import reduce
 from itertools import chain
 
+from msgspec.structs import replace
+
+from xrefd.expansion.tablegen import posix_regex
 from xrefd.expansion.tablegen.limits import MAX_STEPS, Exhausted, Unknown
-from xrefd.expansion.tablegen.values import Dag, Value, as_dag, as_list, as_number, as_text
+from xrefd.expansion.tablegen.values import (
+    Code,
+    Dag,
+    Record,
+    Value,
+    as_dag,
+    as_list,
+    as_number,
+    as_text,
+)
 from xrefd.syntax.tablegen.tree import as_int64
 
 MISUSE = (TypeError, ValueError, IndexError, ArithmeticError)
@@ -24,7 +36,8 @@ def check_size(size: int) -> None:
 def join_texts(*values: Value, separator: str = "") -> str:
     texts = [as_text(value) for value in values]
     check_size(sum(map(len, texts)) + len(separator) * len(texts))
-    return separator.join(texts)
+    joined = separator.join(texts)
+    return Code(joined) if any(isinstance(text, Code) for text in texts) else joined
 
 
 def join_lists(*values: Value) -> tuple[Value, ...]:
@@ -48,7 +61,7 @@ def _comparison(test: Callable[[int, int], bool]) -> Callable[..., Value]:
 
 def _equal(left: Value, right: Value) -> int:
     if left is None or right is None or isinstance(left, tuple | Dag):
-        raise Unknown("not comparable")
+        raise Unknown("two values cannot be compared")
     return int(left == right)
 
 
@@ -78,7 +91,7 @@ def _substitute(target: Value, replacement: Value, value: Value) -> Value:
     if isinstance(value, str) and isinstance(target, str) and isinstance(replacement, str):
         check_size(value.count(target) * len(replacement))
         return value.replace(target, replacement) if target else value
-    return replacement if value is target else value
+    return replacement if isinstance(value, Record) and value == target else value
 
 
 def _substring(text: Value, start: Value, length: Value = None) -> Value:
@@ -96,32 +109,41 @@ def _flatten(items: Value) -> Value:
 
 def _make_dag(head: Value, arguments: Value, labels: Value) -> Value:
     unset = (None,) * len(as_list(labels if arguments is None else arguments))
-    names = [None if label is None else as_text(label) for label in as_list(labels or unset)]
-    return Dag(head, as_list(arguments or unset), tuple(names))
+    return Dag(head, as_list(arguments or unset), tuple(map(_label, as_list(labels or unset))))
 
 
 def _join_dags(*values: Value) -> Value:
     dags = [as_dag(value) for value in values]
     arguments = join_lists(*(dag.arguments for dag in dags))
-    return Dag(dags[0].operator, arguments, tuple(label for dag in dags for label in dag.labels))
+    head = next((dag.operator for dag in dags if dag.operator is not None), None)
+    labels = tuple(label for dag in dags for label in dag.labels)
+    return Dag(head, arguments, labels, next(filter(None, (d.operator_label for d in dags)), None))
 
 
 def _position(dag: Dag, key: Value) -> int:
     return dag.labels.index(key) if isinstance(key, str) else as_number(key)
 
 
+def dag_argument(dag: Value, key: Value) -> Value:
+    return as_dag(dag).arguments[_position(as_dag(dag), key)]
+
+
+def _label(value: Value) -> str | None:
+    return None if value is None else as_text(value)
+
+
 def _set_dag_argument(value: Value, key: Value, argument: Value) -> Value:
     dag = as_dag(value)
     arguments = list(dag.arguments)
     arguments[_position(dag, key)] = argument
-    return Dag(dag.operator, tuple(arguments), dag.labels)
+    return replace(dag, arguments=tuple(arguments))
 
 
 def _set_dag_label(value: Value, key: Value, label: Value) -> Value:
     dag = as_dag(value)
     labels = list(dag.labels)
-    labels[_position(dag, key)] = None if label is None else as_text(label)
-    return Dag(dag.operator, dag.arguments, tuple(labels))
+    labels[_position(dag, key)] = _label(label)
+    return replace(dag, labels=tuple(labels))
 
 
 def _set_dag_operator(dag: Value, head: Value) -> Value:
@@ -155,6 +177,7 @@ OPERATORS: dict[str, Callable[..., Value]] = {
     "subst": _substitute,
     "substr": _substring,
     "find": lambda text, part, start=0: as_text(text).find(as_text(part), as_number(start)),
+    "match": lambda text, pattern: int(posix_regex.occurs(as_text(pattern), as_text(text))),
     "tolower": lambda text: as_text(text).lower(),
     "toupper": lambda text: as_text(text).upper(),
     "head": lambda items: as_list(items)[0],
@@ -170,7 +193,8 @@ OPERATORS: dict[str, Callable[..., Value]] = {
     "getop": lambda dag: as_dag(dag).operator,
     "setdagop": _set_dag_operator,
     "setop": _set_dag_operator,
-    "getdagarg": lambda dag, key: as_dag(dag).arguments[_position(dag, key)],
+    "getdagopname": lambda dag: as_dag(dag).operator_label,
+    "setdagopname": lambda dag, label: replace(as_dag(dag), operator_label=_label(label)),
     "getdagname": lambda dag, key: as_dag(dag).labels[as_number(key)],
     "setdagarg": _set_dag_argument,
     "setdagname": _set_dag_label,

@@ -13,6 +13,10 @@ def tuple_names(evaluator: Evaluator, tuples: Record) -> list[str]:
     return _Sets(evaluator).members(tuples, 0)
 
 
+def set_members(evaluator: Evaluator, value: Dag) -> list[str]:
+    return _Sets(evaluator).members(value, 0)
+
+
 class _Sets:
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator

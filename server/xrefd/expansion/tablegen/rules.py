@@ -47,6 +47,7 @@ class Generator(Struct, frozen=True, forbid_unknown_fields=True):
     reach: Literal["tree", "folder", "words"] = "tree"
     mention: str = ""
     scopes: str = ""
+    other_prefixes: str = ""
     variables: dict[str, Variable] = {}
 
 

@@ -1,6 +1,6 @@
 """What TableGen computes with. A record holds no values, only what is needed to work one out."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from functools import cached_property
 from typing import TypeAlias
 
@@ -32,9 +32,29 @@ class Written(str):
     spot: Spot
 
 
-def written(text: str, spot: Spot) -> Written:
-    value = Written(text)
+class Code(str):
+    """A string that came from a `[{ }]` block. Only `!repr` tells it from another."""
+
+
+class _WrittenCode(Written, Code):
+    pass
+
+
+def written(text: str, spot: Spot, is_code: bool = False) -> Written:
+    value = _WrittenCode(text) if is_code else Written(text)
     value.spot = spot
+    return value
+
+
+class EmptyList(tuple[()]):
+    """It has no item to tell its type by."""
+
+    element: tree.Type
+
+
+def empty_list(element: tree.Type) -> EmptyList:
+    value = EmptyList()
+    value.element = element
     return value
 
 
@@ -42,15 +62,19 @@ class Dag(Struct, frozen=True):
     operator: "Value"
     arguments: tuple["Value", ...]
     labels: tuple[str | None, ...]
+    operator_label: str | None = None
 
 
 class Deferred:
     """A variable that is evaluated when it is first read."""
 
-    __slots__ = ("expression", "mentions_name", "scope", "value")
+    __slots__ = ("expression", "mentions_name", "moment", "scope", "value")
 
-    def __init__(self, expression: tree.Expr, scope: "Scope", mentions_name: bool = False) -> None:
+    def __init__(
+        self, expression: tree.Expr, scope: "Scope", moment: int, mentions_name: bool = False
+    ) -> None:
         self.expression = expression
+        self.moment = moment  # as a record's
         self.scope: Scope | None = scope  # None once `value` is known
         self.mentions_name = mentions_name
         self.value: Value = None
@@ -89,10 +113,15 @@ class Layout:
     """The parents and the body of a class, def or defm, whatever its arguments."""
 
     def __init__(
-        self, parents: list[tuple[tree.Instance, "Class"]], body: tuple[tree.BodyItem, ...]
+        self,
+        parents: list[tuple[tree.Instance, "Class"]],
+        body: tuple[tree.BodyItem, ...],
+        unknown_parent: str = "",
     ) -> None:
         self.parents = parents
         self.body = body
+        inherited = (parent.layout.unknown_ancestor for _, parent in parents)
+        self.unknown_ancestor: str = unknown_parent or next(filter(None, inherited), "")
 
     @cached_property
     def assignments(self) -> dict[str, list[tree.Field | tree.Override]]:
@@ -138,12 +167,14 @@ Layer: TypeAlias = tuple[Layout, Scope, Lets]
 
 
 class Record:
-    __slots__ = ("layers", "name", "origins", "values")
+    __slots__ = ("layers", "moment", "name", "origins", "values")
 
     def __init__(
-        self, name: str, layers: tuple[Layer, ...], origins: tuple[Spot, ...] = ()
+        self, name: str, layers: tuple[Layer, ...], moment: int, origins: tuple[Spot, ...] = ()
     ) -> None:
         self.name = name
+        # How many records came before it. Its fields are evaluated late, but see only those.
+        self.moment = moment
         self.layers = layers  # the outermost defm's first, since it has the last word
         self.origins = origins  # likewise; empty when the record is anonymous
         self.values: dict[str, Value] = {}
@@ -164,6 +195,22 @@ class Record:
         return None
 
 
+class Instantiation(Record):
+    """`Class<...>` as a value. Two are one record if they were given the same arguments."""
+
+    identify: Callable[[], int]
+
+    @cached_property
+    def identity(self) -> int:
+        return self.identify()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Instantiation) and self.identity == other.identity
+
+    def __hash__(self) -> int:
+        return self.identity
+
+
 # None is `?`, and a tuple is a list.
 Value: TypeAlias = int | str | tuple["Value", ...] | Dag | Record | None
 
@@ -175,22 +222,22 @@ def as_text(value: Value) -> str:
         return str(int(value))
     if isinstance(value, Record):
         return value.name
-    raise Unknown("not a string")
+    raise Unknown("a value is not a string")
 
 
 def as_number(value: Value) -> int:
     if isinstance(value, int):
         return value
-    raise Unknown("not a number")
+    raise Unknown("a value is not a number")
 
 
 def as_list(value: Value) -> tuple[Value, ...]:
     if isinstance(value, tuple):
         return value
-    raise Unknown("not a list")
+    raise Unknown("a value is not a list")
 
 
 def as_dag(value: Value) -> Dag:
     if isinstance(value, Dag):
         return value
-    raise Unknown("not a dag")
+    raise Unknown("a value is not a dag")

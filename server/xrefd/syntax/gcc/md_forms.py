@@ -25,7 +25,6 @@ _BRACE = re.compile(rb"[{}]|\\.", re.DOTALL)
 _LIST_ITEM = re.compile(rb"[^\s,\\]+")
 _NAMELESS: Final = frozenset({"define_bypass", "automata_option"})
 
-MAX_NESTING: Final = 1000  # of forms; the rest of a deeper record is not read
 PATTERN_KEYWORDS: Final = frozenset(
     {"define_insn", "define_expand", "define_insn_and_split", "define_insn_and_rewrite"}
 )
@@ -112,8 +111,6 @@ def parse(text: bytes, record: Record) -> Node:
             node = Node(Is.LIST if found[group] == b"(" else Is.VECTOR, at - 1, limit, [])
             items.append(node)
             open_nodes.append(node)
-            if len(open_nodes) > MAX_NESTING:
-                break
         elif group == _CLOSES:
             open_nodes.pop().end = at
         elif group == _STRING:

@@ -158,7 +158,9 @@ class _Reader:
     def _field(self, node: Node) -> tree.Field:
         field = node.child_by_field_name
         value = self._value(written) if (written := field("value")) else None
-        return tree.Field(self._name(field("name")), self._type(field("type")), value)
+        declared = self._type(field("type"))
+        has_keyword = declared.offset > node.start_byte
+        return tree.Field(self._name(field("name")), declared, value, has_keyword)
 
     def _override(self, node: Node) -> tree.Override:
         field = node.child_by_field_name
@@ -222,7 +224,8 @@ class _Reader:
 
     def _code(self, node: Node) -> Expr:
         start, end = node.start_byte + 2, node.end_byte - 2
-        return tree.Text(self._text[start:end].decode(errors="replace"), start, max(start, end))
+        value = self._text[start:end].decode(errors="replace")
+        return tree.Text(value, start, max(start, end), is_code=True)
 
     def _list(self, node: Node) -> Expr:
         element = node.child_by_field_name("type")

@@ -42,6 +42,7 @@ class Text(_Node, frozen=True):
     value: str
     start: int
     end: int
+    is_code: bool = False
 
 
 class ListOf(_Node, frozen=True):
@@ -129,6 +130,7 @@ class Field(_Node, frozen=True):
     name: Name
     type: Type
     value: Expr = None
+    has_keyword: bool = False  # `field`
 
 
 class Override(_Node, frozen=True):
@@ -255,6 +257,38 @@ def operands(value: Expr) -> tuple[Expr, ...]:
         case Range():
             return (value.first, value.last)
     return ()
+
+
+def own_values(statement: Statement | BodyItem) -> tuple[Expr, ...]:
+    """The values directly inside a statement or its record's body. Its parents are not values."""
+    match statement:
+        case Class() | Multiclass() | Def():
+            head = [statement.name] if isinstance(statement, Def) else []
+            items: tuple[BodyItem, ...] = () if isinstance(statement, Def) else statement.parameters
+            items += () if isinstance(statement, Multiclass) else statement.body
+            arguments = [value for parent in statement.parents for value in operands(parent)]
+            return (*head, *arguments, *(value for item in items for value in own_values(item)))
+        case Let():
+            return tuple(item.value for item in statement.overrides)
+        case Field() | Override() | Defvar():
+            return (statement.value,)
+        case Foreach():
+            return (statement.values,)
+        case If():
+            return (statement.condition,)
+        case Check():
+            return statement.values
+    return ()
+
+
+def all_values(statements: tuple[Statement, ...]) -> Iterator[Expr]:
+    """At any depth."""
+    for statement in statements:
+        pending = list(own_values(statement))
+        while pending:
+            yield (value := pending.pop())
+            pending += operands(value)
+        yield from all_values(nested(statement))
 
 
 def nested(statement: Statement) -> tuple[Statement, ...]:
