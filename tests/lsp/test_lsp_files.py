@@ -1,11 +1,12 @@
 """Buffers, encodings, URIs, folders and changes on disk."""
 
 import os
-import shutil
-import time
+import signal
+import sys
+from pathlib import Path
 
 import pytest
-from fake_editor import CAPABILITIES, PATIENCE, at, document, places, position, uri
+from fake_editor import CAPABILITIES, at, document, places, position, uri
 
 from marked import write_tree
 
@@ -62,27 +63,32 @@ def test_an_edit_to_a_header_rebinds_other_files(editor, tmp_path):
 
 
 def test_the_clients_file_events_are_followed(editor, tmp_path):
-    declaration = at(editor.add_tree(tmp_path, HEADER_AND_USER)["v"][0])
-    assert names(editor.references(declaration)) == ["a.h", "a.cpp"]
-    (tmp_path / "b.cpp").write_text(ANOTHER_USER)
-    editor.files_changed(tmp_path / "b.cpp")
-    assert names(editor.references(declaration)) == ["a.h", "b.cpp", "a.cpp"]
-    shutil.rmtree(tmp_path / "sub")
-    editor.files_changed(tmp_path / "sub")
-    assert names(editor.references(declaration)) == ["a.h", "b.cpp"]
+    declaration = at(editor.add_tree(tmp_path / "tree", HEADER_AND_USER)["v"][0])
+    for _ in range(2):  # the tree is watched by then
+        assert names(editor.references(declaration)) == ["a.h", "a.cpp"]
+    os.link(tmp_path / "tree/sub/a.cpp", tmp_path / "unwatched")
+    (tmp_path / "unwatched").write_text("")
+    editor.files_changed(tmp_path / "tree/sub/a.cpp")
+    assert names(editor.references(declaration)) == ["a.h"]
 
 
-def test_the_server_watches_when_the_client_will_not(start_editor, tmp_path):
+@pytest.mark.skipif(sys.platform != "linux", reason="needs inotify")
+def test_the_server_sees_a_change_that_came_after_its_events_overflowed(start_editor, tmp_path):
     declaration = at(write_tree(tmp_path, HEADER_AND_USER)["v"][0])
     editor = start_editor()
     editor.refuses = {"client/registerCapability"}
     editor.initialize(tmp_path, CAPABILITIES)
     editor.wait(lambda message: message.get("params", {}).get("value") == {"kind": "end"})
     assert names(editor.references(declaration)) == ["a.h", "a.cpp"]
-    (tmp_path / "b.cpp").write_text(ANOTHER_USER)
-    deadline = time.monotonic() + PATIENCE
-    while len(editor.references(declaration)) == 2 and time.monotonic() < deadline:
-        time.sleep(0.05)
+    editor.process.send_signal(signal.SIGSTOP)
+    try:
+        os.waitpid(editor.process.pid, os.WUNTRACED)
+        for _ in range(int(Path("/proc/sys/fs/inotify/max_queued_events").read_text())):
+            (tmp_path / "log").touch()
+            (tmp_path / "other log").touch()
+        (tmp_path / "b.cpp").write_text(ANOTHER_USER)
+    finally:
+        editor.process.send_signal(signal.SIGCONT)
     assert names(editor.references(declaration)) == ["a.h", "b.cpp", "a.cpp"]
 
 

@@ -11,7 +11,7 @@ from xrefd.features.project import Project
 from xrefd.features.references import find_references
 from xrefd.model.errors import Cancelled
 from xrefd.text import word_offsets
-from xrefd.workspace import background, reading, watcher
+from xrefd.workspace import background, reading
 from xrefd.workspace.indexer import Indexer, Stage
 from xrefd.workspace.status import status
 
@@ -124,30 +124,6 @@ def test_a_cancelled_search_leaves_no_short_answer(tree):
         workspace.files_with_word("size")
     workspace.is_cancelled = bool
     assert_true_to_disk(workspace, WORDS)
-
-
-@pytest.mark.parametrize("can_watch", [True, False])
-def test_the_watcher_reports_changes(tree, monkeypatch, can_watch):
-    def out_of_watches(*_, **__):
-        raise OSError("OS file watch limit reached")
-
-    if not can_watch:
-        monkeypatch.setattr(watcher.watchfiles, "watch", out_of_watches)
-        monkeypatch.setattr(watcher, "POLL_SECONDS", 0.05)
-    workspace, events = tree.write(SAMPLE).indexed(), queue.Queue()
-    watching = watcher.Watcher(tree.root, events.put)
-    watching.start()
-    try:
-        assert events.get(timeout=60) is None
-        assert_true_to_disk(workspace, WORDS)
-        shutil.rmtree(tree["lib"])
-        tree.write({"new/deep/a.c": "int shrink;"})
-        while tree.names(workspace.exporters("shrink")) != ["new/deep/a.c"] or workspace.exporters(
-            "grow"
-        ):
-            workspace.refresh(events.get(timeout=60))
-    finally:
-        watching.stop()
 
 
 @pytest.mark.parametrize("is_writable", [True, False])

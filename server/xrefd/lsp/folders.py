@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from xrefd.features.declared_names import DeclaredNames
 from xrefd.features.project import Project
@@ -13,13 +13,9 @@ from xrefd.lsp.documents import Buffer, Snapshot
 from xrefd.workspace.background import BackgroundIndexer
 from xrefd.workspace.indexer import Progress, Stage
 from xrefd.workspace.roots import find_project, is_too_wide
+from xrefd.workspace.watcher import Watcher
 from xrefd.workspace.workspace import Workspace
 
-if TYPE_CHECKING:
-    from xrefd.workspace.watcher import Watcher
-
-# Called from any thread, with the paths that changed on disk, or None for any path.
-OnChange = Callable[["Folder", Collection[str] | None], object]
 _WORDS_PERCENT = 10  # the first stage's part of the whole wait
 
 
@@ -44,37 +40,28 @@ class _SharedProject(Project):
 
 
 class Folder:
-    def __init__(self, project: Project, client: Client, on_change: OnChange) -> None:
+    def __init__(self, project: Project, client: Client, wake: Callable[[], object]) -> None:
+        """Other threads call `wake` when there are changes or a new index to take up."""
         self.project, self.workspace = project, project.workspace
         self.names = DeclaredNames(self.project)
         self.warming = Warming(self.project)
         self.root = self.workspace.root
         self.buffers: dict[str, Buffer] = {}  # by the tree's own spelling of the path
-        self._client, self._on_change = client, on_change
+        self._client, self._wake = client, wake
         self._spellings: dict[str, str | None] = {}
         self._swaps = 0
         self._problems: set[str] = set()
         self._bar: WorkDone | None = None
-        self._watcher: Watcher | None = None
+        self.watcher = Watcher(self.workspace, wake, client.show)
         self._indexer = BackgroundIndexer(self.workspace, self._report, client.show)
 
     def start(self) -> None:
         self._indexer.start()
         self.tell_problems()
 
-    def watch(self) -> None:
-        from xrefd.workspace.watcher import Watcher
-
-        if self._watcher is None:
-            self._watcher = Watcher(
-                self.root, lambda paths: self._on_change(self, paths), self.workspace.shallow
-            )
-            self._watcher.start()
-
     def stop(self) -> None:
         self._indexer.stop()
-        if self._watcher:
-            self._watcher.stop()
+        self.watcher.stop()
 
     @property
     def state(self) -> int:
@@ -119,7 +106,7 @@ class Folder:
             if self._bar:
                 self._bar.end()
             self._bar = None
-            self._on_change(self, ())  # there is a new index to take up
+            self._wake()
             return
         self._bar = self._bar or WorkDone(self._client, "Indexing")
         share = done / (total or 1)
@@ -142,7 +129,7 @@ class Folders:
         self._given: dict[str, Folder] = {}
         self._guests: dict[str, Folder] = {}
         self._snapshot: Snapshot = {}
-        self._news: deque[tuple[Folder | None, Collection[str] | None]] = deque()
+        self._news: deque[Collection[str]] = deque()
         self._has_client_events = client.can("workspace.didChangeWatchedFiles.dynamicRegistration")
 
     def __iter__(self) -> Iterator[Folder]:
@@ -156,13 +143,14 @@ class Folders:
             self._given.pop(root).stop()
         for root in outermost:
             if root not in self._given:
-                self._given[root] = self._open(root, is_watched=not self._has_client_events)
+                self._given[root] = self._open(root)
+                self._given[root].watcher.has_editor_events = self._has_client_events
 
-    def watch_all(self) -> None:
+    def do_without_client_events(self) -> None:
         """For when the client turns out to send no file events."""
         self._has_client_events = False
         for folder in self:
-            folder.watch()
+            folder.watcher.has_editor_events = False
 
     def holding(self, path: str) -> tuple[Folder, str]:
         """The folder that answers for a file, and its spelling of the path."""
@@ -172,7 +160,7 @@ class Folders:
         project = find_project(path)
         root = project or os.path.dirname(path)
         if root not in self._guests:
-            self._guests[root] = self._open(root, shallow=project is None, is_watched=True)
+            self._guests[root] = self._open(root, shallow=project is None)
         return self._guests[root], self._guests[root].workspace.canonical(path)
 
     def show(self, snapshot: Snapshot) -> None:
@@ -191,33 +179,36 @@ class Folders:
             if guest.buffers.keys() <= given:
                 self._guests.pop(root).stop()
 
-    def note(self, folder: Folder | None, paths: Collection[str] | None) -> None:
-        """Files have changed on disk. With no folder, the paths are spelled as the client does."""
-        self._news.append((folder, paths))
+    def note(self, paths: Collection[str]) -> None:
+        """The client says that these have changed on disk."""
+        self._news.append(paths)
         self._on_news()
 
     def catch_up(self) -> None:
-        """Take in all that `note` was told."""
-        news = [self._news.popleft() for _ in range(len(self._news))]
-        for folder in self if news else ():
-            own = [paths for source, paths in news if source is folder]
-            changed = {path for paths in own for path in paths or ()}
-            for path in {path for source, paths in news if not source for path in paths or ()}:
+        """Take in all that the client and the system have told of."""
+        news = {path for _ in range(len(self._news)) for path in self._news.popleft()}
+        for folder in self:
+            changed: set[str] = set()
+            for path in news:
                 if spelled := folder.spelling_of(path):  # a link counts, and so does its target
                     changed |= {spelled, path} if path.startswith(folder.root) else {spelled}
-            if changed or None in own:
-                folder.workspace.refresh(None if None in own else changed)
+            if changed:
+                folder.workspace.refresh(changed)
+            folder.watcher.catch_up()
+
+    def look(self) -> None:
+        """Before a question: take in what nobody has told of yet, too."""
+        for folder in self:
+            folder.watcher.look()
 
     def stop(self) -> None:
         for folder in self:
             folder.stop()
         self._given, self._guests = {}, {}
 
-    def _open(self, root: str, *, is_watched: bool, shallow: bool = False) -> Folder:
+    def _open(self, root: str, *, shallow: bool = False) -> Folder:
         project = _SharedProject(Workspace(root, shallow=shallow), self._turns)
-        folder = Folder(project, self._client, self.note)
+        folder = Folder(project, self._client, self._on_news)
         folder.show(self._snapshot)
         folder.start()
-        if is_watched:
-            folder.watch()
         return folder

@@ -100,6 +100,7 @@ class Scheduler:
                 ]
             self._guarded(self.folders.catch_up if is_needed else idle_work.pop(0)[1])
             if isinstance(job, _Question):
+                self._guarded(self.folders.look)
                 self._answer(*job)
             elif job:
                 self._guarded(job.run)
@@ -123,6 +124,8 @@ class Scheduler:
     def _warm(self) -> None:
         with self._while_idle():
             for folder in self.folders:
+                folder.workspace.view()
+                folder.watcher.cover()  # the first time is slow: better now than when asked
                 for _ in folder.warming.steps():
                     folder.workspace.check_cancelled()
 
@@ -212,6 +215,8 @@ class Scheduler:
         paused = self._running[-1]
         waiting = len(self._waiting)
         self.folders.catch_up()  # under our buffers, so that we see what it means for us
+        if waiting:
+            self.folders.look()
         for _ in range(waiting):
             question = self._next_question()
             if question is None:

@@ -81,7 +81,7 @@ class Session:
             self._register(
                 types.WORKSPACE_DID_CHANGE_WATCHED_FILES,
                 {"watchers": [{"globPattern": "**/*"}]},
-                lambda: self.scheduler.do(self._folders.watch_all, is_barrier=False),
+                lambda: self.scheduler.do(self._folders.do_without_client_events, is_barrier=False),
             )
         if self.client.can("workspace.didChangeConfiguration.dynamicRegistration"):
             self._register(types.WORKSPACE_DID_CHANGE_CONFIGURATION, {})
@@ -103,14 +103,14 @@ class Session:
         self._documents.change(document.uri, document.version, given.content_changes)
 
     def _on_save(self, given: params.OfDocument) -> None:
-        self._folders.note(None, _paths([given.text_document]))
+        self._folders.note(_paths([given.text_document]))
 
     def _on_close(self, given: params.OfDocument) -> None:
         self._documents.close(given.text_document.uri)
         self._follow_documents()
 
     def _on_files(self, given: params.DidChangeFiles) -> None:
-        self._folders.note(None, _paths(given.changes))
+        self._folders.note(_paths(given.changes))
 
     def _on_folders(self, given: params.DidChangeFolders) -> None:
         removed = _paths(given.event.removed)

@@ -33,6 +33,7 @@ class Listing(Struct):
     # The folders where git's index decides on some entry: True if a rule ignores the folder itself.
     filtered: dict[str, bool] = {}
     skipped: dict[str, str] = {}
+    links: list[str] = []  # the files, folders and skipped files that are symbolic links
 
     def rule_files(self) -> set[str]:
         return {path for sources in self.rules.values() for path in sources.stamps}
@@ -81,6 +82,7 @@ class _StoredTree(Struct, array_like=True):
     rules: tuple[bytes, list[tuple[int, int, tuple[bytes, list[int]]]]]
     filtered: tuple[bytes, list[bool]]
     skipped: tuple[bytes, list[str]]
+    links: bytes
     segments: list[_StoredSegment]
 
 
@@ -101,6 +103,7 @@ def encode_tree(tree: TreeRecord) -> bytes:
         _pack({f: (r.digest, r.user, _pack(r.stamps)) for f, r in listing.rules.items()}),
         _pack(listing.filtered),
         _pack(listing.skipped),
+        _join(listing.links),
         [_StoredSegment(_join(s.paths), replace(s, paths=[])) for s in tree.segments],
     )
     return compress(encode(stored))
@@ -119,6 +122,7 @@ def decode_tree(value: bytes) -> TreeRecord:
         },
         _unpack(stored.filtered),
         _unpack(stored.skipped),
+        _split(stored.links),
     )
     return TreeRecord(os.fsdecode(stored.root), listing, [s.rest for s in stored.segments])
 

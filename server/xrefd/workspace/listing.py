@@ -67,6 +67,7 @@ class _Folder(Struct):
     files: list[str] = []
     inner: dict[str, bool] = {}  # the folders to go into: is each ignored?
     skipped: dict[str, str] = {}
+    links: list[str] = []
     rules: RuleSources | None = None  # if it has any of its own
     is_filtered: bool = False
 
@@ -87,6 +88,7 @@ class _Walk:
         self._is_included = _inclusion(selection)
         self._known_inner = _by_folder(known.folders)
         self._known_skipped = _by_folder(known.skipped)
+        self._known_links = _by_folder(known.links)
         self._found = Listing()
         self._read: set[str] = set()
         self._rules_at = cache(Rules)
@@ -111,6 +113,7 @@ class _Walk:
         found.folders[folder] = seen.stamp
         found.paths += seen.files
         found.skipped |= seen.skipped
+        found.links += seen.links
         if seen.is_read:
             self._read.add(folder)
             has_new_rules |= _digest(seen.rules) != _digest(self._known.rules.get(folder))
@@ -157,6 +160,7 @@ class _Walk:
             is_read=False,
             inner={other: known.filtered.get(other, False) for other in inner},
             skipped={path: known.skipped[path] for path in skipped},
+            links=self._known_links.get(folder, []),
             rules=known.rules.get(folder),
             is_filtered=folder in known.filtered,
         )
@@ -185,6 +189,7 @@ class _Walk:
                 seen.stamp = UNTRUSTED  # what it leads to can change with no change to this folder
                 if not self._follows(path, is_folder):
                     continue
+                seen.links.append(path)
             if is_folder:
                 seen.inner[path] = only_tracked
             elif os.path.isfile(path) if is_link else entry.is_file():

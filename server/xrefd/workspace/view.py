@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from itertools import filterfalse
 
+from xrefd.model.paths import starting_with
 from xrefd.model.sources import CPP_SUFFIXES, is_header, suffix_of
 from xrefd.store.database import Store
 from xrefd.store.keys import digest, tree_key
@@ -37,7 +38,7 @@ class TreeView:
         self._indexed.discard("")
         self._changed: set[str] = set()  # indexed files whose text is now another
         self.paths: Sequence[str] = []
-        self._members: set[str] = set()
+        self.members: set[str] = set()
         self._listed: set[str] = set()
         self._take_paths()
         for path in buffers:
@@ -65,7 +66,7 @@ class TreeView:
 
     def check_all(self) -> set[str]:
         """Compare everything with the disk. Returns the files that may have changed."""
-        before = self._members
+        before = self.members
         self._set_listing(relist(self._selection, self.listing, None, self._poll))
         changed = {
             segment.paths[number]
@@ -73,9 +74,9 @@ class TreeView:
             for number, stamp in restamped(segment, self._selection.codec, self._poll)
             if stamp is None
         }
-        suspects = changed | self._changed | (self._members - self._indexed)
-        if before is not self._members:
-            suspects |= before ^ self._members
+        suspects = changed | self._changed | (self.members - self._indexed)
+        if before is not self.members:
+            suspects |= before ^ self.members
         self._changed = changed
         for path in self._buffers:
             self.check_file(path)
@@ -87,25 +88,27 @@ class TreeView:
         """Compare these files and folders with the disk. Returns the files among them."""
         files: set[str] = set()
         folders: set[str] = set()
+        listed_folders: list[str] = []
         for path in paths:
             if path in self.listing.folders:
                 inside = os.path.join(path, "")
-                folders.update(f for f in self.listing.folders if f.startswith(inside))
+                listed_folders = listed_folders or sorted(self.listing.folders)
+                folders.update(starting_with(listed_folders, inside))
                 folders.update((path, os.path.dirname(path)))
-                files.update(p for p in self.paths if p.startswith(inside))
+                files.update(starting_with(self.paths, inside))
             elif path in self._listed and os.path.isfile(path):
                 files.add(path)
             elif bears_on_listing(path) or os.path.isdir(path):
                 files.add(path)
                 folders.add(self._nearest_folder(path))
-        before = self._members
+        before = self.members
         if folders or not self.listing.rule_files().isdisjoint(paths):
             self._set_listing(relist(self._selection, self.listing, folders - {""}, self._poll))
-        if before is not self._members:
-            files |= before ^ self._members
+        if before is not self.members:
+            files |= before ^ self.members
         for path in files:
             self.check_file(path)
-        return {path for path in files if path in before or path in self._members}
+        return {path for path in files if path in before or path in self.members}
 
     def check_file(self, path: str) -> None:
         """Note a change to the file's text or to its buffer."""
@@ -120,7 +123,7 @@ class TreeView:
             if same == (path in self._changed):
                 self._changed ^= {path}
                 self._forget_derived()
-        if (path in self._members) != (path in self._listed or self._is_extra(path)):
+        if (path in self.members) != (path in self._listed or self._is_extra(path)):
             self._take_paths()
 
     def place_of(self, path: str) -> tuple[Segment, int] | None:
@@ -142,7 +145,7 @@ class TreeView:
         ]
 
     def __contains__(self, path: str) -> bool:
-        return path in self._members
+        return path in self.members
 
     def files_named(self, base_name: str) -> Sequence[str]:
         """Nearly every name that is asked for is a header's, and few files are headers."""
@@ -162,7 +165,7 @@ class TreeView:
     def loose(self) -> Sequence[str]:
         if not self._indexed:
             return self.paths
-        return sorted((self._members - self._indexed) | (self._changed & self._members))
+        return sorted((self.members - self._indexed) | (self._changed & self.members))
 
     @cached_property
     def loose_cpp(self) -> Sequence[str]:
@@ -171,7 +174,7 @@ class TreeView:
     @cached_property
     def masked(self) -> set[str]:
         """The files about which the index must not be believed."""
-        return self._changed | (self._indexed - self._members)
+        return self._changed | (self._indexed - self.members)
 
     def files_with_word(self, word: str, headers_only: bool) -> list[str]:
         """A name such as `*addsi3` or `-fno-rtti` is looked up by its parts."""
@@ -211,8 +214,8 @@ class TreeView:
         self._listed = set(self.listing.paths)
         extra = {path for path in self._buffers if self._is_extra(path)} - self._listed
         members = self._listed | extra if extra else self._listed
-        if members != self._members:
-            self._members = members
+        if members != self.members:
+            self.members = members
             self.paths = sorted([*self.listing.paths, *extra]) if extra else self.listing.paths
             self._named.clear()
             self._forget_derived()

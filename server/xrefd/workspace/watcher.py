@@ -1,78 +1,126 @@
-"""File events from the system, for clients that send none."""
+"""Keeping a workspace true to the disk while a server runs."""
 
+import errno
 import os
-import threading
-from collections.abc import Callable, Collection
+import stat
+import time
+from collections.abc import Callable
 
-import watchfiles
-
+from xrefd.store.records import Listing
 from xrefd.workspace.configuration import configuration_files
+from xrefd.workspace.folder_events import FolderEvents
 from xrefd.workspace.listing import bears_on_listing
-from xrefd.workspace.roots import VCS_FOLDERS
+from xrefd.workspace.reading import stamp_of
+from xrefd.workspace.workspace import Workspace
 
-POLL_SECONDS = 5.0  # when the system cannot watch the tree, as when it has run out of watches
-_VCS_PARTS = tuple(os.sep + name + os.sep for name in VCS_FOLDERS)
+# With no events, the tree is compared before each question, unless that takes longer than this.
+QUICK_COMPARISON_SECONDS = 0.1
+_REST_PER_COMPARISON = 10  # then so many times as long passes between two
+_LIMITS = {
+    errno.ENOSPC: "the limit fs.inotify.max_user_watches is reached",
+    errno.EMFILE: "the limit fs.inotify.max_user_instances is reached",
+}
 
 
 class Watcher:
-    """Calls `on_change`, on its own thread, with what to pass to `Workspace.refresh`.
+    """It watches the listed folders and no others, each under the listing's own path. The few
+    files that matter elsewhere, such as git's index, are compared before each question.
 
-    The first call passes None, since anything may have changed before the watch began.
+    Only the workspace's thread may use it. Another calls `wake` when `catch_up` has work.
     """
 
     def __init__(
-        self,
-        root: str,
-        on_change: Callable[[Collection[str] | None], object],
-        shallow: bool = False,
+        self, workspace: Workspace, wake: Callable[[], object], warn: Callable[[str], object]
     ) -> None:
-        self._root, self._on_change, self._shallow = root, on_change, shallow
-        self._real_root = os.path.realpath(root)
-        self._stopping = threading.Event()
-        self._thread = threading.Thread(target=self._serve, name="xrefd watcher", daemon=True)
-
-    def start(self) -> None:
-        self._thread.start()
+        self.has_editor_events = False  # they are enough where the system offers us none
+        self._workspace, self._warn = workspace, warn
+        self._settings = configuration_files(workspace.root)
+        self._listing: Listing | None = None
+        self._unwatched: set[str] = set()  # listed folders
+        self._stamps: dict[str, object] = {}
+        self._rests_until, self._has_warned = 0.0, False
+        self._events: FolderEvents | None = None
+        self._failure: OSError | None = None
+        try:
+            self._events = FolderEvents(self._matters, wake)
+        except OSError as error:
+            self._failure = error
 
     def stop(self) -> None:
-        self._stopping.set()
-        if self._thread.is_alive():
-            self._thread.join()
+        if self._events:
+            self._events.close()
+        self._events = None
 
-    def _serve(self) -> None:
-        try:
-            self._watch()
-        except (OSError, RuntimeError):
-            while not self._stopping.wait(POLL_SECONDS):
-                self._on_change(None)
+    def catch_up(self) -> None:
+        """Take in the changes that the system has told of."""
+        if self._events:
+            self._refresh(self._events.take())
 
-    def _watch(self) -> None:
-        has_begun = False
-        for changes in watchfiles.watch(
-            self._real_root,
-            watch_filter=self._matters,
-            debounce=200,
-            step=20,
-            stop_event=self._stopping,
-            rust_timeout=200,
-            yield_on_timeout=True,
-            recursive=not self._shallow,
-            ignore_permission_denied=True,
-        ):
-            if not has_begun:
-                has_begun = True
-                self._on_change(None)
-            elif changes:
-                self._on_change({self._as_listed(path) for _, path in changes})
+    def look(self) -> None:
+        """Before a question: take in every change up to this moment."""
+        self.catch_up()
+        self._refresh(self._changed_elsewhere())
+        self.cover()
+        if self._failure and not (self.has_editor_events and self._failure.errno == errno.ENOSYS):
+            self._compare(self._failure)
 
-    def _matters(self, change: watchfiles.Change, path: str) -> bool:
-        if any(part in path[len(self._real_root) :] for part in _VCS_PARTS):
-            return False
-        return (
-            bears_on_listing(path)
-            or path in configuration_files(self._real_root)
-            or not os.path.isfile(path)  # a folder, or what may have been one
-        )
+    def cover(self) -> None:
+        """Watch what is listed now. A folder may have changed before its watch began."""
+        while self._events and (listing := self._workspace.listing):
+            events = self._events
+            if listing is not self._listing:
+                events.remove(events.watches.keys() - listing.folders.keys())
+                self._listing, self._unwatched = listing, listing.folders.keys() - events.watches
+            try:
+                added = set(filter(events.add, self._unwatched))
+            except OSError as error:
+                self._failure = error
+                self.stop()  # other programs need watches too
+                return
+            if not added:
+                return
+            self._unwatched -= added
+            self._workspace.refresh(None if self._workspace.root in added else added)
 
-    def _as_listed(self, path: str) -> str:
-        return os.path.normpath(os.path.join(self._root, os.path.relpath(path, self._real_root)))
+    def _refresh(self, paths: set[str] | None) -> None:
+        if paths == set():
+            return
+        if events := self._events:
+            events.remove_trees(events.watches if paths is None else paths)
+            self._listing = None
+        self._workspace.refresh(paths)
+
+    def _matters(self, path: str) -> bool:
+        return bears_on_listing(path) or path in self._settings or os.path.islink(path)
+
+    def _changed_elsewhere(self) -> set[str]:
+        workspace, before = self._workspace, self._stamps
+        paths = {*self._settings, *workspace.unlisted_paths()}
+        if listing := workspace.listing:
+            paths.update(listing.rule_files(), listing.links)
+        self._stamps = {path: _stamp(path) for path in (workspace.root, *paths)}
+        before.setdefault(workspace.root, self._stamps[workspace.root])
+        return {path for path, stamp in self._stamps.items() if before.get(path) != stamp}
+
+    def _compare(self, failure: OSError) -> None:
+        began = time.monotonic()
+        if began >= self._rests_until:
+            self._workspace.refresh()
+            if (took := time.monotonic() - began) > QUICK_COMPARISON_SECONDS:
+                self._rests_until = began + took * _REST_PER_COMPARISON
+        elif not self._has_warned:
+            self._has_warned = True
+            why = _LIMITS.get(failure.errno or 0, failure.strerror)
+            self._warn(
+                f"{self._workspace.root} cannot be watched: {why}."
+                " An answer may miss what changed on disk in the seconds before it"
+            )
+
+
+def _stamp(path: str) -> object:
+    """Of a folder, only which one it is: its entries are watched."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return ()
+    return (status.st_dev, status.st_ino) if stat.S_ISDIR(status.st_mode) else stamp_of(status)

@@ -20,7 +20,7 @@ from xrefd.workspace.reading import UNTRUSTED
 from xrefd.workspace.roots import find_project, find_root, is_too_wide
 
 if TYPE_CHECKING:
-    from xrefd.store.records import TreeRecord
+    from xrefd.store.records import Listing, TreeRecord
     from xrefd.workspace.forks import Helpers
     from xrefd.workspace.lookups import Lookups
     from xrefd.workspace.view import TreeView
@@ -101,6 +101,17 @@ class Workspace:
     def offer(self, offer: Offer) -> None:
         """The workspace takes it up when it is next used."""
         self._offers.append(offer)
+
+    @property
+    def listing(self) -> "Listing | None":
+        """None until a query has needed it."""
+        self._take_offer()
+        return self._view.listing if self._view else None
+
+    def unlisted_paths(self) -> Collection[str]:
+        """The files that queries have read though the tree does not hold them."""
+        shown = self._files.shown.keys()
+        return shown - self._view.members if self._view else shown
 
     # What could not be used
 
