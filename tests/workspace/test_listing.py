@@ -65,6 +65,20 @@ def test_links_give_each_file_once_and_loops_end(tree, tmp_path):
     assert workspace.canonical(tree["again/a.c"]) == tree["lib/a.c"]
 
 
+def test_links_are_followed_from_one_outside_folder_to_the_next(tree, settled):
+    tree.write(empty("../one/deep/a.c", "../one/b.c", "../two/c.c", "../lone.c"))
+    links = {"a": "../one/deep", "b": "../one", "c": "../one", "../one/next": "../two"}
+    links |= {"../two/back": "../one", "c.c": "../two/c.c", "x.c": "../lone.c", "y.c": "../lone.c"}
+    for link, target in links.items():
+        os.symlink(target, tree[link])
+    workspace = tree.open()
+    assert tree.names(workspace.paths()) == ["a/a.c", "b/b.c", "b/next/c.c", "x.c"]
+    for link in ("a", "x.c"):
+        os.remove(tree[link])
+        workspace.refresh([tree[link]])
+    assert tree.names(workspace.paths()) == ["b/b.c", "b/deep/a.c", "b/next/c.c", "y.c"]
+
+
 def test_a_linked_root_keeps_its_spelling(tree, tmp_path):
     tree.write(empty("a.c"))
     os.symlink(tree.root, tmp_path / "link")

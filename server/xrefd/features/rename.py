@@ -1,6 +1,5 @@
 """Renaming a symbol, or saying why that would not be safe. Each refusal is a `UserError`."""
 
-import os
 from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
@@ -101,7 +100,7 @@ def _check_symbol(project: Project, symbol: Symbol) -> None:
         raise UserError(f"cannot rename {name}: it is generated from {shown(project, origin)}")
     if not symbol.name.replace("$", "_").isidentifier():
         raise UserError(f"cannot rename {name}: its name is not an identifier")
-    if not origin.path.startswith(os.path.join(project.workspace.root, "")):
+    if not project.workspace.selection.spans(origin.path):
         raise UserError(f"cannot rename {name}: it is declared outside the tree, in {origin.path}")
 
 

@@ -61,7 +61,7 @@ def check_outcome(
     if not is_in_use:
         return
     _check_macros(project, symbol, places, new_name)
-    copy = Workspace(workspace.root, shallow=workspace.shallow)
+    copy = Workspace(workspace.root, shallow=workspace.shallow, joined=workspace.selection.joined)
     copy.is_cancelled = workspace.is_cancelled
     with closing(copy.store):
         for path in workspace.open_paths():

@@ -1,121 +1,15 @@
-"""The trees that are open: each with its analysis, its indexer and its file events."""
+"""The trees that are open, and which of them answers for a file."""
 
 import os
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
-from typing import Protocol
+from itertools import permutations
 
-from xrefd.features.declared_names import DeclaredNames
-from xrefd.features.project import Project
-from xrefd.features.warming import Warming
-from xrefd.lsp.client import Client, WorkDone
-from xrefd.lsp.documents import Buffer, Snapshot
-from xrefd.workspace.background import BackgroundIndexer
-from xrefd.workspace.indexer import Progress, Stage
+from xrefd.lsp.client import Client
+from xrefd.lsp.documents import Snapshot
+from xrefd.lsp.folder import Folder, SharedProject, Turns
 from xrefd.workspace.roots import find_project, is_too_wide
-from xrefd.workspace.watcher import Watcher
 from xrefd.workspace.workspace import Workspace
-
-_WORDS_PERCENT = 10  # the first stage's part of the whole wait
-
-
-class Turns(Protocol):
-    """The running query, as analysis sees it."""
-
-    def is_cancelled(self) -> bool: ...
-
-    def take_turns(self) -> None: ...
-
-
-class _SharedProject(Project):
-    """Where analysis may be trimmed, it holds no entity, so another request can be served."""
-
-    def __init__(self, workspace: Workspace, turns: Turns) -> None:
-        super().__init__(workspace)
-        workspace.is_cancelled, self._turns = turns.is_cancelled, turns
-
-    def trim(self) -> None:
-        self._turns.take_turns()
-        super().trim()
-
-
-class Folder:
-    def __init__(self, project: Project, client: Client, wake: Callable[[], object]) -> None:
-        """Other threads call `wake` when there are changes or a new index to take up."""
-        self.project, self.workspace = project, project.workspace
-        self.names = DeclaredNames(self.project)
-        self.warming = Warming(self.project)
-        self.root = self.workspace.root
-        self.buffers: dict[str, Buffer] = {}  # by the tree's own spelling of the path
-        self._client, self._wake = client, wake
-        self._spellings: dict[str, str | None] = {}
-        self._swaps = 0
-        self._problems: set[str] = set()
-        self._bar: WorkDone | None = None
-        self.watcher = Watcher(self.workspace, wake, client.show)
-        self._indexer = BackgroundIndexer(self.workspace, self._report, client.show)
-
-    def start(self) -> None:
-        self._indexer.start()
-        self.tell_problems()
-
-    def stop(self) -> None:
-        self._indexer.stop()
-        self.watcher.stop()
-
-    @property
-    def state(self) -> int:
-        """Changes when the disk or the index does, but not when buffers are swapped."""
-        return self.workspace.generation - self._swaps
-
-    def spelling_of(self, path: str) -> str | None:
-        """The tree's own spelling of the path; None if the tree does not hold it."""
-        path = self.workspace.canonical(path)
-        if self.workspace.shallow:
-            return path if self.root in (path, os.path.dirname(path)) else None
-        return path if (path + os.sep).startswith(os.path.join(self.root, "")) else None
-
-    def show(self, snapshot: Snapshot) -> None:
-        """Lay these buffers, and no others, over the files."""
-        known = self._spellings
-        self._spellings = {p: known[p] if p in known else self.spelling_of(p) for p in snapshot}
-        wanted = {own: snapshot[path] for path, own in self._spellings.items() if own}
-        workspace = self.workspace
-        before = workspace.generation
-        is_cancelled, workspace.is_cancelled = workspace.is_cancelled, bool
-        try:
-            for path in self.buffers.keys() - wanted.keys():
-                workspace.drop_buffer(path)
-            for path, buffer in wanted.items():
-                if path not in self.buffers or self.buffers[path].text != buffer.text:
-                    workspace.set_buffer(path, buffer.text)
-        finally:
-            workspace.is_cancelled = is_cancelled
-        self.buffers = wanted
-        self._swaps += workspace.generation - before
-
-    def tell_problems(self) -> None:
-        problems = set(self.workspace.problems)
-        for problem in sorted(problems - self._problems):
-            self._client.show(problem)
-        self._problems = problems
-
-    def _report(self, progress: Progress) -> None:
-        stage, done, total = progress
-        if stage is Stage.DONE:
-            if self._bar:
-                self._bar.end()
-            self._bar = None
-            self._wake()
-            return
-        self._bar = self._bar or WorkDone(self._client, "Indexing")
-        share = done / (total or 1)
-        if stage is Stage.FACTS:
-            percentage = _WORDS_PERCENT + share * (100 - _WORDS_PERCENT)
-        else:
-            percentage = share * _WORDS_PERCENT
-        counts = f": {done}/{total}" if total and stage is not Stage.READY else ""
-        self._bar.report(stage.value + counts, int(percentage))
 
 
 class Folders:
@@ -128,6 +22,7 @@ class Folders:
         self._client, self._turns, self._on_news = client, turns, on_news
         self._given: dict[str, Folder] = {}
         self._guests: dict[str, Folder] = {}
+        self._hinted: set[tuple[str, str]] = set()
         self._snapshot: Snapshot = {}
         self._news: deque[Collection[str]] = deque()
         self._has_client_events = client.can("workspace.didChangeWatchedFiles.dynamicRegistration")
@@ -135,16 +30,25 @@ class Folders:
     def __iter__(self) -> Iterator[Folder]:
         return iter([*self._given.values(), *self._guests.values()])
 
-    def set_roots(self, roots: Collection[str]) -> None:
-        """A folder inside another is part of it. The home folder is no project."""
-        roots = [root for root in roots if not is_too_wide(root)]
-        outermost = [r for r in roots if not any(r.startswith(o + os.sep) for o in roots)]
+    def distinct(self) -> list[Folder]:
+        """One for each set of trees that are searched as one."""
+        return list({frozenset(folder.partners): folder for folder in self}.values())
+
+    def set_roots(self, folders: Collection[str]) -> None:
+        """A folder stands for its project, as on the command line, and a project inside another is
+        part of that. The home folder is no project."""
+        folders = [folder for folder in folders if not is_too_wide(folder)]
+        opened = [*dict.fromkeys([*(find_project(f) or f for f in folders), *folders])]
+        outermost = [r for r in opened if not any(r.startswith(o + os.sep) for o in opened)]
         for root in self._given.keys() - outermost:
             self._given.pop(root).stop()
         for root in outermost:
             if root not in self._given:
                 self._given[root] = self._open(root)
-                self._given[root].watcher.has_editor_events = self._has_client_events
+            self._given[root].reopen([f for f in opened if (f + os.sep).startswith(root + os.sep)])
+            self._given[root].watcher.has_editor_events = (
+                self._has_client_events and root in folders
+            )
 
     def do_without_client_events(self) -> None:
         """For when the client turns out to send no file events."""
@@ -154,9 +58,9 @@ class Folders:
 
     def holding(self, path: str) -> tuple[Folder, str]:
         """The folder that answers for a file, and its spelling of the path."""
-        for folder in self:
-            if own := folder.spelling_of(path):
-                return folder, own
+        holders = [(folder, own) for folder in self if (own := folder.spelling_of(path))]
+        if holders:  # its own tree, before those that are joined with that
+            return min(holders, key=lambda h: not h[1].startswith(h[0].root + os.sep))
         project = find_project(path)
         root = project or os.path.dirname(path)
         if root not in self._guests:
@@ -191,15 +95,38 @@ class Folders:
             changed: set[str] = set()
             for path in news:
                 if spelled := folder.spelling_of(path):  # a link counts, and so does its target
-                    changed |= {spelled, path} if path.startswith(folder.root) else {spelled}
+                    changed |= (
+                        {spelled, path} if folder.workspace.selection.spans(path) else {spelled}
+                    )
             if changed:
                 folder.workspace.refresh(changed)
             folder.watcher.catch_up()
 
     def look(self) -> None:
-        """Before a question: take in what nobody has told of yet, too."""
+        """Before a question: take in what nobody has told of yet, and join the trees that belong
+        together."""
         for folder in self:
             folder.watcher.look()
+        for one, other in permutations(self._given.values(), 2):
+            if other not in one.partners:
+                self._tie(one, other)
+        for folder in self._given.values():
+            folder.join_partners()
+
+    def _tie(self, one: Folder, other: Folder) -> None:
+        """Two checkouts of one project must stay apart, so only an include joins two trees."""
+        tie = one.neighbours.tie_to(other.workspace)
+        if tie and tie.is_sure:
+            partners = one.partners | other.partners
+            for folder in partners:
+                folder.partners = partners
+        elif tie and (one.root, other.root) not in self._hinted:
+            self._hinted.add((one.root, other.root))
+            self._client.show(
+                f"{one.root} and {other.root} are searched apart, though the first includes"
+                f" {tie.spelling} and only the second has it. To search them as one, name that"
+                " header's folder under include_folders in .xrefd.toml"
+            )
 
     def stop(self) -> None:
         for folder in self:
@@ -207,7 +134,7 @@ class Folders:
         self._given, self._guests = {}, {}
 
     def _open(self, root: str, *, shallow: bool = False) -> Folder:
-        project = _SharedProject(Workspace(root, shallow=shallow), self._turns)
+        project = SharedProject(Workspace(root, shallow=shallow), self._turns)
         folder = Folder(project, self._client, self._on_news)
         folder.show(self._snapshot)
         folder.start()

@@ -8,7 +8,8 @@ from xrefd.lsp import params
 from xrefd.lsp.client import Client, WorkDone
 from xrefd.lsp.connection import Json, RequestId
 from xrefd.lsp.documents import Snapshot
-from xrefd.lsp.folders import Folder, Folders
+from xrefd.lsp.folder import Folder
+from xrefd.lsp.folders import Folders
 from xrefd.lsp.settings import Settings
 from xrefd.lsp.uris import path_of, uri_of
 from xrefd.model.errors import Cancelled
@@ -80,7 +81,7 @@ class Query:
         return folder.project
 
     def folders(self) -> list[Folder]:
-        return list(self._folders)
+        return self._folders.distinct()
 
     def file(self, uri: str, root: object = None) -> str:
         """Enter the tree that holds the file, or the one with this root, and give its path."""

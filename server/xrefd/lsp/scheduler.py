@@ -5,6 +5,7 @@ import traceback
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 from lsprotocol import types
@@ -100,7 +101,7 @@ class Scheduler:
                 ]
             self._guarded(self.folders.catch_up if is_needed else idle_work.pop(0)[1])
             if isinstance(job, _Question):
-                self._guarded(self.folders.look)
+                self._guarded(partial(self._prepare_for, job.query))
                 self._answer(*job)
             elif job:
                 self._guarded(job.run)
@@ -161,6 +162,10 @@ class Scheduler:
             work()
         except Exception:
             self._client.log(traceback.format_exc(), types.MessageType.Error)
+
+    def _prepare_for(self, query: Query) -> None:
+        self.folders.show(query.snapshot)  # an include that was just typed may join two trees
+        self.folders.look()
 
     def _answer(self, query: Query, handler: Handler) -> None:
         self._running.append(query)

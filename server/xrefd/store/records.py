@@ -33,7 +33,8 @@ class Listing(Struct):
     # The folders where git's index decides on some entry: True if a rule ignores the folder itself.
     filtered: dict[str, bool] = {}
     skipped: dict[str, str] = {}
-    links: list[str] = []  # the files, folders and skipped files that are symbolic links
+    links: list[str] = []  # those that are listed, walked or skipped
+    passed_over: list[str] = []  # links and folders that the walk meets by another path
 
     def rule_files(self) -> set[str]:
         return {path for sources in self.rules.values() for path in sources.stamps}
@@ -83,6 +84,7 @@ class _StoredTree(Struct, array_like=True):
     filtered: tuple[bytes, list[bool]]
     skipped: tuple[bytes, list[str]]
     links: bytes
+    passed_over: bytes
     segments: list[_StoredSegment]
 
 
@@ -104,6 +106,7 @@ def encode_tree(tree: TreeRecord) -> bytes:
         _pack(listing.filtered),
         _pack(listing.skipped),
         _join(listing.links),
+        _join(listing.passed_over),
         [_StoredSegment(_join(s.paths), replace(s, paths=[])) for s in tree.segments],
     )
     return compress(encode(stored))
@@ -123,6 +126,7 @@ def decode_tree(value: bytes) -> TreeRecord:
         _unpack(stored.filtered),
         _unpack(stored.skipped),
         _split(stored.links),
+        _split(stored.passed_over),
     )
     return TreeRecord(os.fsdecode(stored.root), listing, [s.rest for s in stored.segments])
 

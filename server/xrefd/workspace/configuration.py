@@ -23,23 +23,39 @@ class Selection(NamedTuple):
     include: tuple[str, ...]
     exclude: tuple[str, ...]
     codec: str = ""  # of the files that are not Unicode
+    joined: tuple["Selection", ...] = ()  # further trees that are searched with this one
+
+    @property
+    def roots(self) -> list[str]:
+        return [self.root, *(tree.root for tree in self.joined)]
+
+    def spans(self, path: str) -> bool:
+        """Is the path below one of the roots?"""
+        return path.startswith(tuple(os.path.join(root, "") for root in self.roots))
 
 
-def configuration_files(root: str) -> list[str]:
+def _configuration_files(root: str) -> list[str]:
     return [os.path.join(root, name) for name in (SETTINGS_NAME, *_COMMANDS_PLACES)]
 
 
 class Configuration:
     """What is malformed is left out, and named in `problems`."""
 
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, joined: Sequence[str] = ()) -> None:
+        """The files of a joined tree outside the root keep that tree's include folders."""
         self._root = root
+        outside = (other for other in joined if not other.startswith(os.path.join(root, "")))
+        self._joined = {os.path.join(other, ""): Configuration(other) for other in outside}
+        self.files: list[str] = _configuration_files(root)
+        self.files += [path for other in self._joined.values() for path in other.files]
         self._stamps = self._take_stamps()
         self._folders: dict[str, Sequence[str]] = {}
         self.settings, self.problems = load_settings(root)
         self.profile = profile_for(root, self.settings)
 
     def is_outdated(self) -> bool:
+        if any(other.is_outdated() for other in self._joined.values()):
+            return True
         now = Configuration(self._root)
         return (now._stamps, now.settings, now.profile) != (
             self._stamps,
@@ -48,6 +64,9 @@ class Configuration:
         )
 
     def include_folders(self, path: str) -> Sequence[str]:
+        for inside, other in self._joined.items():
+            if path.startswith(inside):
+                return other.include_folders(path)
         if path not in self._folders:
             commanded = self.commands.include_folders(path) if self.commands else []
             self._folders[path] = (
@@ -57,7 +76,7 @@ class Configuration:
 
     @cached_property
     def commands(self) -> "CompileCommands | None":
-        for path in configuration_files(self._root)[1:]:
+        for path in _configuration_files(self._root)[1:]:
             if os.path.exists(path):
                 from xrefd.config.compile_commands import CompileCommands
 
@@ -74,7 +93,7 @@ class Configuration:
 
     def _take_stamps(self) -> list[tuple[int, int] | None]:
         stamps: list[tuple[int, int] | None] = []
-        for path in configuration_files(self._root):
+        for path in _configuration_files(self._root):
             try:
                 status = os.stat(path)
                 stamps.append((status.st_size, status.st_mtime_ns))

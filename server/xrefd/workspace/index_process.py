@@ -4,6 +4,7 @@ On a thread it would wait for the interpreter's lock after each system call, so 
 would all but stop it, and its peak of memory would stay with the server.
 """
 
+import json
 import os
 import subprocess
 import sys
@@ -13,12 +14,14 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import IO
 
+from msgspec import convert
 from msgspec.msgpack import decode, encode
 
 from xrefd.model.errors import Cancelled, UserError
 from xrefd.store.keys import tree_key
 from xrefd.store.records import decode_tree, encode_tree
 from xrefd.store.turns import SECONDS_INDEXING_WAITS
+from xrefd.workspace.configuration import Selection
 from xrefd.workspace.indexer import Indexer, Progress
 from xrefd.workspace.jobs import receive, send
 from xrefd.workspace.pool import RUN_MODULE, start_process
@@ -44,8 +47,8 @@ class IndexProcess:
         with self._lock:
             if self._is_stopped:
                 raise Cancelled
-            command = [*RUN_MODULE, __name__, workspace.root, folder]
-            process = self._process = start_process([*command, "shallow" * workspace.shallow])
+            command = [*RUN_MODULE, __name__, json.dumps(selection), folder]
+            process = self._process = start_process(command)
         assert process.stdin and process.stdout
         try:
             while message := receive(process.stdout):
@@ -81,8 +84,8 @@ class IndexProcess:
 class _ServersWorkspace(Workspace):
     """Stands for the workspace of the parent process."""
 
-    def __init__(self, root: str, shallow: bool, replies: IO[bytes]) -> None:
-        super().__init__(root, shallow=shallow)
+    def __init__(self, selection: Selection, replies: IO[bytes]) -> None:
+        super().__init__(selection.root, shallow=selection.shallow, joined=selection.joined)
         self.has_hung_up = False
         self.store.patience = SECONDS_INDEXING_WAITS
         self._replies = replies
@@ -110,8 +113,9 @@ class _ServersWorkspace(Workspace):
 
 
 def main() -> None:
-    root, os.environ["XREFD_CACHE_DIR"], shallow = sys.argv[1:]
-    workspace = _ServersWorkspace(root, bool(shallow), become_background_process())
+    described, os.environ["XREFD_CACHE_DIR"] = sys.argv[1:]
+    selection = convert(json.loads(described), Selection)
+    workspace = _ServersWorkspace(selection, become_background_process())
     threading.Thread(target=workspace.listen, daemon=True).start()
     status = 1
     with suppress(Cancelled, UserError, BrokenPipeError):

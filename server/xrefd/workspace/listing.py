@@ -10,18 +10,20 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from xrefd.model.paths import under
-from xrefd.model.sources import CPP_SUFFIXES, DIALECT_SUFFIXES, is_header
+from xrefd.model.sources import CPP_SUFFIXES, DIALECT_SUFFIXES
 from xrefd.store.records import Listing, RuleSources
 from xrefd.workspace.configuration import Selection
 from xrefd.workspace.forks import Helpers
 from xrefd.workspace.ignore import IgnoreRules
+from xrefd.workspace.links import Links
 from xrefd.workspace.reading import UNTRUSTED, has_stamp, settled_stamp
 from xrefd.workspace.repository import GitFailed
-from xrefd.workspace.roots import VCS_FOLDERS, is_too_wide
+from xrefd.workspace.roots import VCS_FOLDERS
 from xrefd.workspace.scopes import RULE_NAMES, Rules, Scope, may_have_changed
 
 _BUILD_MARKS = {"CMakeCache.txt": "CMakeLists.txt", "config.status": "configure"}
 _SUFFIXES = tuple(CPP_SUFFIXES | DIALECT_SUFFIXES)
+_NOT_REGULAR = "not a regular file"
 _DECIDING_NAMES = RULE_NAMES | {*_BUILD_MARKS, *_BUILD_MARKS.values()}
 
 
@@ -50,11 +52,21 @@ def relist(
     return _Walk(selection, known, suspects, poll).run() if suspects else known
 
 
+class _Root:
+    """With what its settings say."""
+
+    def __init__(self, selection: Selection) -> None:
+        self.is_shallow = selection.shallow
+        self.excluded = _globs(selection.root, selection.exclude)
+        self.is_included = _inclusion(selection)
+
+
 class _Place(NamedTuple):
     """A folder, with what those above it say of it."""
 
     folder: str
-    rules: Rules | None = None  # None for the root
+    root: _Root
+    rules: Rules | None = None  # None for a root
     is_ignored: bool = False  # so only what git tracks there counts
     has_new_rules: bool = False  # so nothing that is known of it holds
 
@@ -66,8 +78,8 @@ class _Folder(Struct):
     is_read: bool = True  # and not taken from the known listing
     files: list[str] = []
     inner: dict[str, bool] = {}  # the folders to go into: is each ignored?
+    links: list[str] = []  # to files and to folders, of which `inner` has the latter too
     skipped: dict[str, str] = {}
-    links: list[str] = []
     rules: RuleSources | None = None  # if it has any of its own
     is_filtered: bool = False
 
@@ -83,22 +95,26 @@ class _Walk:
         poll: Callable[[], None],
     ) -> None:
         self._selection, self._known, self._suspects, self._poll = selection, known, suspects, poll
-        self._real_root = os.path.join(os.path.realpath(selection.root), "")
-        self._excluded = _globs(selection.root, selection.exclude)
-        self._is_included = _inclusion(selection)
+        self._links = Links(selection.roots)
+        self._linked_folders: list[_Place] = []
+        self._linked_files: list[str] = []
         self._known_inner = _by_folder(known.folders)
         self._known_skipped = _by_folder(known.skipped)
-        self._known_links = _by_folder(known.links)
+        # Where a link leads, and whether another leads there first, is not its folder's doing.
+        self._with_links = _by_folder([*known.links, *known.passed_over])
         self._found = Listing()
         self._read: set[str] = set()
         self._rules_at = cache(Rules)
 
     def run(self) -> Listing:
         known, found = self._known, self._found
-        level = [_Place(self._selection.root)]
+        trees = self._selection, *self._selection.joined
+        level = [_Place(tree.root, _Root(tree)) for tree in trees]
         while level:
             looks = zip(level, Helpers(self._poll).map(self._look_into, level), strict=True)
             level = [inner for place, seen in looks for inner in self._take(place, seen)]
+            level = level or self._behind_links()
+        self._take_linked_files()
         outdated = (f for f in known.folders if f in self._read or f not in found.folders)
         gone = {path for each in outdated for path in under(known.paths, os.path.join(each, ""), 0)}
         if known.paths and gone == set(found.paths):
@@ -109,11 +125,10 @@ class _Walk:
         return found
 
     def _take(self, place: _Place, seen: _Folder) -> list[_Place]:
-        found, (folder, rules, is_ignored, has_new_rules) = self._found, place
+        found, (folder, root, rules, is_ignored, has_new_rules) = self._found, place
         found.folders[folder] = seen.stamp
         found.paths += seen.files
         found.skipped |= seen.skipped
-        found.links += seen.links
         if seen.is_read:
             self._read.add(folder)
             has_new_rules |= _digest(seen.rules) != _digest(self._known.rules.get(folder))
@@ -122,7 +137,41 @@ class _Walk:
         if seen.rules:
             found.rules[folder] = seen.rules
             rules = self._rules_at(folder, rules)
-        return [_Place(f, rules, ignored, has_new_rules) for f, ignored in seen.inner.items()]
+        inner = {
+            path: _Place(path, root, rules, ignored, has_new_rules)
+            for path, ignored in seen.inner.items()
+        }
+        for link in seen.links:
+            if linked := inner.pop(link, None):
+                self._linked_folders.append(linked)
+            else:
+                self._linked_files.append(link)
+        found.passed_over += (met := inner.keys() & self._links.met_elsewhere)
+        return [place for path, place in inner.items() if path not in met]
+
+    def _behind_links(self) -> list[_Place]:
+        """Links come last, so that a file is listed under its most direct path."""
+        places, self._linked_folders = sorted(self._linked_folders, key=lambda p: p.folder), []
+        new = []
+        for place in places:
+            if self._links.leads_to_new_folder(place.folder):
+                self._found.links.append(place.folder)
+                new.append(place)
+            else:
+                self._found.passed_over.append(place.folder)
+        return new
+
+    def _take_linked_files(self) -> None:
+        found = self._found
+        for link in sorted(self._linked_files):
+            if not os.path.isfile(link):
+                found.skipped[link] = _NOT_REGULAR if os.path.exists(link) else "a broken link"
+            elif self._links.leads_to_new_file(link):
+                found.paths.append(link)
+            else:
+                found.passed_over.append(link)
+                continue
+            found.links.append(link)
 
     def _look_into(self, place: _Place) -> _Folder:
         """A helper may do this, so it only reports."""
@@ -131,6 +180,7 @@ class _Walk:
         if (
             folder in known.folders
             and folder not in self._suspects
+            and folder not in self._with_links
             and not place.has_new_rules
             and place.is_ignored == known.filtered.get(folder, False)
         ):
@@ -148,7 +198,7 @@ class _Walk:
             rules = self._rules_at(folder, rules)
             seen.rules = rules.sources
         is_ignored = place.is_ignored or (place.rules is not None and _is_build_folder(entries))
-        self._sort_out(folder, entries, rules.scope, is_ignored, seen)
+        self._sort_out(place._replace(is_ignored=is_ignored), entries, rules.scope, seen)
         return seen
 
     def _as_known(self, folder: str) -> _Folder:
@@ -160,22 +210,16 @@ class _Walk:
             is_read=False,
             inner={other: known.filtered.get(other, False) for other in inner},
             skipped={path: known.skipped[path] for path in skipped},
-            links=self._known_links.get(folder, []),
             rules=known.rules.get(folder),
             is_filtered=folder in known.filtered,
         )
 
     def _sort_out(
-        self,
-        folder: str,
-        entries: dict[str, os.DirEntry[str]],
-        scope: Scope,
-        is_ignored: bool,
-        seen: _Folder,
+        self, place: _Place, entries: dict[str, os.DirEntry[str]], scope: Scope, seen: _Folder
     ) -> None:
-        names = self._candidates(entries)
-        ignored = set(names if is_ignored else scope.ignored(folder, names))
-        settings = self._excluded.verdicts(folder, names)
+        names = self._candidates(place.root, entries)
+        ignored = set(names if place.is_ignored else scope.ignored(place.folder, names))
+        settings = place.root.excluded.verdicts(place.folder, names)
         for name in names:
             if settings.get(name):
                 continue
@@ -185,48 +229,28 @@ class _Walk:
                 if (tracked := _tracked(scope, path, seen)) is None:
                     continue
                 only_tracked = tracked != scope.from_top(path)  # it is no submodule or link
-            if is_link:
-                seen.stamp = UNTRUSTED  # what it leads to can change with no change to this folder
-                if not self._follows(path, is_folder):
-                    continue
-                seen.links.append(path)
             if is_folder:
                 seen.inner[path] = only_tracked
-            elif os.path.isfile(path) if is_link else entry.is_file():
+            if is_link:
+                seen.stamp = UNTRUSTED
+                seen.links.append(path)
+            elif entry.is_file():
                 seen.files.append(path)
-            else:
-                is_broken = is_link and not os.path.exists(path)
-                seen.skipped[path] = "a broken link" if is_broken else "not a regular file"
+            elif not is_folder:
+                seen.skipped[path] = _NOT_REGULAR
 
-    def _candidates(self, entries: dict[str, os.DirEntry[str]]) -> list[str]:
+    def _candidates(self, root: _Root, entries: dict[str, os.DirEntry[str]]) -> list[str]:
         """The names of sources and folders, with a slash after a folder's."""
         names = []
         for name, entry in entries.items():
             if not entry.is_file(follow_symlinks=False) and (
                 os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir()
             ):
-                if not self._selection.shallow and name not in VCS_FOLDERS:
+                if not root.is_shallow and name not in VCS_FOLDERS:
                     names.append(name + "/")
-            elif name.lower().endswith(_SUFFIXES) and self._is_included(entry.path):
+            elif name.lower().endswith(_SUFFIXES) and root.is_included(entry.path):
                 names.append(name)
         return names
-
-    def _follows(self, link: str, is_folder: bool) -> bool:
-        """Not to what the walk meets anyway, and not from one outside folder to the next."""
-        target = os.path.realpath(link)
-        if not is_folder:
-            # Includes can reach a header under its other name only if that is listed.
-            renames = is_header(link) and os.path.basename(target) != os.path.basename(link)
-            return renames or not self._is_inside(target) or not os.path.isfile(target)
-        return not (
-            self._is_inside(target)
-            or self._real_root.startswith(os.path.join(target, ""))
-            or is_too_wide(target)
-            or not self._is_inside(os.path.realpath(os.path.dirname(link)))
-        )
-
-    def _is_inside(self, real_path: str) -> bool:
-        return os.path.join(real_path, "").startswith(self._real_root)
 
 
 def _is_build_folder(names: Collection[str]) -> bool:

@@ -222,8 +222,7 @@ class TreeView:
 
     def _is_extra(self, path: str) -> bool:
         """While it is open, a file under the root counts even if it is unsaved or excluded."""
-        root = os.path.join(self._selection.root, "")
-        return path in self._buffers and path.startswith(root) and is_source_name(path)
+        return path in self._buffers and self._selection.spans(path) and is_source_name(path)
 
     def _nearest_folder(self, path: str) -> str:
         while (parent := os.path.dirname(path)) != path:

@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable
 
 from xrefd.store.records import Listing
-from xrefd.workspace.configuration import configuration_files
 from xrefd.workspace.folder_events import FolderEvents
 from xrefd.workspace.listing import bears_on_listing
 from xrefd.workspace.reading import stamp_of
@@ -34,7 +33,6 @@ class Watcher:
     ) -> None:
         self.has_editor_events = False  # they are enough where the system offers us none
         self._workspace, self._warn = workspace, warn
-        self._settings = configuration_files(workspace.root)
         self._listing: Listing | None = None
         self._unwatched: set[str] = set()  # listed folders
         self._stamps: dict[str, object] = {}
@@ -91,15 +89,18 @@ class Watcher:
         self._workspace.refresh(paths)
 
     def _matters(self, path: str) -> bool:
-        return bears_on_listing(path) or path in self._settings or os.path.islink(path)
+        return (
+            bears_on_listing(path) or path in self._workspace.settings_files or os.path.islink(path)
+        )
 
     def _changed_elsewhere(self) -> set[str]:
         workspace, before = self._workspace, self._stamps
-        paths = {*self._settings, *workspace.unlisted_paths()}
+        paths = {*workspace.settings_files, *workspace.unlisted_paths()}
         if listing := workspace.listing:
             paths.update(listing.rule_files(), listing.links)
-        self._stamps = {path: _stamp(path) for path in (workspace.root, *paths)}
-        before.setdefault(workspace.root, self._stamps[workspace.root])
+        self._stamps = {path: _stamp(path) for path in (*workspace.selection.roots, *paths)}
+        for root in workspace.selection.roots:
+            before.setdefault(root, self._stamps[root])
         return {path for path, stamp in self._stamps.items() if before.get(path) != stamp}
 
     def _compare(self, failure: OSError) -> None:

@@ -12,7 +12,7 @@ from xrefd.store.database import Missing, Store
 from xrefd.store.keys import derived_key, tree_key
 from xrefd.store.location import cache_folder
 from xrefd.syntax.cpp.includes import scan_includes
-from xrefd.workspace.configuration import Configuration, Selection, configuration_files
+from xrefd.workspace.configuration import Configuration, Selection
 from xrefd.workspace.facts_cache import FactsCache
 from xrefd.workspace.files import Files, content_id
 from xrefd.workspace.machine import lower_priority
@@ -46,9 +46,12 @@ class Workspace:
     A shallow workspace holds only the files directly in its root.
     """
 
-    def __init__(self, root: str, *, shallow: bool = False) -> None:
+    def __init__(
+        self, root: str, *, shallow: bool = False, joined: tuple[Selection, ...] = ()
+    ) -> None:
         self.root = os.path.abspath(root)
         self.shallow = shallow or is_too_wide(self.root)
+        self._joined = joined
         self.store = Store(cache_folder())
         self.is_cancelled: Callable[[], bool] = bool
         self.on_stale: Callable[[int], object] = bool  # told how many files the index has missed
@@ -97,6 +100,12 @@ class Workspace:
             self._refresh(named)
         finally:
             self.is_cancelled = is_cancelled
+
+    def join(self, trees: tuple[Selection, ...]) -> None:
+        """Search these trees too, and no other further ones."""
+        if trees != self._joined:
+            self._joined = trees
+            self._start_afresh()
 
     def offer(self, offer: Offer) -> None:
         """The workspace takes it up when it is next used."""
@@ -153,9 +162,10 @@ class Workspace:
 
     def canonical(self, path: str) -> str:
         """The tree's own spelling of a path that may go through symbolic links."""
-        real, real_root = os.path.realpath(path), os.path.join(os.path.realpath(self.root), "")
-        if real.startswith(real_root):
-            return os.path.join(self.root, real.removeprefix(real_root))
+        real = os.path.realpath(path)
+        for root in self.selection.roots:
+            if real.startswith(real_root := os.path.join(os.path.realpath(root), "")):
+                return os.path.join(root, real.removeprefix(real_root))
         return os.path.abspath(path)
 
     # Sources
@@ -347,25 +357,31 @@ class Workspace:
     # Changes
 
     def _configure(self) -> None:
-        self._configuration = Configuration(self.root)
+        self._configuration = Configuration(self.root, [tree.root for tree in self._joined])
+        self.settings_files = self._configuration.files
         self.settings, self.profile = self._configuration.settings, self._configuration.profile
         globs = self.settings.include, self.settings.exclude
-        self.selection = Selection(self.root, self.shallow, *globs, self.settings.encoding)
+        self.selection = Selection(
+            self.root, self.shallow, *globs, self.settings.encoding, self._joined
+        )
         self._files.codec = self.settings.encoding
         self._facts = FactsCache(self.store, self.profile.macros)
+
+    def _start_afresh(self) -> None:
+        self._refreshed_at[""] = time.monotonic()
+        self._configure()
+        self._view = None
+        self._forget_all()
+        self.on_stale(EVERYTHING)
 
     def _refresh(self, named: set[str] | None) -> None:
         self._take_offer()
         self._refreshed_at.update(dict.fromkeys([""] if named is None else named, time.monotonic()))
         if len(self._refreshed_at) > _MOST_PATHS_TO_RECHECK:
             self._refreshed_at = {"": time.monotonic()}
-        touches_settings = named is None or not named.isdisjoint(configuration_files(self.root))
+        touches_settings = named is None or not named.isdisjoint(self.settings_files)
         if touches_settings and self._configuration.is_outdated():
-            self._refreshed_at[""] = time.monotonic()
-            self._configure()
-            self._view = None
-            self._forget_all()
-            self.on_stale(EVERYTHING)
+            self._start_afresh()
             return
         for path in named or ():
             self._assume_shown(path)
