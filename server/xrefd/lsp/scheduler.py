@@ -71,7 +71,8 @@ class Scheduler:
 
     def cancel_bar(self, token: Token) -> None:
         for query in list(self._running):
-            if query.bar and query.bar.token == token:
+            # The client may see a bar begin before the query holds it.
+            if token == (query.bar.token if query.bar else query.request.work_done_token):
                 query.is_cancelled = True
 
     def cancel_all(self) -> None:
