@@ -1,6 +1,8 @@
 """What is told from a file's text alone, held against what the parser finds."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from xrefd.binding.glance import may_export, word_of_key
 from xrefd.config.profile import Macros
@@ -45,3 +47,43 @@ def test_it_never_denies_what_the_parser_finds():
 )
 def test_it_denies_what_only_mentions_the_name(text):
     assert not may_export(text.encode(), "name")
+
+
+TRIVIA = [
+    " ",
+    " ",
+    "\n",
+    " /* ; { // */ ",
+    ' // "x" /*\n',
+    " \\\n",
+    "\n#if A < 2\n#endif\n",
+    "/*" + "x" * 900 + "*/",
+]
+NEIGHBOURS = [
+    "",
+    'const char *u = "http://x";',
+    'auto r = R"(\n/* \n// )";',
+    "/* a\n // b */",
+    "char c = '\"';",
+]
+WORDS = [
+    "extern int name ;",
+    "void _Noreturn name ( void ) ;",
+    "API void ( name ) ( int ) ;",
+    "int name attribute_unused ;",
+    "using other :: name ;",
+    "namespace name :: inner { }",
+    "template < > struct name < int > { } ;",
+    "typedef void call ( int ) , name ;",
+    "enum { first , name } ;",
+    "using namespace name ;",
+]
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=300)
+@given(st.sampled_from(NEIGHBOURS), st.sampled_from(WORDS), st.data())
+def test_comments_strings_and_line_breaks_hide_nothing(neighbour, words, data):
+    spaced = "".join(word + data.draw(st.sampled_from(TRIVIA)) for word in words.split())
+    text = f"{neighbour} {spaced}".encode()
+    keys = read_facts(text, Macros(), False).exports
+    assert [key for key in keys if not may_export(text, key)] == []

@@ -26,6 +26,29 @@ def test_callers_stop_at_the_depth_and_at_recursion(xrefd):
     assert xrefd("callers", "run")[:2] == (1, "function run()  no callers\n")
 
 
+def test_a_function_that_a_macro_makes_is_not_taken_for_the_macro(xrefd):
+    xrefd.write("""
+        #define TEST(suite, name) void suite##name()
+        void leaf();
+        TEST(Suite, Calls) { leaf(); }
+        TEST(Suite, Other) {}
+    """)
+    assert xrefd("callers", "leaf", "-d", 2).out.splitlines()[1:] == [
+        "└─ TEST(Suite, Calls)  main.cpp:3:22  (not followed: a macro makes this function)"
+    ]
+    [caller] = xrefd("callers", "leaf", "-d", 2, "-f", "json").json["results"][0]["callers"]
+    assert (caller["callers"], caller["stop"]) == (
+        None,
+        "not followed: a macro makes this function",
+    )
+
+
+def test_only_names_that_exist_are_suggested(xrefd):
+    xrefd.write('int adjust_jumps; // adjust_jump1\nauto flag = "arm-adjust-jump-tables";')
+    assert xrefd("refs", "adjust_jump").err.endswith("did you mean adjust_jumps?\n")
+    assert "did you mean" not in xrefd("refs", "arm-adjust-jum").err
+
+
 def test_callers_as_json(xrefd):
     xrefd.write(CALLS)
     [result] = xrefd("callers", "top", "-d", 1, "-f", "json").json["results"]

@@ -428,3 +428,27 @@ def test_a_use_is_found_at_any_depth(tmp_path):
         (define_predicate "deep" {deep})
         """,
     )
+
+
+def test_a_class_that_each_target_defines_is_that_of_the_askers_target(tmp_path):
+    fixture = """
+--- gcc/tree.def
+--- gcc/rtl.def
+--- gcc/function.h
+struct function { struct machine_function *machine; };
+extern struct function *cfun;
+--- gcc/function.cc
+#include "tm.h"
+#include "function.h"
+"""
+    for target in ("one", "two"):
+        fixture += f"""
+--- gcc/config/{target}/{target}.h
+struct {target}_frame {{ int «{target}:size»; }};
+struct machine_function {{ struct {target}_frame frame; }};
+--- gcc/config/{target}/{target}.cc
+#include "tm.h"
+#include "function.h"
+int {target}() {{ return cfun->machine->frame.«{target}:size»; }}
+"""
+    check(tmp_path, fixture)

@@ -80,3 +80,18 @@ def test_indexing_reports_progress_once_the_token_is_accepted(editor, member):
     assert begin["title"] == "Indexing"
     percentages = [report["percentage"] for report in reports]
     assert percentages == sorted(percentages)
+
+
+def test_a_half_typed_table_does_not_hold_up_other_files(start_editor, tmp_path):
+    rows = "".join(f'  {{ K, "row", {number} }},\n' for number in range(30_000))
+    (tmp_path / "small.c").write_text("int one;")
+    editor = start_editor().initialize(tmp_path)
+    editor.open(tmp_path / "table.c", f"enum {{ K }};\nstruct E table[] = {{ {{ K, f(\n{rows}")
+
+    def highlights(name, column):
+        params = document(tmp_path / name) | {"position": position(0, column)}
+        return editor.ask("textDocument/documentHighlight", params)
+
+    slow, quick = highlights("table.c", 7), highlights("small.c", 4)
+    assert (len(editor.result(slow)), len(editor.result(quick))) == (30_002, 1)
+    assert [reply["id"] for reply in editor.received if "result" in reply][-2:] == [quick, slow]

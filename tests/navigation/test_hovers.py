@@ -76,3 +76,32 @@ def test_a_long_declaration_is_cut_visibly(tmp_path):
     project, marks = open_tree(tmp_path, "int «t:table»[] = {\n" + "1,\n" * 5000 + "};\n")
     lines = describe(project, *marks["t"][0][:2]).declaration.split("\n")
     assert (len(lines), lines[-1]) == (31, "…")
+
+
+def test_a_comment_is_found_above_a_definition_in_another_file(tmp_path):
+    project, marks = open_tree(
+        tmp_path,
+        """
+        --- include/pass.h
+        namespace ir {
+        template <class T> struct Pass { «Makes:Pass»(); void «Runs:run»(int), «none:run»(); };
+        struct Plain { static int «Counts:count»; virtual void «none:pure»() = 0; };
+        void «Dumps:dump»();
+        }
+        --- lib/impl.cpp
+        #include "pass.h"
+        using namespace ir;
+        /// Makes
+        template <class T> Pass<T>::Pass() {}
+        template <class T> void Pass<T>::run() {}
+        /// Runs
+        template <class T>
+        void Pass<T>::run(int) {}
+        int Plain::count = 0; // Counts
+        /// Dumps
+        void ir::dump() {}
+        """,
+    )
+    for label, places in marks.items():
+        for place in places:
+            assert (describe(project, place.path, place.offset).comment or "none") == label

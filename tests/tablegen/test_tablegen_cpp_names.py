@@ -252,3 +252,23 @@ def Other : Target;
 def JMP : Instruction { let Namespace = "Other"; }
 """,
     )
+
+
+def test_a_header_may_open_a_targets_namespace_to_other_files(tmp_path):
+    check(
+        tmp_path,
+        TARGET_TD
+        + """
+--- lib/Target/Toy/Toy.td
+include "llvm/Target/Target.td"
+def Toy : Target;
+def «j:JMP» : Instruction { let Namespace = "Toy"; }
+--- lib/Target/Toy/open.h
+#include "ToyGenInstrInfo.inc"
+using namespace llvm::Toy;
+int first = llvm::Toy::«j:JMP»;
+--- tools/main.cpp
+#include "open.h"
+int jump = «j:JMP»;
+""",
+    )

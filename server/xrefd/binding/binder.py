@@ -101,13 +101,19 @@ class Binder:
     @cached_property
     def library(self) -> File:
         """The model of the standard library, which every file sees."""
-        file = File(data_path("library", "std.h"), _library_facts())
+        file = File(data_path("library", "std.h"), *_library())
         file.is_library = True
         file.view = file.wide_view = View(0, frozenset())
         return file
 
     def read(self, text: bytes) -> FileFacts:
-        return _read(text, self.profile.macros)
+        from xrefd.syntax.cpp.grammars import TooSlow
+
+        try:
+            return _read(text, self.profile.macros)
+        except TooSlow:
+            self.expansions.cuts.add("its text stalled the parser")
+            return _read(b"", self.profile.macros)
 
     def file(self, path: str) -> File:
         file = self.files.get(path)
@@ -160,22 +166,27 @@ class Binder:
     def container(self, file: File, index: int) -> Container | None:
         """What a use in the scope is grouped under. It is named as written, with no lookup."""
         if index not in file.containers:
-            file.containers[index] = self._container(file, index)
+            scope = file.scopes[index]
+            is_open = scope.kind is Kind.NAMESPACE
+            file.containers[index] = None if is_open else self._container(file, scope.owner)
         return file.containers[index]
 
-    def _container(self, file: File, index: int) -> Container | None:
-        scope = file.scopes[index]
-        if scope.kind is Kind.NAMESPACE:
-            return None
-        decl = file.decls[scope.owner]
-        outer = None if decl.kind is Kind.MACRO else self.container(file, scope.parent)
+    def container_of(self, file: File, use: Use) -> Container | None:
+        if use.heads == NONE:
+            return self.container(file, use.scope)
+        return self._container(file, use.heads)
+
+    def _container(self, file: File, owner: int) -> Container | None:
+        decl = file.decls[owner]
+        outer = None if decl.kind is Kind.MACRO else self.container(file, decl.scope)
         if not decl.name or (decl.kind is Kind.ENUM and outer and outer.kind in FUNCTION_KINDS):
             return outer
-        prefix = outer.qualified_name + "::" if outer else scope.namespace
+        namespace = file.scopes[decl.scope].namespace
+        prefix = outer.qualified_name + "::" if outer else namespace
         prefix = "" if decl.kind is Kind.MACRO else prefix
         qualifier = spelled(file, decl.qualifier)
         if qualifier:
-            prefix += (qualifier + "::").removeprefix(scope.namespace)
+            prefix += (qualifier + "::").removeprefix(namespace)
         return Container(decl.name, prefix + decl.name, decl.kind, decl.offset)
 
     def bind(self, file: File, index: int, given: Substitution = GENERIC) -> Binding:
@@ -223,7 +234,7 @@ class Binder:
         entities = binding.entities
         if len(entities) == 1 and entities[0].kind in _SETTLED_KINDS:
             return binding
-        if any(entity.kind is Kind.USING for entity in entities):
+        if type(entities) is list and any(entity.kind is Kind.USING for entity in entities):
             entities, binding.owner = self.through_using(entities, binding.owner)
             binding.entities = entities
             if not entities:
@@ -279,6 +290,7 @@ class Binder:
         if receiver is not None and receiver.shape in (CLASS, ENUM):
             is_guessed = self.types.guesses != guesses
             binding = self.lookup.member(file, use, receiver)
+            binding.is_broken &= not is_guessed
             if is_guessed and binding.certainty is Certainty.BOUND:
                 binding.certainty = Certainty.LIKELY
                 binding.how = "a member of the class that the receiver is likely to be"
@@ -345,6 +357,7 @@ def _then(first: str, rest: Callable[[], Sequence[str]]) -> Iterator[str]:
 
 
 @cache
-def _library_facts() -> FileFacts:
+def _library() -> tuple[FileFacts, bytes]:
     with open(data_path("library", "std.h"), "rb") as file:
-        return _read(file.read(), Macros())
+        text = file.read()
+    return _read(text, Macros()), text

@@ -1,9 +1,12 @@
 """Classes: find the definition, substitute template arguments, and look up members."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
+from msgspec.structs import replace
+
+from xrefd.binding.ancestry import Instance, Walk, is_worth_keeping
 from xrefd.binding.entities import (
     CLASS,
     ENUM,
@@ -15,6 +18,8 @@ from xrefd.binding.entities import (
     Substitution,
     Type,
 )
+from xrefd.binding.includes import shared_depth
+from xrefd.binding.overload_sets import as_set_if_many
 from xrefd.binding.templates import Match, unify
 from xrefd.model.facts import Flag, Key, Term
 from xrefd.model.symbols import RECORD_KINDS, TAG_KINDS, TYPE_KINDS, Kind
@@ -22,25 +27,13 @@ from xrefd.model.symbols import RECORD_KINDS, TAG_KINDS, TYPE_KINDS, Kind
 if TYPE_CHECKING:
     from xrefd.binding.binder import Binder
 
-_MOST_ANCESTORS = 200  # ends a class that derives from ever new instances of itself
+_Found = TypeVar("_Found")
 _SCOPE_KINDS = TYPE_KINDS | {Kind.USING}
 
 
 class Members(NamedTuple):
     entities: list[Entity]
     owner: Type  # the class that declares them, as instantiated
-
-
-class Instance:
-    """A class with its template arguments in place."""
-
-    __slots__ = ("ancestors", "bases", "definition", "members", "substitution", "type")
-
-    def __init__(self, type_: Type, definition: Entity, substitution: Substitution) -> None:
-        self.type, self.definition, self.substitution = type_, definition, substitution
-        self.bases: list[Type | None] | None = None
-        self.ancestors: list[Instance] | None = None
-        self.members: dict[tuple[str, bool], Members | None] = {}
 
 
 class Classes:
@@ -51,7 +44,7 @@ class Classes:
 
     def forget(self) -> None:
         for instance in filter(None, self._instances.values()):
-            instance.ancestors = None
+            instance.ancestors = instance.parents = None
 
     def qualified_name(self, entity: Entity) -> str:
         if entity.qualified_name is None:
@@ -239,20 +232,50 @@ class Classes:
         return instance.ancestors or self._climb(instance)
 
     def _climb(self, instance: Instance) -> Iterator[Instance]:
-        pending, seen, climbed = [instance], {instance}, []
-        while pending and len(seen) < _MOST_ANCESTORS:
-            current = pending.pop()
-            climbed.append(current)
-            yield current
-            for base in reversed(self.bases(current)):
-                above = (
-                    base and base.shape is CLASS and self.instance(base, current.definition.file)
-                )
-                if above and above not in seen:
-                    seen.add(above)
-                    pending.append(above)
-        if not self._unsettled:
+        climbed = []
+        for above in Walk(instance, self._parents):
+            climbed.append(above)
+            yield above
+        if not self._unsettled and is_worth_keeping(climbed):
             instance.ancestors = climbed
+
+    def _parents(self, instance: Instance) -> list[Instance]:
+        if instance.parents is not None:
+            return instance.parents
+        self._binder.sources.check_cancelled()
+        file, bases = instance.definition.file, self.bases(instance)
+        classes = [self.instance(base, file) for base in bases if base and base.shape is CLASS]
+        parents = list(filter(None, classes))
+        if not self._unsettled:
+            instance.parents = parents
+        return parents
+
+    def first_above(
+        self,
+        instance: Instance,
+        key: Hashable,
+        probe: Callable[[Instance], _Found | None],
+        if_endless: _Found | None = None,
+    ) -> _Found | None:
+        """What the probe first finds in the class's ancestry. The key names the probe."""
+        if key in instance.found:
+            known: _Found | None = instance.found[key]
+            return known
+        is_settled = True
+
+        def parents(above: Instance) -> list[Instance]:
+            nonlocal is_settled
+            found = self._parents(above)
+            is_settled = is_settled and not (above.bases == [] and above.definition.inner.bases)
+            return found
+
+        walk = Walk(instance, parents)
+        found, holders = walk.first(key, probe)
+        if found is None and walk.is_cut:
+            found, holders = if_endless, [instance]
+        for holder in holders if is_settled else ():  # not asked while bases were worked out
+            holder.found[key] = found
+        return found
 
     def as_base(self, type_: Type, name: str, asker: File) -> tuple[int, Type] | None:
         """The class of this name that the type is or derives from, and how far up that is."""
@@ -267,11 +290,40 @@ class Classes:
     def is_closed(self, type_: Type, asker: File) -> bool:
         """Are all its bases known?"""
         instance = self.instance(type_, asker)
-        return instance is not None and all(
-            base is not None and base.shape is CLASS and self.instance(base, above.definition.file)
-            for above in self.ancestry(instance)
-            for base in self.bases(above)
-        )
+        return instance is not None and not self.first_above(instance, "open", self._is_open, True)
+
+    def _is_open(self, instance: Instance) -> bool | None:
+        return len(self._parents(instance)) < len(self.bases(instance)) or None
+
+    def is_fully_known(self, type_: Type, asker: File) -> bool:
+        """Is every member in sight? A macro call, a list, a parse error or a specialisation that
+        was passed over may hide one, and a class that the asker does not include may be a
+        namesake."""
+        instance = self.instance(type_, asker) if type_.shape is CLASS else None
+        if instance is None or not self.is_closed(type_, asker):
+            return False
+        if not self._binder.graph.holds(self._binder.view(asker), instance.definition.file.path):
+            return False
+        return not self.first_above(instance, "hiding", _may_hide_members)
+
+    def for_target_of(self, type_: Type, asker: File) -> Type:
+        """Each of GCC's targets has a `machine_function`. Its own files mean that one."""
+        graph, entity = self._binder.graph, type_.entity
+        if not (
+            entity and entity.is_definition and graph.holds(graph.per_target(), entity.file.path)
+        ):
+            return type_
+        if entity not in asker.definitions:
+            depth = shared_depth(asker.path, entity.file.path)
+            nearer = (
+                found
+                for found in self._binder.exports.visible(
+                    type_.name, self._binder.view(asker, wide=True)
+                )
+                if found.kind in TAG_KINDS and shared_depth(asker.path, found.file.path) > depth
+            )
+            asker.definitions[entity] = next(nearer, entity)
+        return replace(type_, entity=asker.definitions[entity] or entity)
 
     def member(
         self, type_: Type, name: str, asker: File, types_only: bool = False
@@ -280,20 +332,17 @@ class Classes:
         if instance is None:
             return None
         key = name, types_only
-        if key in instance.members:
-            return instance.members[key]
-        found, is_settled = None, True
-        for above in self.ancestry(instance):
+        if key in instance.found:
+            known: Members | None = instance.found[key]
+            return known
+
+        def declared(above: Instance) -> Members | None:
             entities = self.own_members(above.definition, name)
             if types_only:
                 entities = [entity for entity in entities if entity.kind in _SCOPE_KINDS]
-            if entities:
-                found = Members(entities, above.type)
-                break
-            is_settled = is_settled and not (above.bases == [] and above.definition.inner.bases)
-        if is_settled:  # not asked while the bases were being worked out
-            instance.members[key] = found
-        return found
+            return Members(as_set_if_many(entities), above.type) if entities else None
+
+        return self.first_above(instance, key, declared)
 
     def own_members(self, definition: Entity, name: str) -> list[Entity]:
         if name == definition.decl.name and definition.kind is not Kind.ENUM:
@@ -304,7 +353,7 @@ class Classes:
             return []
         scope = definition.inner
         found = [definition.file.entity(index) for index in scope.names.get(name, ())]
-        if scope.sites or scope.open_enums:
+        if scope.sites or scope.open_scopes:
             found += self._binder.generated.in_class(definition, name, only_if_new=bool(found))
         return found
 
@@ -313,5 +362,18 @@ class Classes:
         if instance is None or instance.definition.generated:
             return []
         entity = instance.definition
-        named = map(entity.file.entity, entity.inner.names.get(entity.decl.name, ()))
-        return [found for found in named if found.kind is Kind.CONSTRUCTOR]
+        if "constructors" not in instance.found:
+            named = map(entity.file.entity, entity.inner.names.get(entity.decl.name, ()))
+            own = [found for found in named if found.kind is Kind.CONSTRUCTOR]
+            instance.found["constructors"] = as_set_if_many(own)
+        constructors: list[Entity] = instance.found["constructors"]
+        return constructors
+
+
+def _may_hide_members(instance: Instance) -> bool | None:
+    definition = instance.definition
+    decl, file = definition.decl, definition.file
+    if definition.generated or file.origins or file.is_library or decl.template:
+        return True
+    has_error = any(decl.start <= offset <= decl.end for offset in file.facts.errors)
+    return bool(has_error or definition.inner.sites or definition.inner.open_scopes) or None

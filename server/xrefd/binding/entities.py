@@ -26,9 +26,10 @@ class Host(NamedTuple):
 class File:
     """A file's facts, with what has been worked out about them."""
 
-    def __init__(self, path: str, facts: FileFacts) -> None:
+    def __init__(self, path: str, facts: FileFacts, text: bytes | None = None) -> None:
         self.path = path  # for derived text, that of the file that it sees through
         self.facts = facts
+        self.text = text  # if it is not that of the path
         self.uses, self.decls, self.scopes = facts.uses, facts.decls, facts.scopes
         self.host: Host | None = None
         self.top = 0  # the scope that stands for the host's
@@ -42,6 +43,9 @@ class File:
         self.qualified: dict[tuple[str, int], Surroundings] = {}  # of `A::f`, by `A` and its scope
         self.containers: dict[int, Container | None] = {}
         self.found: dict[tuple[object, ...], list[Entity]] = {}
+        self.homes: dict[tuple[Kind, bool, str], str] = {}  # of its functions and variables
+        self.tied: dict[int, tuple[list[Entity], tuple[Symbol, ...]]] = {}  # by the list's id
+        self.twins: dict[tuple[object, ...], dict[tuple[str, ...], list[Entity]]] = {}
         self.nominated: dict[str, list[str]] = {}
         self.levels: dict[tuple[str, tuple[str, ...], bool], list[list[str]]] = {}
         self.definitions: dict[Entity, Entity | None] = {}  # of the classes only declared here
@@ -194,7 +198,16 @@ GENERIC: Final[Substitution] = MappingProxyType({})
 class Binding:
     """What a use refers to. With no entities, `how` says where inference stopped."""
 
-    __slots__ = ("certainty", "entities", "guessed", "how", "is_typed", "owner", "type")
+    __slots__ = (
+        "certainty",
+        "entities",
+        "guessed",
+        "how",
+        "is_broken",
+        "is_typed",
+        "owner",
+        "type",
+    )
 
     def __init__(
         self,
@@ -208,6 +221,7 @@ class Binding:
         self.certainty = certainty
         self.owner = owner  # the class or namespace that the name was looked up in
         self.type: Type | None = None
+        self.is_broken = False  # the owner is fully known, and has no such member
         self.is_typed = False
         self.guessed = False  # the type rests on a guess
 

@@ -23,7 +23,7 @@ class _Holders:
         self.indexed = False
         self.headers = 0
         self.sources: frozenset[str] = frozenset()
-        self.checked = 0  # with no index, the headers whose text has been looked at
+        self.checked = 0  # the headers whose text has been looked at, for want of an index
         self.namespace = 0  # headers in which the key is known to be a namespace
 
 
@@ -34,7 +34,8 @@ class Exports:
         self._in_headers: dict[tuple[str, int], list[Entity]] = {}
         self._mentions: dict[tuple[str, bool, str | None], list[str]] = {}
         self._with_word: dict[str, tuple[int, int]] = {}
-        self._programs: dict[frozenset[str], frozenset[str]] = {}
+        self._unindexed: dict[frozenset[str], frozenset[str]] = {}
+        self._placed = self._foreign = 0
 
     def _holders_of(self, key: str) -> _Holders:
         holders = self._holders.get(key)
@@ -51,7 +52,8 @@ class Exports:
         return holders
 
     def _headers_in(self, key: str, holders: _Holders, view: View) -> int:
-        unchecked = 0 if holders.indexed else view.headers & ~holders.checked
+        unindexed = self._foreign_in(view) if holders.indexed else view.headers
+        unchecked = unindexed & ~holders.checked
         if unchecked:
             word = word_of_key(key)
             for path in self._graph.headers_in(self._mentioning(word, unchecked, key)):
@@ -59,6 +61,15 @@ class Exports:
                     holders.headers |= self._graph.bit(path)
             holders.checked |= unchecked
         return holders.headers & view.headers
+
+    def _foreign_in(self, view: View) -> int:
+        """Its headers that are not the tree's."""
+        if unplaced := view.headers & ~self._placed:
+            self._placed |= unplaced
+            for path in self._graph.headers_in(unplaced):
+                if not self._sources.holds(path):
+                    self._foreign |= self._graph.bit(path)
+        return self._foreign and view.headers & self._foreign
 
     def _mentioning(self, word: str, headers: int, key: str) -> int:
         """One name is looked up under many keys, and the text is searched only for the first."""
@@ -75,14 +86,17 @@ class Exports:
     def _sources_in(self, holders: _Holders, view: View) -> list[str]:
         if not holders.indexed:
             return sorted(view.sources)
-        programs = self._programs.get(view.sources)
-        if programs is None:
-            root = self._sources.root
-            programs = frozenset(path for path in view.sources if is_test_program(path, root))
-            self._programs[view.sources] = programs
-        if not programs and view.sources.isdisjoint(holders.sources):
+        unindexed = self._unindexed.get(view.sources)
+        if unindexed is None:
+            sources = self._sources
+            unindexed = self._unindexed[view.sources] = frozenset(
+                path
+                for path in view.sources
+                if is_test_program(path, sources.root) or not sources.holds(path)
+            )
+        if not unindexed and view.sources.isdisjoint(holders.sources):
             return []
-        return sorted(view.sources & holders.sources | programs)
+        return sorted(view.sources & holders.sources | unindexed)
 
     def paths(self, key: str, view: View) -> list[str]:
         """The files of the view that may export the key."""

@@ -52,7 +52,7 @@ class GeneratedNames:
     def parsed(self, text: bytes, asker: File) -> File:
         """Text that is bound as if it stood at the top level of the asker."""
         if text not in asker.parsed:
-            file = asker.parsed[text] = File(asker.path, self._binder.read(text))
+            file = asker.parsed[text] = File(asker.path, self._binder.read(text), text)
             file.host, file.origins = Host(asker, 0), lambda offset: ()
         return asker.parsed[text]
 
@@ -72,7 +72,7 @@ class GeneratedNames:
         known = binder.expansions.at(binder, host, site)
         if known.facts is None:
             return None
-        file = File(host.file.path, known.facts)
+        file = File(host.file.path, known.facts, known.stored.text)
         file.top = scope.namespace.count("::") + (scope.kind is not Kind.NAMESPACE)
         if file.top >= len(file.scopes):
             return None
@@ -107,7 +107,7 @@ class GeneratedNames:
         file = definition.file
         return [
             entity
-            for index in (definition.decl.inner, *definition.inner.open_enums)
+            for index in (definition.decl.inner, *definition.inner.open_scopes)
             for site in file.scopes[index].sites
             if not (only_if_new and site.is_include)
             for entity in self._declared(Host(file, index), site, name)

@@ -1,17 +1,31 @@
 """Whether a file can declare a name, told from its text. With no index, that spares most parses."""
 
 import re
+from functools import lru_cache
 
 from xrefd.binding.entities import word_of
 from xrefd.model.facts import Key
+from xrefd.syntax.cpp.lexer import code_of
 from xrefd.text import word_offsets
 
 _PREFIXES = Key.MACRO + Key.FORWARD + Key.QUALIFIED + Key.MEMBER + Key.DERIVES
-_ONLY_USES = (b".", b"->", b"<", b"!", b"=", b"return", b"?", b"|", b"+")
+_BEFORE_A_USE = re.compile(rb"(?:[.<!=?|+]|->|\breturn)\Z")
 _CLASS_KEYS = (b"class", b"struct", b"union", b"enum")
 _AFTER_DECLARED = re.compile(
-    rb"\s*+([(;=,\[{})</#]|:(?!:)|final\b|asm\b|_*+[A-Z][A-Z0-9_]++\b|__|\Z)"
+    rb"\s*+([(;=,\[{})</#\\]|:(?!:)|final\b|asm\b|_*+[A-Z][A-Z0-9_]++\b|__|\Z)"
 )
+# In `int count unused;` a macro follows the name. In `const tree count;` none does.
+_ENDS_IN_TYPE = re.compile(
+    rb"(?:\b(?!(?:const|static|extern|inline|struct|class|enum|union|typedef|virtual|new)\Z)\w++|\*)\Z"
+)
+_MACRO_FOLLOWS = re.compile(rb"\s++\w++\s*+[;=,(\[/\\#]")
+_DIRECTIVE_WORDS = re.compile(rb"using(?:\s++(?:namespace|enum)\b|\s*+[/\\#])")
+_OPENS_NAMESPACE = re.compile(rb"\bnamespace\s[\w\s:]*+\Z")
+_DIRECTIVE = re.compile(rb"#[^\n]*+\n")
+_BLANKS = re.compile(rb"   ++")
+_SHORT_HEAD = 40
+_LONGEST_WITH_COMMENTS = 8000
+_AFTER_WRAPPED = re.compile(rb"\s*+\)\s*+[(\[]")  # `API void (name) (int);`
 _AFTER_FORWARD = re.compile(rb"\s*+;")
 _LONGEST_HEAD = 600  # of a declaration, before the name
 # `tree f (int, ` has a type and a name, and so is not `tree (x)` or a macro's call.
@@ -32,39 +46,68 @@ def may_export(text: bytes, key: str) -> bool:
     """It may say yes wrongly, but not no."""
     prefix = key[:1] if key[:1] in _PREFIXES else ""
     if key.startswith(Key.DIRECTIVES):
-        return b"using namespace" in text or b"using enum" in text
+        return _DIRECTIVE_WORDS.search(text) is not None
     if key.startswith(Key.SITES):
         return True
     word = word_of_key(key).encode()
-    for at in word_offsets(text, word):
-        before = text[text.rfind(b"\n", 0, at) + 1 : at].strip()
-        if prefix == Key.MACRO:
-            if before.endswith(b"define"):
-                return True
-        elif prefix == Key.DERIVES or word == b"operator" or b"namespace" in before:
-            return True
-        elif not (b"//" in before or before.endswith(_ONLY_USES)):
-            after = at + len(word)
-            if before.endswith(b"::") and b"using" not in before and prefix != Key.QUALIFIED:
-                continue
-            is_forward = before.endswith(_CLASS_KEYS) and _AFTER_FORWARD.match(text, after)
-            if is_forward and prefix in ("", Key.QUALIFIED):
-                continue
-            follower = _AFTER_DECLARED.match(text, after)
-            if follower and not _is_only_mentioned(text, at, follower[1]):
-                return True
-    return False
+    offsets = word_offsets(text, word)
+    if prefix == Key.DERIVES or word == b"operator":
+        return any(True for _ in offsets)
+    suspects = [at for at in offsets if not _is_plainly_a_use(text, at, len(word), prefix)]
+    code = _code_of(text) if suspects else b""
+    return any(
+        code.startswith(word, at) and _may_declare(code, at, len(word), prefix) for at in suspects
+    )
 
 
-def _is_only_mentioned(text: bytes, at: int, follower: bytes) -> bool:
-    head = text[max(0, at - _LONGEST_HEAD) : at]
-    head = head[max(head.rfind(b";"), head.rfind(b"{")) + 1 :]
-    if follower == b"<" and len(head) < _LONGEST_HEAD and b"template" not in head:
-        return True  # only a specialisation is declared with arguments
-    if follower in (b",", b")") and b"typedef" not in head and _IN_PARAMETERS.search(head):
+_code_of = lru_cache(maxsize=16)(code_of)  # one name is looked up under several keys
+
+
+def _is_plainly_a_use(text: bytes, at: int, size: int, prefix: str) -> bool:
+    """Most files are turned down here, without their comments and strings being found."""
+    start = max(at - _LONGEST_HEAD, 0)
+    before = text[max(text.rfind(b"\n", start, at) + 1, start) : at].strip()
+    if before.startswith(b"//") and b"*/" not in before and b'"' not in before:
         return True
-    opener = text.rfind(b"/*", 0, at)
-    if opener < 0 or text.find(b"*/", opener + 1, at) >= 0:
+    if not before or b"/" in before:
         return False
-    lead = text[text.rfind(b"\n", 0, opener) + 1 : opener + 1]
-    return b'"' not in lead and b"//" not in lead and b"#" not in lead  # else it opens no comment
+    if prefix == Key.MACRO:
+        return not before.endswith(b"define")
+    if _BEFORE_A_USE.search(before[-_SHORT_HEAD:]):
+        return True
+    return b"namespace" not in before and not _follower(text, before, at + size)
+
+
+def _follower(text: bytes, before: bytes, end: int) -> bytes | None:
+    """What comes after a word, if it is what may follow a declared name."""
+    if found := _AFTER_DECLARED.match(text, end):
+        return found[1] or b";"
+    is_marked = _MACRO_FOLLOWS.match(text, end) and _ENDS_IN_TYPE.search(before[-_SHORT_HEAD:])
+    return b";" if is_marked else None
+
+
+def _may_declare(code: bytes, at: int, size: int, prefix: str) -> bool:
+    earliest = max(at - _LONGEST_WITH_COMMENTS, 0)
+    if prefix == Key.MACRO:
+        return code[earliest:at].rstrip().endswith(b"define")
+    start = max(code.rfind(b";", earliest, at), code.rfind(b"{", earliest, at)) + 1
+    head = _BLANKS.sub(b" ", code[max(start, earliest) : at])
+    is_whole = len(head) < _LONGEST_HEAD and (start or not earliest)
+    head = _DIRECTIVE.sub(b"\n", head[-_LONGEST_HEAD:])  # one may stand between any two words
+    before = head.rstrip()
+    if _OPENS_NAMESPACE.search(head):
+        return True
+    if _BEFORE_A_USE.search(before[-_SHORT_HEAD:]):
+        return False
+    if before.endswith(b"::") and b"using" not in head and prefix != Key.QUALIFIED:
+        return False
+    is_forward = before.endswith(_CLASS_KEYS) and _AFTER_FORWARD.match(code, at + size)
+    if is_forward and prefix in ("", Key.QUALIFIED):
+        return False
+    follower = _follower(code, before, at + size)
+    if follower == b"<":  # only a specialisation is declared with arguments
+        return b"template" in head or not is_whole
+    if follower in (b",", b")") and b"typedef" not in head:
+        is_wrapped = before.endswith(b"(") and _AFTER_WRAPPED.match(code, at + size)
+        return bool(is_wrapped) or not _IN_PARAMETERS.search(head)
+    return follower is not None

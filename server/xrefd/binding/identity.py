@@ -16,6 +16,8 @@ from xrefd.binding.entities import (
     Host,
     Type,
 )
+from xrefd.binding.overload_sets import MANY
+from xrefd.binding.signatures import written_signature
 from xrefd.model.facts import NONE, Flag, Key, Op
 from xrefd.model.sources import C_SUFFIXES, LIST_SUFFIXES, is_header, is_test, suffix_of
 from xrefd.model.symbols import FUNCTION_KINDS, RECORD_KINDS, TAG_KINDS, Kind, Symbol
@@ -63,10 +65,10 @@ class Identity:
             is_nested = owner is not None and owner.kind in RECORD_KINDS
             key = Key.QUALIFIED + entity.decl.name if is_nested else name
             for found in binder.exports.anywhere(key, entity.file.path, headers_only=False):
-                is_private = found.decl.flags & Flag.INTERNAL
+                is_internal = found.decl.flags & Flag.INTERNAL
                 if (
                     found.kind in TAG_KINDS
-                    and not is_private
+                    and not is_internal
                     and binder.classes.qualified_name(found) == name
                 ):
                     return found
@@ -104,13 +106,37 @@ class Identity:
             return entity
         if entity.kind is Kind.ALIAS and (tag := self._class_in_other_arm(entity, namespace)):
             return tag
+        if twins := self._among_many(entity, namespace):
+            return min(twins, key=_speaks_first)
         visible = binder.exports.visible(namespace + decl.name, binder.view(entity.file))
         twins = [
             other for other in visible if other.kind is entity.kind and not other.file.is_library
         ]
         if entity.kind is Kind.FUNCTION:
+            self._sort_if_many(entity, namespace, twins)
             twins = self._same_function(entity, twins)
         return min(twins, key=_speaks_first, default=entity)
+
+    def _sort_if_many(self, function: Entity, scope: object, namesakes: list[Entity]) -> None:
+        """So that a file which declares hundreds of overloads does not compare each with each."""
+        file, key = function.file, (scope, function.decl.name)
+        if (
+            len(namesakes) > MANY
+            and key not in file.twins
+            and suffix_of(file.path) not in C_SUFFIXES
+        ):
+            by_signature: dict[tuple[str, ...], list[Entity]] = {}
+            for other in namesakes:
+                by_signature.setdefault(self.signature(other), []).append(other)
+            is_exact = not any("?" in part for signature in by_signature for part in signature)
+            file.twins[key] = by_signature if is_exact else {}
+
+    def _among_many(self, function: Entity, scope: object) -> list[Entity] | None:
+        by_signature = function.file.twins.get((scope, function.decl.name))
+        is_special = function.decl.template == [] or function.decl.specialises
+        if not by_signature or is_special or function.kind not in FUNCTION_KINDS:
+            return None
+        return by_signature.get(self.signature(function))
 
     def _class_in_other_arm(self, alias: Entity, namespace: str) -> Entity | None:
         """One arm of an `#if` makes the name a class, and another a typedef of something else."""
@@ -150,6 +176,8 @@ class Identity:
         instance = classes.instance(owner, entity.file)
         if instance is None:
             return None
+        if twins := self._among_many(entity, instance):
+            return twins[0]
         if entity.kind is Kind.CONSTRUCTOR:
             members = classes.constructors(owner, entity.file)
         else:
@@ -158,6 +186,7 @@ class Identity:
             return next(iter(members), None)
         count = len(entity.decl.parameters or ())
         members = [member for member in members if member.kind in FUNCTION_KINDS]
+        self._sort_if_many(entity, instance, members)
         members = [m for m in members if len(m.decl.parameters or ()) == count] or members
         if len(members) < 2:
             return next(iter(members), None)
@@ -214,7 +243,7 @@ class Identity:
     def _linked_name(self, entity: Entity) -> str:
         """With C's linkage, a function or a variable is the same one in every namespace."""
         has_linkage = entity.kind in (Kind.FUNCTION, Kind.GLOBAL) and entity.decl.qualifier is None
-        if has_linkage and entity.decl.flags & Flag.C_LINKAGE and not _is_private(entity):
+        if has_linkage and entity.decl.flags & Flag.C_LINKAGE and not is_private(entity):
             return entity.decl.name
         return self._binder.classes.qualified_name(entity)
 
@@ -227,11 +256,17 @@ class Identity:
         name = self._binder.classes.qualified_name(entity)
         sort = "#" if kind is Kind.MACRO else "struct " if kind in TAG_KINDS else ""
         id_ = f"{sort}{self._linked_name(entity)}{signature}@{self.home(entity)}"
+        if signature:
+            file = entity.file
+            signature = written_signature(entity, file.text or self._binder.sources.text(file.path))
         return Symbol(id_, decl.name, name, kind, entity.places, signature)
 
     def _local_name(self, entity: Entity) -> str:
         container = self._binder.container(entity.file, entity.decl.scope)
-        return f"{container.qualified_name}::{entity.decl.name}" if container else entity.decl.name
+        outer = container.qualified_name if container else ""
+        if entity.kind is Kind.PARAMETER and (function := _prototype_of(entity)):
+            outer = self._binder.classes.qualified_name(function)
+        return f"{outer}::{entity.decl.name}" if outer else entity.decl.name
 
     def home(self, entity: Entity) -> str:
         decl, path, owner = entity.decl, entity.file.path, entity.owner
@@ -248,15 +283,20 @@ class Identity:
             return f"{path}:{decl.offset}"
         graph = self._binder.graph
         if not is_header(path):
-            is_linked = entity.kind in (Kind.FUNCTION, Kind.GLOBAL) and not _is_private(entity)
-            return self._linked_home(entity) if is_linked else path
+            is_linked = entity.kind in (Kind.FUNCTION, Kind.GLOBAL) and not is_private(entity)
+            if not is_linked:
+                return path
+            key = entity.kind, decl.qualifier is None, self._binder.classes.qualified_name(entity)
+            if key not in entity.file.homes:
+                entity.file.homes[key] = self._linked_home(entity)
+            return entity.file.homes[key]
         if is_test(path, self._binder.sources.root):
             return path
         if graph.holds(graph.per_target(), path):
             return ""
         if entity.kind in TAG_KINDS:
             return path if entity.is_definition else ""
-        return os.path.dirname(path) if entity.kind is Kind.ALIAS or _is_private(entity) else ""
+        return os.path.dirname(path) if entity.kind is Kind.ALIAS or is_private(entity) else ""
 
     def _linked_home(self, entity: Entity) -> str:
         """No header declares it. If several files define it, they are different programs."""
@@ -266,9 +306,9 @@ class Identity:
         key = binder.classes.qualified_name(entity)
         is_defined = any(own.is_definition for own in binder.exports.declared_in(entity.file, key))
         for other in binder.exports.anywhere(key, path, headers_only=False):
-            if other.file is entity.file or other.kind is not entity.kind or _is_private(other):
+            if other.file is entity.file or other.kind is not entity.kind or is_private(other):
                 continue
-            if other.is_definition and not _is_private(self.canonical(other)):
+            if other.is_definition and not is_private(self.canonical(other)):
                 return path if is_defined else self.home(self.canonical(other))
         return ""
 
@@ -288,7 +328,19 @@ class Identity:
         return path if not is_header(path) or is_test(path, binder.sources.root) else ""
 
 
-def _is_private(entity: Entity) -> bool:
+def _prototype_of(parameter: Entity) -> Entity | None:
+    """A declaration with no body opens no scope. Its parameters come right after it."""
+    file, own = parameter.file, parameter.decl
+    if own.flags & Flag.DEFINITION or (use := file.facts.use_at(own.offset)) == NONE:
+        return None
+    for index in range(file.uses[use].target, -1, -1):
+        decl = file.decls[index]
+        if decl.kind is not Kind.PARAMETER:
+            return file.entity(index) if decl.start <= own.offset < decl.end else None
+    return None
+
+
+def is_private(entity: Entity) -> bool:
     flags = entity.decl.flags
     is_constant = entity.kind is Kind.GLOBAL and flags & Flag.CONST and not flags & Flag.EXTERN
     is_pointer = isinstance(entity.decl.type, Op)  # `const char *name` is not itself constant

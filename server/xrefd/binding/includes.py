@@ -7,9 +7,19 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from xrefd.config.profile import Profile
+from xrefd.model.facts import Include
 from xrefd.model.paths import starting_with, under
-from xrefd.model.sources import CPP_SUFFIXES, Sources, is_header, is_test, outside_tests, suffix_of
+from xrefd.model.sources import (
+    CPP_SUFFIXES,
+    LIST_SUFFIXES,
+    Sources,
+    is_header,
+    is_test,
+    outside_tests,
+    suffix_of,
+)
 
+_SYSTEM_HEADER = re.compile(r"[^/]*|(?:sys|bits|linux|asm|net\w*|arpa|mach\w*)/.*")
 _LONGEST_CHAIN = 8  # of headers that are followed up to a source file that includes them
 
 
@@ -36,6 +46,10 @@ def _shared_depth(one: str, other: str) -> int:
     return os.path.commonprefix((one, other)).count("/")  # noqa: RUF071 - only slashes count
 
 
+def is_of_system(include: Include) -> bool:
+    return include.angled and _SYSTEM_HEADER.fullmatch(include.spelling) is not None
+
+
 class IncludeGraph:
     """It holds while the set of files and their includes stay the same."""
 
@@ -52,6 +66,8 @@ class IncludeGraph:
         self._mapped: dict[str, Sequence[str]] = {}
         self._built: dict[str, list[str]] | None = None
         self._per_target: View | None = None
+        self._broken: set[str] = set()
+        self._broken_headers = 0
 
     def bit(self, header: str) -> int:
         number = self._numbers.get(header)
@@ -97,7 +113,7 @@ class IncludeGraph:
 
     def _is_foreign(self, path: str) -> bool:
         """A file outside the tree, but none that a build made from the tree's own lists."""
-        is_outside = not path.startswith(self._sources.root)
+        is_outside = not path.startswith(os.path.join(self._sources.root, ""))
         return is_outside and not path.endswith(".inc") and os.path.isfile(path)
 
     def _guess(self, spelling: str, angled: bool, folder: str) -> Sequence[str]:
@@ -174,13 +190,26 @@ class IncludeGraph:
         edges = self._edges.get(path)
         if edges is None:
             mapped = self._profile.headers
-            edges = self._edges[path] = [
-                target
-                for include in self._sources.includes(path)
-                if include.spelling not in mapped or not self._is_per_target(include.spelling)
-                for target in self.resolve(include.spelling, include.angled, path)
-            ]
+            edges = []
+            for include in self._sources.includes(path):
+                spelling = include.spelling
+                if spelling in mapped and self._is_per_target(spelling):
+                    continue
+                if targets := self.resolve(spelling, include.angled, path):
+                    edges += targets
+                elif not (
+                    spelling in mapped or spelling.endswith(LIST_SUFFIXES) or is_of_system(include)
+                ):
+                    self._broken.add(path)
+                    self._broken_headers |= self.only(path).headers
+            self._edges[path] = edges
         return edges
+
+    def has_gap(self, path: str) -> bool:
+        """Does it include, at any depth, a header of the project that was not found? Only a
+        build can tell what that one includes. A generated list includes nothing."""
+        view = self.view(path)
+        return bool(view.headers & self._broken_headers or view.sources & self._broken)
 
     def includes(self, asker: str, path: str) -> bool:
         """Directly. It follows none of the asker's other includes."""

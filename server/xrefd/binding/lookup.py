@@ -16,6 +16,7 @@ from xrefd.binding.entities import (
     Type,
 )
 from xrefd.binding.includes import shared_depth
+from xrefd.binding.overload_sets import OverloadSet, as_set_if_many
 from xrefd.binding.scopes import Surroundings
 from xrefd.model.facts import NONE, Flag, Form, Key, Use
 from xrefd.model.sources import is_header
@@ -25,11 +26,14 @@ if TYPE_CHECKING:
     from xrefd.binding.binder import Binder
 
 _SCOPE_KINDS = TYPE_KINDS | {Kind.NAMESPACE, Kind.USING}
+_IMPLICIT_MEMBERS = ("operator=", "operator new", "operator delete", "operator!=", "operator==")
 _LIKELY, _UNDECIDED = Certainty.LIKELY, Certainty.UNDECIDED
 
 
 def _fitting(entities: list[Entity], form: int) -> list[Entity]:
     """A variable, a function or a typedef hides a class of its name, except after `struct`."""
+    if isinstance(entities, OverloadSet):
+        return [] if form in (Form.TAG, Form.SCOPE) else entities
     if form == Form.TAG:
         return [e for e in entities if e.kind in TAG_KINDS or e.kind is Kind.USING]
     if form == Form.SCOPE:
@@ -111,6 +115,8 @@ class Lookup:
     ) -> list[Entity]:
         if entities[0].file is not file and entities[-1].file is not file:
             return entities
+        if isinstance(entities, OverloadSet):  # `narrow` leaves out the later ones
+            return entities if entities.count_after(file, use.offset) < len(entities) else []
         if use.form == Form.TAG or (entities[0].kind in TAG_KINDS and not around.namespace):
             return entities  # `struct node *` declares it in passing
         earlier = [e for e in entities if e.file is not file or e.decl.offset <= use.offset]
@@ -141,7 +147,7 @@ class Lookup:
             assert found is not None
             if len(found) > 1 and found[0].kind not in FUNCTION_KINDS:
                 found.sort(key=lambda entity: _distance(file, entity))
-            file.found[key] = found
+            found = file.found[key] = as_set_if_many(found)
         return found
 
     def macros(self, file: File, use: Use, *, wide: bool) -> list[Entity]:
@@ -193,6 +199,8 @@ class Lookup:
                 for entity in filter(None, related):
                     paths[entity.file.scopes[entity.decl.scope].namespace] = None
         found = self._in_namespaces(file, list(paths), use.name, Form.PLAIN, wide=False)
+        if isinstance(found, OverloadSet):
+            return found
         return [entity for entity in found if entity.kind is Kind.FUNCTION]
 
     def _last_resort(
@@ -288,7 +296,7 @@ class Lookup:
 
     def member(self, file: File, use: Use, owner: Type) -> Binding:
         classes = self._binder.classes
-        members = None
+        members, owner = None, classes.for_target_of(owner, file)
         if use.form in (Form.SCOPE, Form.TAG):
             members = classes.member(owner, use.name, file, types_only=True)
         if members := members or classes.member(owner, use.name, file):
@@ -300,6 +308,11 @@ class Lookup:
             return Binding(macros, "a macro that is visible here")
         if owner.entity is not None and owner.entity.file.is_library:
             return Binding([], "it belongs to the standard library", _UNDECIDED, owner)
+        if classes.is_fully_known(owner, file) and use.name not in _IMPLICIT_MEMBERS:
+            how = f"`{owner}` has no member of that name, so this use is broken"
+            broken = Binding([], how, _UNDECIDED, owner)
+            broken.is_broken = True
+            return broken
         return self.guess_member(file, use, f"no member of that name was found in `{owner}`")
 
     def guess_member(self, file: File, use: Use, stop: str) -> Binding:

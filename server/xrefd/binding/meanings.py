@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from xrefd.binding.binder import Binder
 from xrefd.binding.entities import Entity, File, Host, word_of
+from xrefd.binding.overload_sets import MANY
 from xrefd.model.dialects import Dialect, Snippet
 from xrefd.model.facts import NONE, Form, Op, Term, Use
 from xrefd.model.symbols import (
@@ -25,6 +26,8 @@ from xrefd.syntax.cpp.lexer import code_of
 from xrefd.text import word_offsets
 
 _VARIABLES = (Kind.LOCAL, Kind.PARAMETER)
+_ALLOCATOR = re.compile(r"operator (?:new|delete|co_await)(?:\[\])?")
+_LONGEST_GAP = 80  # after the `~` of a destructor
 
 
 class Meaning(Struct, gc=False):
@@ -36,6 +39,7 @@ class Meaning(Struct, gc=False):
     form: int
     is_qualified: bool = False
     is_macro_value: bool = False  # the macro whose body holds it stands for this very object
+    missing_from: str = ""  # the class that has no such member, so that the use is broken
 
     @property
     def is_member_access(self) -> bool:
@@ -55,6 +59,7 @@ class Sought(NamedTuple):
     no_local: bool = False
     no_member: bool = False
     only_member: bool = False
+    name: str = ""  # where the word is only a part of it: `operator<`, `~Foo`
 
 
 def meanings_in(
@@ -66,17 +71,49 @@ def meanings_in(
 ) -> tuple[list[Meaning], int]:
     """Also returns the number of uses that were ruled out without being bound."""
     offsets = list(word_offsets(binder.sources.text(path), word.encode(), *span or ()))
-    if not offsets:
-        return [], 0
+    return meanings_at(binder, path, offsets, sought) if offsets else ([], 0)
+
+
+def meanings_at(
+    binder: Binder, path: str, offsets: list[int], sought: Sought
+) -> tuple[list[Meaning], int]:
+    text = binder.sources.text(path)
     file, meanings, skipped = binder.file(path), [], 0
     for index in map(file.facts.use_at, offsets):
         if index == NONE:
             continue
-        if _is_ruled_out(binder, file, file.uses[index], sought):
+        use = file.uses[index]
+        if _is_ruled_out(binder, file, use, sought) or not _may_spell(text, use, sought.name):
             skipped += 1
         else:
             meanings.append(meaning_of(binder, file, index, sought.also))
+            if sought.name.startswith("~") and (use.base is not None or use.form == Form.SCOPE):
+                meanings[-1].symbols += _destructors(binder, file, index)
     return meanings, skipped
+
+
+def _destructors(binder: Binder, file: File, index: int) -> tuple[Symbol, ...]:
+    """In `p->~Foo()` the name is bound to the class."""
+    classes = [e for e in binder.bind(file, index).entities if e.kind in RECORD_KINDS]
+    return tuple(
+        binder.identity.symbol(destructor, file)
+        for named in classes
+        if (definition := binder.classes.definition(named, file))
+        for destructor in binder.classes.own_members(definition, "~" + named.decl.name)
+    )
+
+
+def _may_spell(text: bytes, use: Use, name: str) -> bool:
+    if name.startswith("~"):
+        return text[max(use.offset - _LONGEST_GAP, 0) : use.offset].rstrip().endswith(b"~")
+    if not name or use.name == name:
+        return True
+    # A type has many spellings, so one conversion may be another.
+    return use.name == "operator" or (_is_conversion(name) and _is_conversion(use.name))
+
+
+def _is_conversion(name: str) -> bool:
+    return name.startswith("operator ") and not _ALLOCATOR.fullmatch(name)
 
 
 def _is_ruled_out(binder: Binder, file: File, use: Use, sought: Sought) -> bool:
@@ -85,6 +122,8 @@ def _is_ruled_out(binder: Binder, file: File, use: Use, sought: Sought) -> bool:
     if use.target != NONE:
         return sought.no_local and file.decls[use.target].kind in _VARIABLES
     if not sought.only_member or use.base is not None or use.form == Form.LOOSE:
+        return False
+    if sought.name.startswith("~"):  # it is written as its class's name
         return False
     around = binder.scopes.around(file, use.scope)
     if around.classes or around.is_open or around.macro:
@@ -95,15 +134,16 @@ def _is_ruled_out(binder: Binder, file: File, use: Use, sought: Sought) -> bool:
 def meaning_of(binder: Binder, file: File, index: int, sought: Kind | None = None) -> Meaning:
     use, binding = file.uses[index], binder.bind(file, index)
     entities, certainty = binding.entities, binding.certainty
-    container = binder.container(file, use.scope)
+    container = binder.container_of(file, use)
     if not entities:
         symbols: tuple[Symbol, ...] = ()  # it could be any namesake
         if binding.owner is not None and binding.owner.name.startswith("std::"):
             symbols, certainty = (undeclared(use.name, binding.owner.name),), Certainty.LIKELY
         role = Role.CALL if use.arguments is not None else use.role
-        return Meaning(
-            use.offset, symbols, certainty, role, container, use.form, use.base is not None
-        )
+        meaning = Meaning(use.offset, symbols, certainty, role, container, use.form)
+        meaning.is_qualified = use.base is not None
+        meaning.missing_from = str(binding.owner) if binding.is_broken else ""
+        return meaning
     first = entities[0]
     kind = first.kind
     if kind is Kind.MACRO and (wrapped := _wrapped_by(binder, first)):
@@ -118,9 +158,7 @@ def meaning_of(binder: Binder, file: File, index: int, sought: Kind | None = Non
         named = [*named, *binder.lookup.macros(file, use, wide=False)[:1]]
     symbols = (binder.identity.symbol(named[0], file),)
     if len(named) > 1:
-        symbols = tuple(
-            {s.id: s for s in (binder.identity.symbol(e, file) for e in named)}.values()
-        )
+        symbols = _symbols_of(binder, file, named)
     is_its_name = kind is Kind.LOCAL and first.decl.offset == use.offset  # a macro declares it
     role = Role.DEFINITION if is_its_name else _role(use, kind)
     meaning = Meaning(use.offset, symbols, certainty, role, container, use.form)
@@ -128,6 +166,15 @@ def meaning_of(binder: Binder, file: File, index: int, sought: Kind | None = Non
         macro = file.decls[file.scopes[use.scope].owner]
         meaning.is_macro_value = _is_part_of(file, index, macro.type)
     return meaning
+
+
+def _symbols_of(binder: Binder, file: File, named: list[Entity]) -> tuple[Symbol, ...]:
+    if known := file.tied.get(id(named)):
+        return known[1]
+    symbols = tuple({s.id: s for s in (binder.identity.symbol(e, file) for e in named)}.values())
+    if len(named) > MANY:  # calls that are alike share the list
+        file.tied[id(named)] = named, symbols
+    return symbols
 
 
 def _wrapped_by(binder: Binder, macro: Entity) -> Entity | None:
@@ -179,7 +226,8 @@ def snippet_file(binder: Binder, dialect: Dialect, path: str, snippet: Snippet) 
     prefix = snippet.prefix.encode()
     text = dialect.snippet_text(path, snippet)
     shift = snippet.start - len(prefix)
-    file = File(snippet.context, binder.read(prefix + text + b"\n" + snippet.suffix.encode()))
+    text = prefix + text + b"\n" + snippet.suffix.encode()
+    file = File(snippet.context, binder.read(text), text)
     file.host = Host(binder.file(snippet.context), 0)
 
     def origins(offset: int) -> tuple[Place, ...]:

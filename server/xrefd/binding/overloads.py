@@ -1,6 +1,7 @@
 """Choose among overloads: by the count of arguments, then by what converting each would cost."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import filterfalse
 from typing import TYPE_CHECKING, NamedTuple
 
 from xrefd.binding.entities import (
@@ -19,6 +20,7 @@ from xrefd.binding.entities import (
     Type,
     pointer_to,
 )
+from xrefd.binding.overload_sets import ANY, MANY, OverloadSet
 from xrefd.binding.templates import Match, is_dependent, unify
 from xrefd.model.facts import Flag, Form, Op, Term, Use
 from xrefd.model.sources import is_header
@@ -46,6 +48,14 @@ def _with_templates_as_written(functions: list[Entity], use: Use) -> list[Entity
     if use.template_arguments is not None:
         return [entity for entity in functions if entity.decl.template] or functions
     return functions
+
+
+def _without(functions: list[Entity], others: list[Entity]) -> list[Entity]:
+    return list(filterfalse(set(others).__contains__, functions))
+
+
+def _pointee(type_: Type | None) -> Type | None:
+    return type_.first if type_ is not None and type_.shape is POINTER else type_
 
 
 def _is_const(function: Entity) -> int:
@@ -88,6 +98,87 @@ class Overloads:
 
     def narrow(self, file: File, use: Use, binding: Binding, given: Substitution) -> None:
         """Keep the functions that the call can mean; a tie of two symbols is undecided."""
+        functions = binding.entities
+        if not isinstance(functions, OverloadSet):
+            self._narrow(file, use, binding, given)
+            return
+        # Lookup leaves in such a set what is declared after the use.
+        is_ordered = use.base is None and binding.owner is None
+        is_ordered = is_ordered and self._binder.scopes.around(file, use.scope).macro is None
+        later = functions.count_after(file, use.offset) % len(functions) if is_ordered else 0
+
+        def in_sight(some: list[Entity]) -> list[Entity]:
+            return [
+                e for e in some if not later or e.file is not file or e.decl.offset <= use.offset
+            ]
+
+        if not (use.arguments and self.count_of(use.arguments)):
+            binding.entities = in_sight(functions)
+            self._narrow(file, use, binding, given)
+            return
+        guesses = self._binder.types.guesses
+        call = self._call(file, use, given)
+        is_guessed = self._binder.types.guesses != guesses
+        if best := self._best_of_shortlist(file, use, binding, given, call, in_sight):
+            binding.entities = sorted(best, key=_is_const)
+            binding.certainty = max(
+                binding.certainty, Certainty.LIKELY if is_guessed else Certainty.BOUND
+            )
+            return
+        written = file.path, file.scopes[use.scope].namespace, use.base is None, later
+        key = *written, binding.owner, binding.certainty, is_guessed, *map(tuple, call)
+        if key not in functions.narrowed:
+            binding.entities = in_sight(functions)
+            self._narrow(file, use, binding, given)
+            functions.narrowed[key] = binding.entities, binding.certainty, binding.how
+        binding.entities, binding.certainty, binding.how = functions.narrowed[key]
+
+    def _best_of_shortlist(
+        self,
+        file: File,
+        use: Use,
+        binding: Binding,
+        given: Substitution,
+        call: Call,
+        in_sight: Callable[[list[Entity]], list[Entity]],
+    ) -> list[Entity]:
+        """A parameter that is a class, an enum or a pointer to one takes only that type or an heir,
+        short of a user's conversion. So if one of the shortlist needs none, no other can win."""
+        owner, functions = binding.owner, binding.entities
+        if use.template_arguments is not None or (owner and (owner.arguments or owner.outer)):
+            return []
+        passed = [self._types_of(argument, file) for argument in call.arguments]
+
+        def shortlist(some: list[Entity]) -> list[Entity]:
+            return some.shortlist(passed, self._taken) if isinstance(some, OverloadSet) else some
+
+        if len(short := shortlist(functions)) > MANY:
+            return []
+        short = in_sight(short)
+        if functions[0].kind is Kind.FUNCTION and use.base is None:
+            short += _without(shortlist(self._binder.lookup.by_argument(file, use, given)), short)
+        short = [each for each in short if self.takes(each, len(passed))]
+        best, cost = self.best(_with_templates_as_written(short, use), owner, call, file)
+        return best if cost < BY_USER - len(passed) and self._are_one(best) else []
+
+    def _types_of(self, argument: Type | None, asker: File) -> list[str] | None:
+        if argument is not None and argument.shape is BUILT_IN:
+            return None if argument.name in ("0", "nullptr") else []
+        named = _pointee(argument)
+        if named is None or named.shape not in (CLASS, ENUM) or named.name.endswith("::"):
+            return None
+        classes = self._binder.classes
+        instance = classes.instance(named, asker) if named.shape is CLASS else None
+        ancestors = classes.ancestry(instance) if instance else ()
+        return [named.name, *(each.type.name for each in ancestors)]
+
+    def _taken(self, function: Entity, position: int) -> str:
+        parameters = function.parameters[position : position + 1]
+        named = _pointee(self._binder.types.declared(parameters[0], None)) if parameters else None
+        is_plain = named and named.shape in (CLASS, ENUM) and not is_dependent(named)
+        return named.name if named and is_plain else ANY
+
+    def _narrow(self, file: File, use: Use, binding: Binding, given: Substitution) -> None:
         binder, count = self._binder, self.count_of(use.arguments or ())
         key = count, use.arguments is None, use.template_arguments is None, *binding.entities
         if settled := self._settled_by_count.get(key):
@@ -102,7 +193,7 @@ class Overloads:
             is_in_doubt = not fitting or (len(fitting) > 1 and use.template_arguments is None)
             if is_free and use.base is None and is_in_doubt:
                 extra = binder.lookup.by_argument(file, use, given)
-                fitting += [e for e in extra if e not in functions and self.takes(e, count)]
+                fitting += [e for e in _without(extra, functions) if self.takes(e, count)]
             if count is not None and (may_lean or not self._are_one(fitting)):
                 guesses = binder.types.guesses
                 call = self._call(file, use, given)
@@ -110,7 +201,7 @@ class Overloads:
                 if may_lean and cost >= BY_USER:
                     more = binder.lookup.with_includer(file, use, binding.owner)
                     more = _with_templates_as_written(more, use)
-                    fitting += [e for e in more if e not in fitting and self.takes(e, count)]
+                    fitting += [e for e in _without(more, fitting) if self.takes(e, count)]
                     best, cost = self.best(fitting, binding.owner, call, file)
                 if binder.types.guesses != guesses and not self._are_one(fitting):
                     binding.certainty = max(binding.certainty, Certainty.LIKELY)

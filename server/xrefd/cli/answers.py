@@ -75,7 +75,7 @@ def _row(session: Session, place: Place) -> Occurrence:
     if pointed := use_at(session.project, place.path, place.offset):
         use = pointed.file.uses[pointed.use]
         role = Role.DECLARATION if use.role is Role.DECLARATION else role
-        container = session.project.binder.container(pointed.file, use.scope)
+        container = session.project.binder.container_of(pointed.file, use)
     return Occurrence(place.path, place.offset, place.length, role, Certainty.BOUND, container)
 
 

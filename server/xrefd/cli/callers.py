@@ -9,7 +9,14 @@ from xrefd.cli.formats import Json, Printout, as_json, container_json, row_json,
 from xrefd.cli.results import labels_of, name_of, title_of
 from xrefd.cli.session import Position, Session
 from xrefd.cli.terminal import Paint, counted
-from xrefd.features.calls import Caller, Incoming, incoming_calls, symbol_of_caller
+from xrefd.features.calls import (
+    MADE_BY_MACRO,
+    Caller,
+    Incoming,
+    incoming_calls,
+    is_made_by_macro,
+    symbol_of_caller,
+)
 from xrefd.features.groups import Row, grouped
 from xrefd.model.symbols import Place, Symbol
 
@@ -19,6 +26,7 @@ class Node(Struct):
     below: "Level | None" = None
     # Why it has nothing below it, other than the depth
     repeat: Literal["recursive", "shown above"] | None = None
+    stop: str | None = None
 
 
 class Level(Struct):
@@ -49,7 +57,8 @@ class _Walk:
     def _node(self, caller: Caller, depth: int, above: tuple[str, ...]) -> Node:
         symbol = symbol_of_caller(self._project, caller) if depth else None
         if symbol is None:
-            return Node(caller)
+            is_cut = depth and is_made_by_macro(self._project, caller)
+            return Node(caller, stop=MADE_BY_MACRO if is_cut else None)
         if symbol.id in above:
             return Node(caller, repeat="recursive")
         if self._depths.get(symbol.id, 0) >= depth:
@@ -90,7 +99,7 @@ def _branches(session: Session, level: Level, paint: Paint) -> Iterator[str]:
             paint("path", session.where(Place(first.path, first.offset, first.length))),
             paint("faint", counted(len(caller.sites), "use")) if len(caller.sites) > 1 else "",
             paint("label", labels_of(caller.sites)),
-            paint("faint", f"({node.repeat})") if node.repeat else "",
+            paint("faint", f"({why})") if (why := node.repeat or node.stop) else "",
         )
         joint, rail = ("└─ ", "   ") if node is nodes[-1] else ("├─ ", "│  ")
         yield joint + "  ".join(filter(None, cells))
@@ -106,6 +115,7 @@ def _level_json(session: Session, level: Level | None) -> Json:
                 "path": session.shown(node.caller.path),
                 "rows": [row_json(session, row) for row in _rows(session, node.caller)],
                 "repeat": node.repeat,
+                "stop": node.stop,
             }
             | _level_json(session, node.below)
             for node in nodes

@@ -190,8 +190,9 @@ def plain_pages(session: Session, result: Result, *, names_files: bool) -> Print
 
 def _annotated(session: Session, line: Line) -> str:
     occurrences = [row.occurrence for row in line.rows]
-    containers = [occurrence.container for occurrence in occurrences]
-    function = next((c.name for c in containers if c and c.kind in FUNCTION_KINDS), "")
+    # A function begins after its name.
+    containers = [o.container for o in occurrences if o.container and o.container.offset < o.offset]
+    function = next((c.name for c in containers if c.kind in FUNCTION_KINDS), "")
     function = re.sub(r"^operator(?=[^\w\s])", "operator ", function)
     tags = (tag_at(session.project, one.path, one.offset) for one in occurrences)
     return _joined(

@@ -38,7 +38,8 @@ def title_of(symbol: Symbol) -> str:
 
 def name_of(container: Container) -> str:
     if container.kind in FUNCTION_KINDS:
-        return f"{container.qualified_name}()"
+        is_macro_call = container.name.endswith(")") and not container.name.startswith("operator")
+        return container.qualified_name + ("" if is_macro_call else "()")
     return f"{container.kind.label} {container.qualified_name}"
 
 

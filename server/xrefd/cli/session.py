@@ -13,7 +13,8 @@ from xrefd.cli.progress import ProgressBars, index_with_bars
 from xrefd.cli.terminal import counted, warn
 from xrefd.cli.trees import PathNames, existing, open_workspace
 from xrefd.features.gaps import Gaps
-from xrefd.features.locate import near_names, place_at, symbols_at, symbols_named
+from xrefd.features.locate import place_at, symbols_at, symbols_named
+from xrefd.features.near_names import near_names
 from xrefd.features.project import Project
 from xrefd.model.errors import UserError
 from xrefd.model.sources import CPP_SUFFIXES, DIALECT_SUFFIXES, suffix_of

@@ -11,6 +11,7 @@ from xrefd.features.locate import symbols_at, use_at
 from xrefd.features.project import Project
 from xrefd.features.references import OnFile, find_references
 from xrefd.model.facts import NONE, Form
+from xrefd.model.sources import DIALECT_SUFFIXES, suffix_of
 from xrefd.model.symbols import (
     DECLARING_ROLES,
     FUNCTION_KINDS,
@@ -24,6 +25,7 @@ from xrefd.model.symbols import (
 )
 from xrefd.syntax.cpp.lexer import code_of, words_in
 
+MADE_BY_MACRO = "not followed: a macro makes this function"
 _CALLED_KINDS = FUNCTION_KINDS | {Kind.MACRO, Kind.RECORD, Kind.MEMBER, Kind.GLOBAL}
 
 
@@ -62,9 +64,17 @@ def incoming_calls(project: Project, symbol: Symbol, on_file: OnFile | None = No
 
 def symbol_of_caller(project: Project, caller: Caller) -> Symbol | None:
     """To ask for its callers in turn."""
-    if caller.container is None:
+    if caller.container is None or is_made_by_macro(project, caller):
         return None
     return next(iter(symbols_at(project, caller.path, caller.container.offset)), None)
+
+
+def is_made_by_macro(project: Project, caller: Caller) -> bool:
+    """The name before the body of `TEST(Suite, Name) {` is the macro's, and not the function's."""
+    if caller.container is None or suffix_of(caller.path) in DIALECT_SUFFIXES:
+        return False
+    pointed = use_at(project, caller.path, caller.container.offset)
+    return pointed is not None and pointed.file.uses[pointed.use].form != Form.DECLARES
 
 
 def outgoing_calls(project: Project, symbol: Symbol) -> Outgoing:

@@ -1,14 +1,24 @@
 """The files that can use a symbol, among those that hold its name."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 from functools import cached_property
+from itertools import chain
 
-from xrefd.binding.entities import Entity
-from xrefd.binding.includes import View
+from xrefd.binding.entities import Entity, word_of
+from xrefd.binding.glance import may_export
+from xrefd.binding.identity import is_private
+from xrefd.binding.includes import NOTHING, View
+from xrefd.features.locate import entity_of
 from xrefd.features.project import Project
-from xrefd.model.facts import Flag
-from xrefd.model.sources import CPP_SUFFIXES, is_header, is_test_program, suffix_of
+from xrefd.model.facts import Flag, Key
+from xrefd.model.sources import CPP_SUFFIXES, is_header, is_test, is_test_program, suffix_of
 from xrefd.model.symbols import TYPE_KINDS, Kind, Symbol
+from xrefd.workspace.words import holds_word
+
+# The index leaves standalone tests out, so one answer pays for all that it looks at.
+_MOST_PROGRAMS_PARSED = 200
+_MOST_PROGRAMS_READ = 3000
 
 
 class Candidates:
@@ -24,28 +34,85 @@ class Candidates:
         self._is_member = inside.is_member and entity.decl.qualifier is None
         owners = [each.owner for each in (inside, *bases)]
         self._owner_names = {owner.decl.name for owner in owners if owner and owner.decl.name}
+        self._name = entity.decl.name
+        self._is_field_or_method = entity.kind in (Kind.MEMBER, Kind.METHOD)
+        self._namespace = entity.file.scopes[entity.decl.scope].namespace
+        self.is_linked = entity.kind in (Kind.FUNCTION, Kind.GLOBAL) and not is_private(entity)
 
     def admits(self, path: str) -> bool:
         if path == self._home:
             return True
         if self._is_confined:
             return self._sees(path, self._home) or self._sees(self._home, path)
+        if self.is_apart(path):
+            return self._admits_program(path)
         if not self._is_member or suffix_of(path) not in CPP_SUFFIXES:
-            return not self._is_apart(path)
+            return True
         if self._project.workspace.is_ready():
-            return self.is_with_class(path) and not self._is_apart(path)
+            return self.is_with_class(path)
         is_whole = not is_header(path) and self._project.workspace.includes(path)
-        is_near = not is_whole or any(self._sees(path, home) for home in self._homes)
-        return bool(is_near or self._names_class(path)) and not self._is_apart(path)
+        graph = self._project.binder.graph
+        view = graph.view(path).joined(graph.per_target()) if is_whole else NOTHING
+        is_near = not is_whole or any(graph.holds(view, home) for home in self._homes)
+        return bool(is_near or self._names_class(path) or self._may_get_class(path))
+
+    def is_apart(self, path: str) -> bool:
+        """The test suites are thousands of programs of their own."""
+        is_program = is_test_program(path, self._project.workspace.root)
+        return is_program and suffix_of(path) in CPP_SUFFIXES and not self._sees(path, self._home)
+
+    @property
+    def unread_programs(self) -> int:
+        """How many test programs may use the symbol without its header, if they are too many."""
+        return len(self._programs) if len(self._programs) > _MOST_PROGRAMS_PARSED else 0
+
+    def _admits_program(self, path: str) -> bool:
+        return path in self._programs and not self.unread_programs
+
+    @cached_property
+    def _programs(self) -> set[str]:
+        """One may declare a function of the product by itself, or lack only a build's header."""
+        binder, root = self._project.binder, self._project.workspace.root
+        if self._is_confined or is_test(self._home, root):
+            return set()
+        paths = [p for p in binder.files_with_word(word_of(self._name)) if is_test_program(p, root)]
+        if scopes := self._owner_names if self._is_member else self._namespace.split("::")[-2:-1]:
+            paths = self._holding(paths, scopes)
+        paths = list(filter(self.is_apart, paths))
+        if self.is_linked and len(paths) > _MOST_PROGRAMS_READ:
+            return set(paths)
+        key, text_of = self._namespace + self._name, self._project.workspace.text
+        return {
+            path
+            for path in paths
+            if binder.graph.has_gap(path) or (self.is_linked and may_export(text_of(path), key))
+        }
+
+    def _holding(self, paths: list[str], words: Collection[str]) -> list[str]:
+        workspace = self._project.workspace
+        if paths and workspace.is_ready():
+            known = {path for word in words for path in workspace.files_with_word(word)}
+            paths = [path for path in paths if path in known]
+        return [p for p in paths if any(holds_word(workspace.text(p), w.encode()) for w in words)]
 
     def is_with_class(self, path: str) -> bool:
         """A member can be used only where its class is defined. A file that names the class may
         have an include that was not found."""
         if not self._is_member or path in self._seeing or path in self._naming_class:
             return True
-        if not is_header(path):
-            return not self._project.workspace.includes(path) and self._is_seen(path)
-        return self._is_seen(path)
+        is_fragment = is_header(path) or not self._project.workspace.includes(path)
+        return (is_fragment and self._is_seen(path)) or self._may_get_class(path)
+
+    def _may_get_class(self, path: str) -> bool:
+        """No class in its sight has the member, and one of its includes was not found."""
+        binder, key = self._project.binder, Key.MEMBER + self._name
+        if not self._is_field_or_method or not binder.graph.has_gap(path):
+            return False
+        if key in binder.library.facts.exports:
+            return False
+        sources, headers = binder.exports.holders(key, binder.graph.view(path))
+        holders = chain(binder.graph.headers_in(headers), sources)
+        return not any(binder.exports.each(key, holders))
 
     def may_hide_use(self, path: str) -> bool:
         """Can a name in the file that was not bound to anything be the symbol?"""
@@ -54,12 +121,7 @@ class Candidates:
         if is_header(path):
             return self._sees(path, self._home) or self.is_with_class(path)
         graph = self._project.binder.graph
-        return graph.holds(graph.context(path), self._home)
-
-    def _is_apart(self, path: str) -> bool:
-        """The test suites are thousands of programs of their own."""
-        is_program = is_test_program(path, self._project.workspace.root)
-        return is_program and not self._sees(path, self._home)
+        return graph.holds(graph.context(path), self._home) or self._may_get_class(path)
 
     def _sees(self, path: str, other: str) -> bool:
         graph = self._project.binder.graph
@@ -95,10 +157,37 @@ def _is_internal(entity: Entity) -> bool:
     return not is_open or bool(entity.decl.flags & Flag.INTERNAL)
 
 
+def are_linked(project: Project, one: Symbol, other: Symbol) -> bool:
+    """Is one a function or a variable of the product, and the other a test's declaration of it?"""
+    if one.id.partition("@")[0] != other.id.partition("@")[0]:
+        return False
+    entities = [entity_of(project, symbol) for symbol in (one, other)]
+    public = [entity for entity in entities if entity and not is_private(entity)]
+    in_tests = [
+        entity for entity in public if is_test_program(entity.file.path, project.workspace.root)
+    ]
+    if len(public) != 2 or len(in_tests) != 1:
+        return False
+    binder, [own] = project.binder, in_tests
+    namesakes = binder.exports.declared_in(own.file, binder.classes.qualified_name(own))
+    return not any(
+        each.is_definition and binder.identity.canonical(each) is own for each in namesakes
+    )
+
+
 def with_generated_scope(project: Project, symbol: Symbol, paths: Sequence[str]) -> Sequence[str]:
-    """`ARM::B` is looked for only in files that have `ARM` in their text or their path."""
+    """`ARM::B` is looked for only in files that have `ARM` in their text or their path, or that
+    include a header which opens that namespace to them."""
     *scopes, _ = symbol.qualified_name.split("::")
     if symbol.kind is not Kind.RECORD or len(scopes) < 2:
         return paths
-    naming, start = set(project.binder.files_with_word(scopes[-1])), len(project.workspace.root)
-    return [path for path in paths if path in naming or scopes[-1] in path[start:]]
+    binder, scope = project.binder, scopes[-1]
+    naming, start = set(binder.files_with_word(scope)), len(project.workspace.root)
+    opens = re.compile(rb"namespace\s[\w\s:=]*?\b%b\s*+;" % re.escape(scope).encode()).search
+    openers = [path for path in filter(is_header, naming) if opens(project.workspace.text(path))]
+
+    def is_open_to(path: str) -> bool:
+        view = binder.graph.view(path) if openers and suffix_of(path) in CPP_SUFFIXES else NOTHING
+        return any(binder.graph.holds(view, opener) for opener in openers)
+
+    return [path for path in paths if path in naming or scope in path[start:] or is_open_to(path)]

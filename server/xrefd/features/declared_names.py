@@ -20,7 +20,7 @@ from xrefd.model.symbols import Kind, OutlineItem, Place
 from xrefd.store.compression import compress, decompress
 from xrefd.store.keys import DIGEST_BYTES, digest
 from xrefd.store.records import Segment
-from xrefd.workspace.machine import PATIENCE, seconds_to_parse
+from xrefd.workspace.machine import PATIENCE, STALLED, seconds_to_parse
 from xrefd.workspace.view import TreeView
 
 _FORMAT = 1  # part of each stored key: raise it when a page's contents change
@@ -123,7 +123,7 @@ class DeclaredNames:
         with closing(workspace.helpers.contained(self._indexed_section, paths, seconds)) as made:
             for path, section in zip(paths, made, strict=True):
                 if section is None:
-                    workspace.skip(path, "it crashed or stalled the parser")
+                    workspace.skip(path, STALLED)
                 sections.append(section or b"")
 
     def _indexed_section(self, path: str) -> bytes:

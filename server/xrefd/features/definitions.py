@@ -1,9 +1,12 @@
 """Where a symbol is defined and declared."""
 
+import os
+import re
 from collections.abc import Iterator
 
 from xrefd.binding.entities import Entity, word_of
 from xrefd.binding.identity import LOCAL_KINDS
+from xrefd.binding.includes import shared_depth
 from xrefd.binding.meanings import meaning_of
 from xrefd.features.locate import entity_of
 from xrefd.features.project import Project
@@ -36,6 +39,30 @@ def find_definitions(project: Project, symbol: Symbol) -> list[Place]:
 def find_declarations(symbol: Symbol) -> list[Place]:
     """The one in the class or in the header."""
     return list(symbol.origins[:1])
+
+
+def nearest_definition(project: Project, symbol: Symbol) -> Entity | None:
+    """Of a function or a variable. It stops at the first, and parses only files that look right."""
+    binder, home = project.binder, symbol.origins[0].path
+    for other in binder.exports.anywhere(symbol.qualified_name, home, headers_only=False):
+        if other.is_definition and binder.identity.symbol(other, other.file).id == symbol.id:
+            return other
+    scope = symbol.qualified_name.removesuffix(symbol.name).removesuffix("::").rpartition("::")[2]
+    if not scope:
+        return None
+    word, stem = word_of(symbol.name), home.rpartition(".")[0].rpartition(os.sep)[2] + "."
+    name = re.escape(word).encode()
+    qualified = re.compile(
+        rb"%b\s*+(?:<[^;{]*>\s*+)?::[\s~]*+%b\b" % (re.escape(scope).encode(), name)
+    )
+    paths = [path for path in binder.files_with_word(word) if suffix_of(path) in CPP_SUFFIXES]
+    for path in sorted(paths, key=lambda path: (stem not in path, -shared_depth(home, path))):
+        project.workspace.check_cancelled()
+        if qualified.search(project.workspace.text(path)):
+            for offset in _definitions_in(project, symbol, path):
+                file = binder.file(path)
+                return file.entity(file.uses[file.facts.use_at(offset)].target)
+    return None
 
 
 def _homes(project: Project, symbol: Symbol, entity: Entity) -> list[str]:

@@ -1,14 +1,13 @@
 """How well a tree is understood, measured on a seeded sample of its files."""
 
 import random
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import Struct
 
 from xrefd.binding.binder import Binder
-from xrefd.binding.includes import IncludeGraph
+from xrefd.binding.includes import IncludeGraph, is_of_system
 from xrefd.binding.meanings import meaning_of
 from xrefd.features.project import Project
 from xrefd.model.facts import NONE, Form, Include, Key
@@ -19,7 +18,6 @@ from xrefd.syntax.cpp.lexer import code_of, words_in
 USES_A_FILE = 50  # so that a few huge tables do not decide the shares
 _COSTLIEST = 8
 _MOST_BYTES_BEFORE_AN_ERROR = 200
-_SYSTEM_HEADER = re.compile(r"[^/]*|(?:sys|bits|linux|asm|net\w*|arpa|mach\w*)/.*")
 
 
 class Cost(Struct):
@@ -168,7 +166,7 @@ class _Study:
                 self._missing[seen] = [
                     include
                     for include in self._project.workspace.includes(seen)
-                    if not (include.angled and _SYSTEM_HEADER.fullmatch(include.spelling))
+                    if not is_of_system(include)
                     and include.spelling not in self._project.workspace.profile.headers
                     and not graph.resolve(include.spelling, include.angled, seen)
                 ]

@@ -8,6 +8,7 @@ from msgspec import Struct
 from xrefd.binding.entities import GENERIC, Entity
 from xrefd.binding.identity import LOCAL_KINDS
 from xrefd.binding.meanings import meaning_of
+from xrefd.features.definitions import nearest_definition
 from xrefd.features.groups import line_text
 from xrefd.features.locate import entity_of, place_at, symbols_at, use_at
 from xrefd.features.project import Project
@@ -23,6 +24,7 @@ from xrefd.model.symbols import (
 )
 from xrefd.syntax.cpp.lexer import code_of
 
+_DEFINED_APART = FUNCTION_KINDS | {Kind.GLOBAL, Kind.MEMBER}
 _MOST_LINES = 30
 _MOST_BYTES = 4000
 _HEAD_TOKEN = re.compile(rb"[(){]|(?<!:):(?!:)")
@@ -75,7 +77,10 @@ def _as_written(project: Project, symbol: Symbol) -> tuple[str, str]:
     start, end = _head(entity, text)
     indent = " " * min(start - text.rfind(b"\n", 0, start) - 1, _MOST_BYTES)
     declaration = dedent(indent + text[start:end].decode(errors="replace").expandtabs()).strip()
-    return _cut(declaration.removesuffix(";")), _comment_of(project, entity)
+    comment = _comment_of(project, entity)
+    if not comment and not entity.is_definition and entity.kind in _DEFINED_APART:
+        comment = _comment_at_definition(project, symbol)
+    return _cut(declaration.removesuffix(";")), comment
 
 
 def _head(entity: Entity, text: bytes) -> tuple[int, int]:
@@ -103,18 +108,13 @@ def _comment_of(project: Project, entity: Entity) -> str:
     trailing = _TRAILING_COMMENT.match(text, entity.decl.end, entity.decl.end + _MOST_BYTES)
     if trailing and not (entity.is_definition and entity.kind in FUNCTION_KINDS | TAG_KINDS):
         return _without_markers(trailing[1])
-    comment = _comment_before(text, _head(entity, text)[0], is_local=entity.kind in LOCAL_KINDS)
-    if comment or entity.kind is not Kind.FUNCTION or entity.is_definition:
-        return comment
-    # GCC describes a function where it is defined.
-    binder = project.binder
-    symbol = binder.identity.symbol(entity, entity.file)
-    for other in binder.exports.anywhere(
-        symbol.qualified_name, entity.file.path, headers_only=False
-    ):
-        if other.is_definition and binder.identity.symbol(other, other.file).id == symbol.id:
-            return _comment_of(project, other)
-    return ""
+    return _comment_before(text, _head(entity, text)[0], is_local=entity.kind in LOCAL_KINDS)
+
+
+def _comment_at_definition(project: Project, symbol: Symbol) -> str:
+    """GCC describes a function where it is defined, and LLVM does so for many methods."""
+    definition = nearest_definition(project, symbol)
+    return _comment_of(project, definition) if definition else ""
 
 
 def _comment_before(text: bytes, start: int, *, is_local: bool = False) -> str:

@@ -1,21 +1,21 @@
 """From what a user points at or types to symbols, and from a symbol to its declaration."""
 
-import difflib
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from xrefd.binding.entities import Entity, File, word_of
+from xrefd.binding.identity import LOCAL_KINDS
 from xrefd.binding.meanings import meaning_of, meanings_in, snippet_file, undeclared
 from xrefd.binding.scopes import spelled
 from xrefd.features.project import Project
 from xrefd.model.facts import NONE, Form
-from xrefd.model.sources import CPP_SUFFIXES, DIALECT_SUFFIXES, LIST_SUFFIXES, suffix_of
+from xrefd.model.sources import CPP_SUFFIXES, DIALECT_SUFFIXES, LIST_SUFFIXES, is_test, suffix_of
 from xrefd.model.symbols import Certainty, Kind, Place, Symbol
 from xrefd.text import IDENTIFIER, word_around, word_offsets
 
 _OPERATOR = re.compile(rb"operator\s*+(?:\(\s*\)|[^\s\w(]*+)\Z")
-_FILES_FOR_NEAR_NAMES = 60
 
 
 class Pointed(NamedTuple):
@@ -90,7 +90,8 @@ def entity_of(project: Project, symbol: Symbol) -> Entity | None:
 
 
 def symbols_named(project: Project, name: str, paths: Iterable[str] | None = None) -> list[Symbol]:
-    """Those whose qualified name ends in the given one. A function qualifies its locals."""
+    """Those whose qualified name ends in the given one. A function qualifies its locals,
+    which come last."""
     binder, name = project.binder, name.strip()
     scope = name.partition("operator")[0].rpartition("::")[0]
     word = word_of(name.removeprefix(scope + "::") if "::" in name else name)
@@ -103,17 +104,37 @@ def symbols_named(project: Project, name: str, paths: Iterable[str] | None = Non
         if suffix_of(path) in CPP_SUFFIXES and inner in project.workspace.text(path)
     ]
     found = [symbol for symbol in _declared(project, candidates, word) if _fits(symbol, name)]
-    if not found:
-        found = list(_spelled_so(project, candidates, word, name))
+    # A local or a test's own name must not stand for one that a macro or a list makes.
+    root = project.workspace.root
+    if all(s.kind in LOCAL_KINDS or is_test(s.origins[0].path, root) for s in found if s.origins):
+        product = [path for path in candidates if not (found and is_test(path, root))]
+        found[:0] = _spelled_so(project, product, word, name)
+    else:
+        found += (s for s in _listed(project, candidates, word) if _fits(s, name))
     if not found or not scope:
         found += [symbol for dialect in binder.dialects for symbol in dialect.symbols_named(name)]
-    classes = {symbol.qualified_name for symbol in found if symbol.kind is not Kind.CONSTRUCTOR}
-    # `Foo` means the class: its constructors are `Foo::Foo`.
-    return _distinct(
-        s
-        for s in found
-        if s.kind is not Kind.CONSTRUCTOR or s.qualified_name.rpartition("::")[0] not in classes
-    )
+    # `Foo` means the class, and `Foo::size` its member: not `Foo::Foo` or `Foo::Foo::size`.
+    outer = {s.qualified_name for s in found if s.kind not in LOCAL_KINDS | {Kind.CONSTRUCTOR}}
+
+    def is_of_constructor(symbol: Symbol) -> bool:
+        owner = symbol.qualified_name.rpartition("::")[0]
+        if symbol.kind is Kind.CONSTRUCTOR:
+            return owner in outer
+        class_name, _, function = owner.rpartition("::")
+        is_inside = symbol.kind in LOCAL_KINDS and class_name.rpartition("::")[2] == function
+        return is_inside and bool(scope) and f"{class_name}::{symbol.name}" in outer
+
+    named = _distinct(symbol for symbol in found if not is_of_constructor(symbol))
+    whole = name.removeprefix("::")
+    return sorted(named, key=lambda s: (s.kind in LOCAL_KINDS, s.qualified_name != whole))
+
+
+def is_a_name(project: Project, word: str) -> bool:
+    """Would `symbols_named` find anything? It stops at the first symbol."""
+    binder = project.binder
+    paths = [path for path in binder.files_with_word(word) if suffix_of(path) in CPP_SUFFIXES]
+    declared = (symbol for symbol in _declared(project, paths, word) if _fits(symbol, word))
+    return any(declared) or bool(symbols_named(project, word))
 
 
 def _fits(symbol: Symbol, name: str) -> bool:
@@ -133,6 +154,14 @@ def _declared(project: Project, paths: list[str], word: str) -> Iterator[Symbol]
                 yield from meaning_of(binder, file, index).symbols[:1]
 
 
+def _listed(project: Project, paths: list[str], word: str) -> Iterator[Symbol]:
+    """Those that an entry of a list declares."""
+    for path in paths:
+        if path.endswith(LIST_SUFFIXES) and not is_test(path, project.workspace.root):
+            for offset in islice(word_offsets(project.workspace.text(path), word.encode()), 1):
+                yield from (s for s in symbols_at(project, path, offset) if s.origins)
+
+
 def _spelled_so(project: Project, paths: list[str], word: str, name: str) -> Iterator[Symbol]:
     """A generated name has no declaration to find, but its uses lead to it."""
     for path in paths:
@@ -142,34 +171,6 @@ def _spelled_so(project: Project, paths: list[str], word: str, name: str) -> Ite
             is_written_so = spelled(file, file.facts.use_at(meaning.offset)) == name
             if meaning.certainty is not Certainty.UNDECIDED:
                 yield from (s for s in meaning.symbols[:1] if is_written_so or _fits(s, name))
-
-
-def near_names(project: Project, name: str) -> list[str]:
-    """What a user who typed an unknown name may have meant."""
-    scope, _, word = name.rpartition("::")
-    if scope:
-        namesakes = [symbol.qualified_name for symbol in symbols_named(project, word)]
-        if namesakes:
-            return difflib.get_close_matches(name, sorted(set(namesakes)), cutoff=0)
-        owners = [entity_of(project, symbol) for symbol in symbols_named(project, scope)]
-        members = {m for o in owners if o and o.decl.inner != NONE for m in o.inner.names}
-        return [f"{scope}::{near}" for near in difflib.get_close_matches(word, sorted(members))]
-    # One slip leaves one half of the word whole.
-    half = max(3, len(word) // 2)
-    ends = re.escape(word[:half]).encode(), re.escape(word[-half:]).encode()
-    pattern = re.compile(rb"\b(?:%b\w*|\w*%b)\b" % ends)
-    words: set[bytes] = set()
-    budget = _FILES_FOR_NEAR_NAMES
-    for path in project.workspace.paths():
-        text = project.workspace.text(path)
-        if budget and (word[:half].encode() in text or word[-half:].encode() in text):
-            words.update(pattern.findall(text))
-            budget -= 1
-        elif not budget:
-            break
-    return difflib.get_close_matches(
-        word, sorted({w.decode() for w in words} - {word}), cutoff=0.75
-    )
 
 
 def _distinct(symbols: Iterable[Symbol]) -> list[Symbol]:

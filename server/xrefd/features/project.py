@@ -71,6 +71,10 @@ class Project:
         """To be called between files. A server lets other requests through here."""
         self.release()
 
+    def prepare(self, path: str) -> None:
+        """Parse the file if that may take long, and `trim` while waiting."""
+        self.workspace.prepare(path, self.trim)
+
     def release(self) -> None:
         """Let go of what has been loaded, if it is too much. Hold no entity across this."""
         if (binder := self._binder) is not None:

@@ -10,16 +10,17 @@ from msgspec import Struct
 from xrefd.binding.entities import Entity, word_of
 from xrefd.binding.identity import LOCAL_KINDS
 from xrefd.binding.includes import shared_depth
-from xrefd.binding.meanings import Meaning, Sought, meanings_in, meanings_in_snippets
-from xrefd.binding.overrides import is_virtual, overridden_by
-from xrefd.features.candidates import Candidates, with_generated_scope
+from xrefd.binding.meanings import Meaning, Sought, meanings_at, meanings_in_snippets
+from xrefd.binding.overrides import is_virtual, overridden_by, overrides
+from xrefd.features.candidates import Candidates, are_linked, with_generated_scope
 from xrefd.features.gaps import Gaps
 from xrefd.features.guessed_text import hidden_use_note, may_hide
 from xrefd.features.locate import entity_of, symbols_at
+from xrefd.features.notes import broken_use_notes, unread_programs_note, unspelled_use_notes
 from xrefd.features.project import Project
 from xrefd.features.remembered import Remembered
 from xrefd.model.facts import Flag, Form
-from xrefd.model.sources import CPP_SUFFIXES, suffix_of
+from xrefd.model.sources import CPP_SUFFIXES, DIALECT_SUFFIXES, suffix_of
 from xrefd.model.symbols import (
     DECLARING_ROLES,
     FUNCTION_KINDS,
@@ -32,11 +33,13 @@ from xrefd.model.symbols import (
     Role,
     Symbol,
 )
+from xrefd.text import word_offsets
 
 Relation: TypeAlias = Literal["overload", "override", "overridden", "namesake"]
 # Called after each candidate file, with its occurrences, the files done and their total.
 OnFile: TypeAlias = Callable[[Sequence[Occurrence], int, int], None]
 
+_USES_A_TURN = 200  # a table may hold a name a hundred thousand times
 _RELATED_KINDS = FUNCTION_KINDS | TAG_KINDS | {Kind.ALIAS}
 _FREE_KINDS = TYPE_KINDS | (VARIABLE_KINDS - {Kind.MEMBER}) | {Kind.FUNCTION, Kind.NAMESPACE}
 _MEMBER_KINDS = frozenset({Kind.MEMBER, Kind.METHOD, Kind.ENUMERATOR, Kind.UNKNOWN, Kind.RECORD})
@@ -88,7 +91,11 @@ def find_references(
         on_file(late, total, total)
     occurrences = sorted(search.found + late, key=lambda o: (o.path, o.offset))
     return Answer(
-        symbol, occurrences, list(search.related.values()), search.notes(), search.elsewhere
+        symbol,
+        occurrences,
+        list(search.related.values()),
+        search.notes(is_whole=within is None),
+        search.elsewhere,
     )
 
 
@@ -101,6 +108,8 @@ class _Search:
         self.related: dict[str, Related] = {}
         self.elsewhere = 0
         self.doubts: list[str] = []
+        self.broken: list[tuple[Occurrence, str]] = []  # with the class that lacks the member
+        self._linked: dict[str, bool] = {}
         self.dialect = project.dialect_of(symbol)
         self.gaps = Gaps(project, symbol)
         self.words = (
@@ -121,6 +130,7 @@ class _Search:
             no_local=symbol.kind not in LOCAL_KINDS,
             no_member=symbol.kind in _FREE_KINDS and not self.dialect,
             only_member=is_member and symbol.kind in (Kind.MEMBER, Kind.METHOD),
+            name="" if self.dialect or symbol.name in self.words else symbol.name,
         )
 
     def _learn(self, entity: Entity) -> None:
@@ -148,7 +158,9 @@ class _Search:
     @cached_property
     def _words_in(self) -> dict[str, list[str]]:
         words_in = {self.home: self.words} if self.home else {}
-        if self.home is None or (self.span is None and suffix_of(self.home) in CPP_SUFFIXES):
+        if self.home is None or (
+            self.span is None and suffix_of(self.home) not in DIALECT_SUFFIXES
+        ):
             for word in self.words:
                 paths = self.project.binder.files_with_word(word)
                 if self.dialect and self.symbol.qualified_name.endswith("::" + word):
@@ -207,12 +219,23 @@ class _Search:
         return repr(self.sought)
 
     def _meanings(self, path: str, word: str) -> tuple[list[Meaning], int]:
-        binder = self.project.binder
         if dialect := self.project.dialect_for(path):
-            return meanings_in_snippets(binder, dialect, path, word, self.sought)
+            return meanings_in_snippets(self.project.binder, dialect, path, word, self.sought)
         if suffix_of(path) not in CPP_SUFFIXES and path != self.home:
             return [], 0
-        return meanings_in(binder, path, word, self.sought, self.span)
+        project, meanings, skipped = self.project, [], 0
+        offsets = list(word_offsets(project.workspace.text(path), word.encode(), *self.span or ()))
+        for first in range(0, len(offsets), _USES_A_TURN):
+            if first:
+                project.workspace.check_cancelled()
+                project.trim()
+            else:
+                project.prepare(path)
+            some = offsets[first : first + _USES_A_TURN]
+            found, ruled_out = meanings_at(project.binder, path, some, self.sought)
+            meanings += found
+            skipped += ruled_out
+        return meanings, skipped
 
     def _remember(self, path: str, bound: _Bound) -> None:
         project = self.project
@@ -241,6 +264,8 @@ class _Search:
                     self.elsewhere += 1
                     continue
                 found.append(occurrence)
+                if meaning.missing_from:
+                    self.broken.append((occurrence, meaning.missing_from))
                 if meaning.form == Form.MACRO:
                     self.in_directives.add((path, meaning.offset))
                 if meaning.is_macro_value:
@@ -266,9 +291,12 @@ class _Search:
             if meaning.symbols:
                 if role in DECLARING_ROLES and symbol.kind in _RELATED_KINDS:
                     self._relate(meaning.symbols[0])
-                if not self._is_macro_on_local(meaning):
+                if self._is_linked_with(meaning.symbols[0]):
+                    certainty = max(certainty, Certainty.LIKELY)
+                elif self._is_macro_on_local(meaning):
+                    certainty = Certainty.UNDECIDED
+                else:
                     return None
-                certainty = Certainty.UNDECIDED
             elif not self._could_be(path, meaning):
                 return None
             elif symbol.kind is Kind.UNKNOWN and not meaning.is_member_access:
@@ -276,6 +304,14 @@ class _Search:
         return Occurrence(
             path, meaning.offset, length, role, certainty, meaning.container, None, via_base
         )
+
+    def _is_linked_with(self, other: Symbol) -> bool:
+        """What a test program declares by itself, and does not define, is likely the product's."""
+        if not (self.users and self.users.is_linked and other.kind is self.symbol.kind):
+            return False
+        if other.id not in self._linked:
+            self._linked[other.id] = are_linked(self.project, self.symbol, other)
+        return self._linked[other.id]
 
     def _is_macro_on_local(self, meaning: Meaning) -> bool:
         """A macro that is defined inside a function may use the function's locals."""
@@ -309,9 +345,8 @@ class _Search:
             ):
                 self.related[other.id] = Related("overload", other)
         elif self.is_virtual and other.kind is Kind.METHOD:
-            binder, entity = self.project.binder, entity_of(self.project, other)
-            bases = overridden_by(binder, entity) if entity else []
-            if any(binder.identity.symbol(base, base.file).id == symbol.id for base in bases):
+            entity = entity_of(self.project, other)
+            if entity and overrides(self.project.binder, entity, symbol.id):
                 self.related[other.id] = Related("override", other)
 
     def unspelled(self, within: Sequence[str] | None) -> list[Occurrence]:
@@ -338,8 +373,12 @@ class _Search:
             if (o.path, o.offset) not in known and (within is None or o.path in within)
         ]
 
-    def notes(self) -> list[str]:
+    def notes(self, *, is_whole: bool) -> list[str]:
         project, notes = self.project, list(self.doubts)
+        notes += broken_use_notes(project, self.symbol, self.broken)
+        notes += unspelled_use_notes(self.symbol)
+        if is_whole and self.span is None and self.users and self.users.unread_programs:
+            notes.append(unread_programs_note(self.symbol, self.users.unread_programs))
         if self.symbol.kind is Kind.UNKNOWN:
             name = self.symbol.qualified_name
             notes.append(f"no declaration of {name} was found: these uses share its name")

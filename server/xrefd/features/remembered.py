@@ -7,7 +7,7 @@ from xrefd.model.symbols import Certainty, Container, Role, Symbol
 
 _BYTES_A_FILE = 120
 _BYTES_A_SYMBOL = 600
-_Row = tuple[int, int, Certainty, Role, int, int, bool, bool]
+_Row = tuple[int, int, Certainty, Role, int, int, bool, bool, str]
 _decode = Decoder(tuple[int, list[Container | None], list[_Row]]).decode
 
 
@@ -25,17 +25,8 @@ class Remembered:
             return None
         skipped, containers, rows = _decode(self._files[path])
         return [
-            Meaning(
-                offset,
-                self._symbols[named],
-                certainty,
-                role,
-                containers[inside],
-                form,
-                qualified,
-                value,
-            )
-            for offset, named, certainty, role, inside, form, qualified, value in rows
+            Meaning(row[0], self._symbols[row[1]], row[2], row[3], containers[row[4]], *row[5:])
+            for row in rows
         ], skipped
 
     def put(self, path: str, meanings: list[Meaning], skipped: int) -> None:
@@ -44,7 +35,7 @@ class Remembered:
             (
                 *(each.offset, self._number_of(each.symbols), each.certainty, each.role),
                 containers.setdefault(each.container, len(containers)),
-                *(each.form, each.is_qualified, each.is_macro_value),
+                *(each.form, each.is_qualified, each.is_macro_value, each.missing_from),
             )
             for each in meanings
         ]

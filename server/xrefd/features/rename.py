@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from xrefd.features.guessed_text import ADVICE, first_unsure
 from xrefd.features.locate import entity_of, place_at, symbols_at
+from xrefd.features.notes import shown
 from xrefd.features.project import Project
 from xrefd.features.references import Answer, OnFile, find_references
-from xrefd.features.rename_clashes import check_new_name, check_outcome, shown
+from xrefd.features.rename_clashes import check_new_name, check_outcome
 from xrefd.model.errors import UserError
 from xrefd.model.symbols import RECORD_KINDS, Certainty, Kind, Place, Symbol
 from xrefd.text import Encoding

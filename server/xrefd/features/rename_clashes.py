@@ -1,6 +1,5 @@
 """Would a new name collide with another, shadow one, or be shadowed?"""
 
-import os
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -10,6 +9,7 @@ from itertools import groupby
 from xrefd.binding.entities import GENERIC, Entity
 from xrefd.binding.identity import LOCAL_KINDS
 from xrefd.features.locate import entity_of, symbols_at
+from xrefd.features.notes import shown
 from xrefd.features.project import Project
 from xrefd.features.references import Answer, OnFile, find_references
 from xrefd.features.regions import bracket_pairs
@@ -22,11 +22,6 @@ from xrefd.text import word_offsets
 from xrefd.workspace.workspace import Workspace
 
 _BLOCK_OR_END = re.compile(rb"[{;]")
-
-
-def shown(project: Project, place: Place | Occurrence) -> str:
-    line = project.workspace.text(place.path).count(b"\n", 0, place.offset) + 1
-    return f"{os.path.relpath(place.path, project.workspace.root)}:{line}"
 
 
 def check_new_name(project: Project, symbol: Symbol, new_name: str) -> None:

@@ -11,6 +11,7 @@ from xrefd.lsp.client import Client, WorkDone
 from xrefd.lsp.documents import Buffer, Snapshot
 from xrefd.workspace.background import BackgroundIndexer
 from xrefd.workspace.configuration import Selection
+from xrefd.workspace.forks import is_copy
 from xrefd.workspace.indexer import Progress, Stage
 from xrefd.workspace.neighbours import Neighbours
 from xrefd.workspace.watcher import Watcher
@@ -35,7 +36,8 @@ class SharedProject(Project):
         workspace.is_cancelled, self._turns = turns.is_cancelled, turns
 
     def trim(self) -> None:
-        self._turns.take_turns()
+        if not is_copy():
+            self._turns.take_turns()
         super().trim()
 
 

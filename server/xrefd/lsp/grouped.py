@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 
 from xrefd.features.gaps import Gaps
 from xrefd.features.groups import Row, grouped, line_text
-from xrefd.features.locate import near_names, symbols_at, symbols_named
+from xrefd.features.locate import symbols_at, symbols_named
+from xrefd.features.near_names import near_names
 from xrefd.features.references import find_references
 from xrefd.features.search import Hit
 from xrefd.features.search import search as search_text

@@ -106,7 +106,7 @@ def _placed(
 def _incoming(query: Query, caller: calls.Caller, remark: str) -> Json:
     path, container = caller.path, caller.container
     if container is None:
-        item = {
+        item: Json = {
             "name": os.path.basename(path),
             "kind": SymbolKind.File.value,
             "detail": "outside functions" + remark,
@@ -118,6 +118,9 @@ def _incoming(query: Query, caller: calls.Caller, remark: str) -> Json:
     else:
         place = place_at(query.project, path, container.offset)
         item = _placed(query, container, place, container.qualified_name + remark, None)
+        if calls.is_made_by_macro(query.project, caller):
+            item["detail"] += f" ({calls.MADE_BY_MACRO})"
+            item["data"]["word"] = ""  # it stands for no symbol
     return {"from": item, "fromRanges": [query.range(site) for site in caller.sites]}
 
 

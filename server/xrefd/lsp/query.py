@@ -92,11 +92,13 @@ class Query:
         folder, path = (
             (folder, folder.workspace.canonical(path)) if folder else self._folders.holding(path)
         )
-        self.enter(folder)
+        self.enter(folder).prepare(path)
         return path
 
     def cursor(self, request: params.AtPosition) -> tuple[str, int]:
         path = self.file(request.text_document.uri)
+        if why := self.project.workspace.why_unparsed(path):
+            self.notices.append(f"{path} was skipped: {why}")
         return path, self.offset(path, request.position)
 
     # Positions

@@ -59,6 +59,7 @@ class Use(Struct, array_like=True, gc=False, omit_defaults=True):
     base: Term | None = None
     arguments: list[Term] | None = None  # when it is called; the use then stands for the call
     template_arguments: list[Term] | None = None
+    heads: int = NONE  # the out-of-line definition whose type, qualifier or name it is in
 
 
 class Flag:
@@ -116,7 +117,7 @@ class Scope(Struct, array_like=True, gc=False, omit_defaults=True):
     bases: list[Term] = []
     directives: list[Term] = []  # `using namespace`
     sites: list[Site] = []
-    open_enums: list[int] = []  # the scopes of a class's plain enums that hold sites
+    open_scopes: list[int] = []  # a class's plain enums and anonymous classes that hold sites
 
 
 class Include(Struct, array_like=True, gc=False):

@@ -67,6 +67,9 @@ class Sources(Protocol):
     def paths(self) -> Sequence[str]:
         """Every C, C++ and dialect file, sorted."""
 
+    def holds(self, path: str) -> bool:
+        """Is it among `paths`? No index speaks for any other file, such as a library's header."""
+
     def files_named(self, base_name: str) -> Sequence[str]:
         """The paths with this last part, sorted."""
 

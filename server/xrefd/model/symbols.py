@@ -81,7 +81,7 @@ class Symbol(Struct, frozen=True, gc=False):
     # Where it is declared. A generated name has a chain: its entry, then what expanded that.
     # Empty when the declaration is not in the tree.
     origins: tuple[Place, ...] = ()
-    signature: str = ""  # tells overloads apart: "(unsigned, bool)"
+    signature: str = ""  # as written, without names: "(const Twine &, bool) const"
 
 
 class Container(Struct, frozen=True, gc=False):

@@ -1,12 +1,21 @@
 """Facts by path: from memory, else from the store, else from the parser."""
 
+from typing import TYPE_CHECKING
+
 from xrefd.config.profile import Macros
 from xrefd.model.facts import FileFacts
 from xrefd.model.lru import SizedCache
 from xrefd.model.sources import C_SUFFIXES, suffix_of
 from xrefd.store.database import Store
 from xrefd.store.keys import facts_key, reader_id, reader_version
+from xrefd.workspace.machine import PATIENCE, STALLED, seconds_to_parse
 
+if TYPE_CHECKING:
+    from xrefd.workspace.forks import Helpers
+
+# What this process parses by itself: each takes about a second at most, and under 200 MB.
+LARGEST_PARSE = 512 << 10  # a file's declarations, or one body
+_LARGEST_FILE = 4 << 20
 _BUDGET = 20 << 20  # what an edit makes a query load again; the binder holds what it needs
 
 
@@ -18,26 +27,50 @@ class FactsCache:
         self._store, self._macros = store, macros
 
     def load(self, path: str, content: bytes) -> FileFacts | None:
-        value = self._store.get(facts_key(self.reader, content, suffix_of(path) in C_SUFFIXES))
-        if value is None:
-            return None
+        value = self._store.get(self._key(path, content))
+        return None if value is None else self.take(path, value)
+
+    def take(self, path: str, packed: bytes) -> FileFacts:
+        """From another process."""
         from xrefd.store.packed_facts import StoredFacts, decode_entry
 
-        entry = decode_entry(value)
-        if entry.failure:  # it crashed or stalled a worker, so it must not be parsed here
+        entry = decode_entry(packed)
+        if entry.failure:  # it crashed or stalled that process, so it must not be parsed here
             return self._give_up(path, entry.failure)
         return self._keep(path, StoredFacts(entry))
 
-    def parse(self, path: str, text: bytes) -> FileFacts:
-        from xrefd.syntax.cpp.reader import read_facts
+    def save(self, path: str, content: bytes, packed: bytes) -> None:
+        self._store.put({self._key(path, content): packed})
 
+    def parse_here(self, path: str, text: bytes) -> FileFacts | None:
+        """None if that could take much time or memory."""
+        from xrefd.syntax.cpp.grammars import TooSlow
+        from xrefd.syntax.cpp.reader import read_facts
+        from xrefd.syntax.cpp.units import TooLarge
+
+        text = b"" if path in self.failures else text
+        if len(text) > _LARGEST_FILE:
+            return None
         try:
-            facts = read_facts(
-                b"" if path in self.failures else text, self._macros, suffix_of(path) in C_SUFFIXES
-            )
+            facts = read_facts(text, self._macros, suffix_of(path) in C_SUFFIXES, LARGEST_PARSE)
+        except TooLarge:
+            return None
+        except TooSlow:
+            return self._give_up(path, STALLED)
         except RecursionError:
             return self._give_up(path, "nested too deeply")
         return self._keep(path, facts)
+
+    def parse_apart(self, path: str, text: bytes, helpers: "Helpers") -> bytes:
+        """In a process whose time and memory are bounded. The result is for `take`."""
+        from xrefd.store.packed_facts import pack_failure
+        from xrefd.workspace.jobs import packed_facts
+
+        def work(text: bytes) -> bytes:
+            return packed_facts(path, text, self._macros)
+
+        [packed] = helpers.contained(work, [text], lambda text: seconds_to_parse(text, PATIENCE))
+        return packed or pack_failure(STALLED)
 
     def forget(self, path: str) -> None:
         self.kept.drop(path)
@@ -45,7 +78,12 @@ class FactsCache:
 
     def _give_up(self, path: str, reason: str) -> FileFacts:
         self.failures[path] = reason
-        return self.parse(path, b"")
+        facts = self.parse_here(path, b"")
+        assert facts is not None
+        return facts
+
+    def _key(self, path: str, content: bytes) -> bytes:
+        return facts_key(self.reader, content, suffix_of(path) in C_SUFFIXES)
 
     def _keep(self, path: str, facts: FileFacts) -> FileFacts:
         self.kept.put(path, facts, facts.weight)

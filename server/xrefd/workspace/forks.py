@@ -31,6 +31,11 @@ _POLL_SECONDS = 0.02
 _LENGTH_BYTES = 8
 
 _may_fork = sys.platform == "linux"
+_is_copy = False
+
+
+def is_copy() -> bool:
+    return _is_copy
 
 
 class _Copy(Generic[_Result]):
@@ -85,9 +90,9 @@ def _widen(pipe: int) -> None:
 
 
 def _live(work: Callable[[], Iterable[object]], outlet: int) -> NoReturn:
-    global _may_fork
+    global _may_fork, _is_copy
     try:
-        _may_fork = False
+        _may_fork, _is_copy = False, True
         gc.freeze()  # a collection would write to every page, and so copy it
         # An editor or a worker must see its pipe close when the original ends.
         os.closerange(3, outlet)

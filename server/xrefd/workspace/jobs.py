@@ -15,6 +15,7 @@ from xrefd.store.tree_index import includer_key
 from xrefd.store.word_codes import word_codes
 from xrefd.syntax.cpp.includes import scan_includes
 from xrefd.workspace.files import content_id
+from xrefd.workspace.machine import STALLED
 from xrefd.workspace.reading import Source, read_source
 
 _LENGTH = struct.Struct("<Q")
@@ -69,20 +70,27 @@ def _without_words(source: Source) -> Result:
 
 
 def extract(path: bytes, source: Source | None, macros: Macros) -> Result:
-    from xrefd.store.packed_facts import pack, pack_failure
-    from xrefd.syntax.cpp.reader import read_facts
-
     if source is None:
         return Result()
+    return Result(content_id(source), facts=packed_facts(os.fsdecode(path), source.text, macros))
+
+
+def packed_facts(path: str, text: bytes, macros: Macros) -> bytes:
+    """A `FactsEntry`."""
+    from xrefd.store.packed_facts import pack, pack_failure
+    from xrefd.syntax.cpp.grammars import TooSlow
+    from xrefd.syntax.cpp.reader import read_facts
+
     try:
-        facts = pack(read_facts(source.text, macros, suffix_of(os.fsdecode(path)) in C_SUFFIXES))
+        return pack(read_facts(text, macros, suffix_of(path) in C_SUFFIXES))
     except RecursionError:
-        facts = pack_failure("nested too deeply")
+        return pack_failure("nested too deeply")
     except MemoryError:
-        facts = pack_failure("needs too much memory")
+        return pack_failure("needs too much memory")
+    except TooSlow:
+        return pack_failure(STALLED)
     except Exception as error:  # a fault of ours must cost this file only
-        facts = pack_failure(f"the reader failed: {error!a:.200}")
-    return Result(content_id(source), facts=facts)
+        return pack_failure(f"the reader failed: {error!a:.200}")
 
 
 def send(stream: IO[bytes], message: bytes) -> None:

@@ -7,6 +7,7 @@ import time
 from contextlib import suppress
 
 PATIENCE = 10.0  # seconds of CPU to parse a small file; LLVM's and GCC's take a hundredth of that
+STALLED = "it crashed or stalled the parser"
 _MEMORY_LIMIT = 3 << 30
 _NICENESS = 10
 _MEGABYTES_OF_SLACK = 12

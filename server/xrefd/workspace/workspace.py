@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from xrefd.model.errors import Cancelled
 from xrefd.model.facts import FileFacts, Include
+from xrefd.model.sources import DIALECT_SUFFIXES, suffix_of
 from xrefd.store.database import Missing, Store
 from xrefd.store.keys import derived_key, tree_key
 from xrefd.store.location import cache_folder
 from xrefd.syntax.cpp.includes import scan_includes
 from xrefd.workspace.configuration import Configuration, Selection
-from xrefd.workspace.facts_cache import FactsCache
+from xrefd.workspace.facts_cache import LARGEST_PARSE, FactsCache
 from xrefd.workspace.files import Files, content_id
 from xrefd.workspace.machine import lower_priority
 from xrefd.workspace.reading import UNTRUSTED
@@ -155,6 +156,10 @@ class Workspace:
         buffers = self._files.buffers
         return {path: why for path, why in skipped.items() if may_hold(path, wanted, buffers)}
 
+    def why_unparsed(self, path: str) -> str | None:
+        """As far as is known without parsing it."""
+        return self._facts.failures.get(path) or self._files.unreadable.get(path)
+
     def skip(self, path: str, reason: str) -> None:
         """Do not parse the file, until it changes."""
         self.text(path)
@@ -172,6 +177,9 @@ class Workspace:
 
     def paths(self) -> Sequence[str]:
         return self.view().paths
+
+    def holds(self, path: str) -> bool:
+        return path in self.view()
 
     def files_named(self, base_name: str) -> Sequence[str]:
         return self.view().files_named(base_name)
@@ -213,11 +221,35 @@ class Workspace:
 
     def facts(self, path: str) -> FileFacts:
         facts = self._facts.kept.get(path)
-        if facts is not None:
-            return facts
+        return self._get_facts(path, self.check_cancelled) if facts is None else facts
+
+    def prepare(self, path: str, meanwhile: Callable[[], None]) -> None:
+        """Get the facts of a large file. `meanwhile` is called while another process parses it,
+        and may use the workspace."""
+
+        def poll() -> None:
+            self.check_cancelled()
+            meanwhile()
+
+        is_large = len(self.text(path)) > LARGEST_PARSE and suffix_of(path) not in DIALECT_SUFFIXES
+        if is_large and self._facts.kept.get(path) is None:
+            self._get_facts(path, poll)
+
+    def _get_facts(self, path: str, poll: Callable[[], None]) -> FileFacts:
+        cache = self._facts
         content = self._files.shown[path] = self.content(path)
-        facts = self._facts.load(path, content)
-        return self._facts.parse(path, self.text(path)) if facts is None else facts
+        if facts := cache.load(path, content) or cache.parse_here(path, self.text(path)):
+            return facts
+        from xrefd.workspace.forks import Helpers
+
+        content = self.content(path)  # reading it may have shown a change
+        packed = cache.parse_apart(path, self.text(path), Helpers(poll))
+        if cache is not self._facts or content != self.content(path):
+            return self._get_facts(path, poll)
+        facts = cache.take(path, packed)
+        if path not in self._files.buffers and path not in cache.failures:
+            cache.save(path, content, packed)
+        return facts
 
     def includes(self, path: str) -> Sequence[Include]:
         found = self._includes.get(path)

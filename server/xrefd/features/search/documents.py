@@ -97,7 +97,7 @@ class Document:
             use = file.uses[index]
             is_call = use.arguments is not None and use.role is Role.READ
             hit.role, hit.is_code = Role.CALL if is_call else use.role, True
-            hit.container = binder.container(file, use.scope)
+            hit.container = binder.container_of(file, use)
 
     def _place(self, hits: Iterable[Hit]) -> None:
         """Give each hit the innermost container around it, as a comment has no scope."""

@@ -122,6 +122,15 @@ class Builder:
             self.add_declaring_use(index)
         return index
 
+    def mark_head(self, index: int, first_use: int) -> None:
+        """The uses since the first are the `R A::f` of a definition outside its class."""
+        if (
+            self.decls[index].qualifier is not None
+            and self.scopes[self.scope].kind is Kind.NAMESPACE
+        ):
+            for use in self.uses[first_use:]:
+                use.heads = index
+
     def add_declaring_use(self, index: int) -> int:
         decl = self.decls[index]
         role = Role.DEFINITION if decl.flags & Flag.DEFINITION else Role.DECLARATION
@@ -214,8 +223,8 @@ class Builder:
         scope.sites.append(site)
         if scope.kind is Kind.ENUM and not self.decls[scope.owner].flags & Flag.SCOPED:
             scope = self.scopes[scope.parent]
-            if scope.kind in TAG_KINDS and scope_index not in scope.open_enums:
-                scope.open_enums.append(scope_index)
+            if scope.kind in TAG_KINDS and scope_index not in scope.open_scopes:
+                scope.open_scopes.append(scope_index)
         if scope.kind is Kind.NAMESPACE:
             self.export(Key.SITES + scope.namespace, scope_index)
 

@@ -28,10 +28,10 @@ _PLAIN_NAMES = frozenset({"identifier", "field_identifier", "type_identifier"})
 class _Declaration:
     """The parts of a declaration. Making one reads its type."""
 
-    __slots__ = ("declarators", "flags", "node", "rest", "template", "type")
+    __slots__ = ("declarators", "first_use", "flags", "node", "rest", "template", "type")
 
     def __init__(self, b: Builder, node: Node) -> None:
-        self.node = node
+        self.node, self.first_use = node, len(b.uses)
         self.template, b.template = b.template, None
         self.flags = 0
         self.declarators: list[tuple[Node, Node | None]] = []
@@ -78,7 +78,10 @@ class _Declaration:
             text or b.text_of(name).strip(), kind, offset, start, end, b.scope, flags, type_
         )
         decl.qualifier, decl.specialises, decl.template = qualifier, specialises, self.template
-        return b.declare(decl)
+        index = b.declare(decl)
+        b.mark_head(index, self.first_use)
+        self.first_use = len(b.uses)
+        return index
 
 
 def _declaration(b: Builder, node: Node, flags: int = 0) -> Term:
@@ -92,6 +95,8 @@ def _declaration(b: Builder, node: Node, flags: int = 0) -> Term:
             b.read(declarator_node)
             b.read(value)
         return OPAQUE
+    if not parts.declarators and not flags and b.scopes[b.scope].kind in RECORD_KINDS:
+        _lone_name(b, base)
     for declarator_node, value in parts.declarators:
         declarator = Declarator(b, declarator_node, base)
         if declarator.name is None:
@@ -115,6 +120,13 @@ def _declaration(b: Builder, node: Node, flags: int = 0) -> Term:
     for part in parts.rest:
         b.read(part)
     return OPAQUE
+
+
+def _lone_name(b: Builder, term: Term) -> None:
+    """Among members, `CommonHeader;` can only be a macro that declares some."""
+    if isinstance(term, int) and (use := b.uses[term]).form == Form.SCOPE and use.base is None:
+        use.form = Form.PLAIN
+        b.add_site(Site(use.offset, use.offset + len(use.name.encode()), False, use.name), b.scope)
 
 
 def _names_variable(b: Builder, term: Term) -> bool:

@@ -1,12 +1,16 @@
 """Read expressions into terms, and give each name in them its role."""
 
+import re
+
 from tree_sitter import Node
 
 from xrefd.model.facts import OPAQUE, Form, Op, Term, Use
 from xrefd.model.symbols import Role
 from xrefd.syntax.cpp.builder import READ, Builder, Handler
 from xrefd.syntax.cpp.names import read_name, read_type
+from xrefd.text import IDENTIFIER
 
+_DESIGNATOR = re.compile(rb"[,.]\s*+(%b)|\[[^]]*+\]" % IDENTIFIER)
 _BOOLEAN = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||", "and", "or", "not_eq"})
 _CASTS = frozenset({"static_cast", "dynamic_cast", "reinterpret_cast", "const_cast"})
 _POSTFIX = frozenset({"field_expression", "call_expression", "subscript_expression"})
@@ -213,8 +217,14 @@ def _designated(b: Builder, node: Node, target: Term) -> Term:
 def _offsetof(b: Builder, node: Node) -> Term:
     b.use(node.children[0])
     owner = b.read(node.child_by_field_name("type"))
-    if member := node.child_by_field_name("member"):
-        b.use(member, Form.DOT, owner)
+    # The grammar knows one name here, and the language a path such as `key.parts[1].next`.
+    comma = next((part for part in node.children if part.type == ","), None)
+    start, end = (comma.start_byte if comma else node.end_byte) + b.base, node.end_byte + b.base
+    for step in _DESIGNATOR.finditer(b.code, start, end):
+        if step[1]:
+            owner = b.add_use(step[1].decode(), step.start(1), Form.DOT, owner)
+        else:
+            owner = Op("index", [owner, "int"])
     return "unsigned long"
 
 

@@ -26,6 +26,7 @@ _INTEGER = rb"(?:unsigned|signed|int|char|short|long|u?int\d+_t)"
 _TYPE_DEFAULT = rb"(?:typename|class)\s++\w*+\s*+= "
 # A pattern that starts with a literal is searched for ten times as fast as one that does not.
 _GAPS = [
+    _gap(b"offsetof", rb"offsetof\s*+\([^,()]*+,\s*+\w++\s*+([.\[][^()]*+)\)"),
     _gap(b".operator", rb"\.(%b)\s*+\(" % _OPERATOR, filler=b"o"),
     _gap(b"->operator", rb"->(%b)\s*+\(" % _OPERATOR, filler=b"o"),
     _gap(b"operator", rb"return\s++[&*!]?(%b)\s*+\(" % _OPERATOR, filler=b"o"),

@@ -2,6 +2,7 @@
 
 import re
 import threading
+import time
 from collections.abc import Iterator
 from functools import cache
 
@@ -9,6 +10,13 @@ from tree_sitter import Language, Node, Parser, Range
 
 _LONG_BLANK = re.compile(b" " * 64 + rb" *+\s*+")
 _MOST_RANGES = 400  # the lexer searches them from the first whenever it steps back
+# Recovery from errors can take quadratic time. Sound code takes a twentieth of this.
+_SECONDS, _SECONDS_A_BYTE = 1.0, 8e-6
+_CHUNK = 2048
+
+
+class TooSlow(Exception):
+    """The parser was stopped."""
 
 
 class Grammar:
@@ -30,7 +38,20 @@ class Grammar:
             parser = self._parsers.parser = Parser(self.language)
         text = bytes(text)
         parser.included_ranges = _without_blanks(text)
-        return parser.parse(text).root_node
+        if len(text) <= _CHUNK:
+            return parser.parse(text).root_node
+        deadline = time.thread_time() + _SECONDS + _SECONDS_A_BYTE * len(text)
+        is_late = False
+
+        def read(offset: int, _: object) -> bytes:
+            nonlocal is_late
+            is_late = is_late or time.thread_time() > deadline
+            return b"" if is_late else text[offset : offset + _CHUNK]
+
+        root = parser.parse(read).root_node
+        if is_late:
+            raise TooSlow
+        return root
 
 
 def _without_blanks(text: bytes) -> list[Range]:

@@ -4,11 +4,15 @@ import re
 
 from xrefd.model.facts import Include
 
-_INCLUDE = re.compile(rb'#[ \t]*(?:include(?:_next)?|import)[ \t]*(["<])([^">\n]+)[">]')
+_INCLUDE = re.compile(
+    rb'#[ \t]*(?:include(?:_next)?|import)[ \t]*(?:(["<])(?=[^">\n]+[">])|(?<=[ \t])(?=[A-Z_]{2}))'
+    rb'((?(1)[^">\n]+|\w+))'
+)
 
 
 def scan_includes(text: bytes) -> list[Include]:
-    """Those in every arm of an `#if`. One at the start of a line in a block comment counts too."""
+    """Those in every arm of an `#if`. One at the start of a line in a block comment counts too.
+    Where a macro gives the header, its name stands for the spelling, and leads to no file."""
     return [
         Include(found[2].decode(), found.start(2), found[1] == b"<")
         for found in _INCLUDE.finditer(text)

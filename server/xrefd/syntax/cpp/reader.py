@@ -56,6 +56,8 @@ def _enclosing_bodies(bodies: list[Body]) -> list[int]:
     return enclosing
 
 
-def read_facts(text: bytes, macros: Macros, is_c: bool) -> ParsedFacts:
+def read_facts(text: bytes, macros: Macros, is_c: bool, largest: int = sys.maxsize) -> ParsedFacts:
+    """Raises `TooLarge` if the outline or a body has more bytes than `largest`, and `TooSlow`
+    if the parser gets lost in the outline. A body that it gets lost in is read as tokens."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES))
-    return ParsedFacts(Reader(text, macros, is_c))
+    return ParsedFacts(Reader(text, macros, is_c, largest))

@@ -78,6 +78,7 @@ def read_tag(b: Builder, node: Node, alone: bool = False) -> Term:
     start, end = node.start_byte + b.base, node.end_byte + b.base
     flags = 0 if body is None else Flag.DEFINITION
     decl = Decl("", _TAGS[node.type], start, start, end, b.scope, flags, template=template)
+    first_use = len(b.uses)
     if name is not None:
         decl.qualifier, name = split_qualifier(b, name)
         if name.type == "template_type":
@@ -87,6 +88,7 @@ def read_tag(b: Builder, node: Node, alone: bool = False) -> Term:
     if decl.kind is Kind.ENUM and node.children[1].type in ("class", "struct"):
         decl.flags |= Flag.SCOPED
     index = b.declare(decl)
+    b.mark_head(index, first_use)
     term = b.use_index[decl.offset] if decl.name else b.add_declaring_use(index)
     if decl.qualifier is None:
         b.publish(index, b.scope)
@@ -100,10 +102,18 @@ def read_tag(b: Builder, node: Node, alone: bool = False) -> Term:
     else:
         _class_body(b, node, body, index)
         if alone and not decl.name:
-            for members in b.scopes[decl.inner].names.values():
-                for member in members:
-                    b.publish(member, b.scope)
+            _lend_members(b, decl.inner)
     return term
+
+
+def _lend_members(b: Builder, anonymous: int) -> None:
+    """Those of an anonymous struct or union are found in the scope around it."""
+    inner, outer = b.scopes[anonymous], b.scopes[b.scope]
+    for members in inner.names.values():
+        for member in members:
+            b.publish(member, b.scope)
+    if outer.kind in RECORD_KINDS:
+        outer.open_scopes += [anonymous] * bool(inner.sites) + inner.open_scopes
 
 
 def _class_body(b: Builder, node: Node, body: Node, index: int) -> None:

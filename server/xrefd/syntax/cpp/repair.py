@@ -22,6 +22,7 @@ _MOST_GUESSES = 40
 _MOST_FAILURES = 30  # in one stretch; after that it is taken to be another language
 _FAILURES_IN_A_ROW = 3  # after these, as in code that is broken on purpose, fewer guesses are tried
 _FEWER_GUESSES = 6
+_BYTES_TRIED = 1 << 18  # for one segment, which may be a whole table
 _LONGEST_REMEMBERED = 300
 _PUNCTUATION = re.compile(rb"[;{}()]")
 _WORD = re.compile(rb"(?<![\w$])[A-Za-z_][\w$]*+(?=(?:\s*+(%b))?)" % PARENS)
@@ -68,6 +69,7 @@ def repair(draft: Draft, root: Node, grammar: Grammar, in_body: bool) -> bool:
         if _parses(segment, grammar, in_body):
             continue
         patience = _MOST_GUESSES if in_a_row < _FAILURES_IN_A_ROW else _FEWER_GUESSES
+        patience = min(patience, _BYTES_TRIED // len(segment))
         in_a_row += 1
         for edits in islice(_guesses(segment, in_body), patience):
             trial = Draft(segment, 0)

@@ -19,7 +19,7 @@ from xrefd.syntax.cpp.conditionals import without_directives
 from xrefd.syntax.cpp.directives import read_directives
 from xrefd.syntax.cpp.draft import Cut, Draft, Island, looks_like_macro
 from xrefd.syntax.cpp.gaps import bridge_gaps
-from xrefd.syntax.cpp.grammars import Grammar, errors_in, grammar_for
+from xrefd.syntax.cpp.grammars import Grammar, TooSlow, errors_in, grammar_for
 from xrefd.syntax.cpp.lexer import KEYWORDS, code_of, directives_of, split_arguments, word_before
 from xrefd.syntax.cpp.repair import repair
 from xrefd.syntax.cpp.shapes import (
@@ -52,6 +52,10 @@ def _handlers(grammar: Grammar) -> dict[int, Handler]:
     return by_id
 
 
+class TooLarge(Exception):
+    """One parse would take more text than the caller allows."""
+
+
 class _Parse(NamedTuple):
     draft: Draft
     root: Node
@@ -61,7 +65,7 @@ class _Parse(NamedTuple):
 
 
 class Reader(Builder):
-    def __init__(self, text: bytes, macros: Macros, is_c: bool) -> None:
+    def __init__(self, text: bytes, macros: Macros, is_c: bool, largest: int) -> None:
         super().__init__(code_of(text))
         self._shapes = shapes_for(macros)
         self._grammar = grammar_for(is_c)
@@ -77,8 +81,17 @@ class Reader(Builder):
                 plain.put(directive.start, directive.end)
             self._plain = bytes(plain.text)
         self._in_macro = False
+        self._largest = largest
         self._read_outline()
         read_directives(self, text, directives)
+        for body in self.bodies if len(text) > largest else ():
+            if body.end - body.start > largest and _NAME.search(self.code, body.start, body.end):
+                raise TooLarge
+
+    def _within_limit(self, draft: Draft) -> Draft:
+        if len(draft.text) - draft.text.count(b" ") > self._largest:
+            raise TooLarge
+        return draft
 
     def _outline_draft(self, prefix: bytes, start: int, end: int, suffix: bytes) -> Draft:
         draft = Draft(prefix + self._source[start:end] + suffix, start - len(prefix))
@@ -95,11 +108,12 @@ class Reader(Builder):
         if b";" not in self._source and self._source.rstrip().endswith((b",", b"}")):
             # The rows of a table, for the file that includes them to put braces around.
             draft = Draft(b"void f(){int v={" + self._source + b"};}", -len(b"void f(){int v={"))
-            root = self._grammar.parse(draft.text)
+            root = self._grammar.parse(self._within_limit(draft).text)
             if not root.has_error:
                 self._read_tokens(0, size)
                 return
-        parse = self._parse(self._outline_draft(b"", 0, size, b""), 0, size, in_body=False)
+        draft = self._within_limit(self._outline_draft(b"", 0, size, b""))
+        parse = self._parse(draft, 0, size, in_body=False)
         self._grammar = parse.grammar
         self._walk(parse, self.read)
 
@@ -118,6 +132,17 @@ class Reader(Builder):
         self._walk(_Parse(draft, self._grammar.parse(draft.text), self._grammar, start, end), read)
 
     def read_body(self, body: Body) -> None:
+        state = self.base, self.handlers, self.islands, self.next_island, self._depth, self.late
+        try:
+            self._read_body(body)
+        except TooSlow:
+            self.base, self.handlers, self.islands, self.next_island, self._depth, self.late = state
+            self.scope, self.flags = self.decls[body.owner].inner, 0
+            self.errors.append(body.start)
+            self._read_tokens(body.start, body.end)
+            self._in_macro = False
+
+    def _read_body(self, body: Body) -> None:
         decl = self.decls[body.owner]
         self.scope, self.visible, self.flags = decl.inner, body.visible, 0
         self.shadowed, self.block_start = [], 0
