@@ -44,9 +44,8 @@ def test_one_that_ends_that_process_is_named_in_the_answer(tmp_path, monkeypatch
 def test_a_parser_that_runs_out_of_time_costs_certainty_or_a_note(tmp_path, monkeypatch):
     declarations = "".join(f"int n{n};" for n in range(500))
     body = f"struct S {{ int size; }} s; int f() {{ {declarations} return (s).size + «x:limit»; }}"
-    project, marks = open_tree(
-        tmp_path, f"--- a.cpp\nint «x:limit»; {body}\n--- b.cpp\n{declarations} extern int limit;"
-    )
+    fixture = f"--- a.h\nint «x:limit»; {body}\n--- b.cpp\n{declarations} extern int limit;"
+    project, marks = open_tree(tmp_path, fixture)
     [symbol] = symbols_at(project, *marks["x"][0][:2])
     monkeypatch.setattr(grammars, "_SECONDS", -1)
     answer = find_references(project, symbol)
