@@ -179,10 +179,10 @@ class Editor:
         self.folders(added=[root])
         return marks
 
-    def open(self, path, text=None):
+    def open(self, path, text=None, language="cpp"):
         text = Path(path).read_bytes().decode() if text is None else text
         self.opened.append(path)
-        opened = {"uri": uri(path), "languageId": "cpp", "version": 0, "text": text}
+        opened = {"uri": uri(path), "languageId": language, "version": 0, "text": text}
         self.notify("textDocument/didOpen", {"textDocument": opened})
 
     def edit(self, path, start, end, text):

@@ -42,6 +42,14 @@ def test_unsaved_text_counts_until_it_is_closed(editor, tmp_path):
     assert places(editor.references(at(marks["v"][0]))) == places(marks["v"])
 
 
+def test_an_open_file_counts_if_the_editor_calls_it_c_or_cpp(editor, tmp_path):
+    marks = editor.add_tree(tmp_path, HEADER_AND_USER + "--- .gitignore\nignored*\n")
+    for name, language in [("ignored.tpp", ""), ("odd.in", "c"), ("bare", "cpp"), ("x.py", "py")]:
+        editor.open(tmp_path / name, ANOTHER_USER, language)
+    found = names(editor.references(at(marks["v"][0])))
+    assert found == ["a.h", "bare", "ignored.tpp", "odd.in", "a.cpp"]
+
+
 def test_an_edit_to_a_header_rebinds_other_files(editor, tmp_path):
     marks = editor.add_tree(
         tmp_path,

@@ -113,6 +113,16 @@ def test_a_root_that_is_made_again_is_seen(tree, watch, how, is_seen_gone):
         assert watched.holders(word) == ["p/root/lib/a.c"]
 
 
+def test_an_included_file_of_no_known_kind_is_watched(tree, watch):
+    watched = watch()
+    tree.write({"lib/early.tbl": "int shrink;"})
+    assert watched.holders("shrink") == []
+    tree.write({"lib/other.c": '#include "early.tbl"\n#include "late.tbl"\n'})
+    assert watched.holders("shrink") == ["lib/early.tbl"]
+    tree.write({"inc/late.tbl": "int shrink;", "lib/early.tbl": ""})
+    assert watched.holders("shrink") == ["inc/late.tbl"]
+
+
 def test_a_header_outside_the_tree_is_read_again(tree, watch):
     watched, path = watch(), os.path.normpath(tree.write({"../ext.h": "int one;"})["../ext.h"])
     for text in (b"int one;", b"int three;", b"int eleven;"):

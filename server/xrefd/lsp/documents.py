@@ -10,6 +10,8 @@ from xrefd.lsp.params import Change, Position
 from xrefd.lsp.uris import path_of
 from xrefd.text import Encoding, Lines, width
 
+# As the protocol and Neovim name them.
+_CPP_LANGUAGES = {"c", "cpp", "cuda-cpp", "cuda", "objective-c", "objective-cpp", "objc", "objcpp"}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -17,14 +19,15 @@ class Buffer(NamedTuple):
     uri: str  # as the client spells it
     version: int | None
     text: bytes  # clean
+    is_cpp: bool  # or C, as the editor says
 
 
 Snapshot: TypeAlias = Mapping[str, Buffer]  # by path
 
 
 class _Document:
-    def __init__(self, uri: str, version: int | None, text: str) -> None:
-        self.uri, self.version = uri, version
+    def __init__(self, uri: str, version: int | None, text: str, is_cpp: bool) -> None:
+        self.uri, self.version, self._is_cpp = uri, version, is_cpp
         self.lines = _encoded(text).splitlines(keepends=True)  # bytes break only at CR and LF
         self.buffer: Buffer | None = None
 
@@ -54,7 +57,7 @@ class _Document:
             text = b"".join(self.lines)
             if text.startswith(codecs.BOM_UTF8):  # the client counts it, so it keeps its width
                 text = text.replace(codecs.BOM_UTF8, b" " * width(codecs.BOM_UTF8, encoding), 1)
-            self.buffer = Buffer(self.uri, self.version, clean(text))
+            self.buffer = Buffer(self.uri, self.version, clean(text), self._is_cpp)
         return self.buffer
 
 
@@ -65,9 +68,9 @@ class Documents:
         self._encoding = encoding
         self._open: dict[str, _Document] = {}
 
-    def open(self, uri: str, version: int | None, text: str) -> None:
+    def open(self, uri: str, version: int | None, text: str, language: str | None = None) -> None:
         if path := path_of(uri):
-            self._open[path] = _Document(uri, version, text)
+            self._open[path] = _Document(uri, version, text, language in _CPP_LANGUAGES)
 
     def change(self, uri: str, version: int | None, changes: Sequence[Change]) -> None:
         """A change to a file that is not open is dropped."""

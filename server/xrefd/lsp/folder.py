@@ -114,8 +114,9 @@ class Folder:
             for path in self.buffers.keys() - wanted.keys():
                 workspace.drop_buffer(path)
             for path, buffer in wanted.items():
-                if path not in self.buffers or self.buffers[path].text != buffer.text:
-                    workspace.set_buffer(path, buffer.text)
+                shown = self.buffers.get(path)
+                if not shown or (shown.text, shown.is_cpp) != (buffer.text, buffer.is_cpp):
+                    workspace.set_buffer(path, buffer.text, is_cpp=buffer.is_cpp)
         finally:
             workspace.is_cancelled = is_cancelled
         self.buffers = wanted

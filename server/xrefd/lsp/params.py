@@ -47,6 +47,7 @@ class CancelProgress(_Message):
 class OpenedDocument(Resource):
     text: str
     version: int | None = None
+    language_id: str | None = None
 
 
 class DidOpen(_Message):

@@ -95,7 +95,7 @@ class Session:
 
     def _on_open(self, given: params.DidOpen) -> None:
         document = given.text_document
-        self._documents.open(document.uri, document.version, document.text)
+        self._documents.open(document.uri, document.version, document.text, document.language_id)
         self._follow_documents()
 
     def _on_change(self, given: params.DidChange) -> None:

@@ -1,6 +1,5 @@
 """What analysis needs to know about a tree. The workspace provides it."""
 
-import os
 import re
 from collections.abc import Callable, Collection, Sequence
 from typing import Protocol, TypeVar
@@ -8,30 +7,42 @@ from typing import Protocol, TypeVar
 from xrefd.model.facts import FileFacts, Include
 from xrefd.model.paths import starting_with
 
-C_SUFFIXES = frozenset({".c"})
-SOURCE_SUFFIXES = C_SUFFIXES | {".cc", ".cpp", ".cxx", ".c++", ".cp", ".cu", ".cppm"}
-HEADER_SUFFIXES = frozenset(
-    {".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh", ".inc", ".inl", ".ipp", ".tcc", ".def"}
+C_SUFFIXES = frozenset({".c", ".m"})
+SOURCE_SUFFIXES = C_SUFFIXES.union(
+    {".cc", ".cpp", ".cxx", ".c++", ".cp", ".mm", ".cu", ".hip", ".ino"},
+    {".cppm", ".ccm", ".cxxm", ".c++m", ".ixx", ".mpp", ".mxx"},  # modules
+)
+HEADER_SUFFIXES = frozenset({".h", ".hh", ".hpp", ".hxx", ".h++", ".hp", ".cuh"}).union(
+    {".inc", ".inl", ".ipp", ".tcc", ".tpp", ".txx", ".def"}
 )
 CPP_SUFFIXES = SOURCE_SUFFIXES | HEADER_SUFFIXES
 DIALECT_SUFFIXES = frozenset({".td", ".md", ".opt", ".pd"})
+LISTED_SUFFIXES = CPP_SUFFIXES | DIALECT_SUFFIXES
 LIST_SUFFIXES = (".def", ".inc")  # of files that macros turn into declarations
 
 _Result = TypeVar("_Result")
+_NO_HEADERS = SOURCE_SUFFIXES | DIALECT_SUFFIXES
 _TEST_FOLDER = re.compile(r"/(?:tests?|testsuite|unittests?|Inputs|testdata)/")
 
 
+def is_source_name(path: str) -> bool:
+    """Does the file count by its name alone?"""
+    return path[path.rfind(".") :].lower() in LISTED_SUFFIXES
+
+
 def suffix_of(path: str) -> str:
-    """The suffix in lower case, but `.C` is C++ by GCC's convention."""
+    """The suffix in lower case, but `.C` and `.M` are C++ by GCC's convention. A file of no known
+    kind is read only where it is included, opened or named, and then as a fragment."""
     suffix = path[path.rfind(".") :]
-    if suffix in CPP_SUFFIXES:
+    if suffix in LISTED_SUFFIXES:
         return suffix
-    suffix = os.path.splitext(path)[1]
-    return ".cc" if suffix == ".C" else suffix.lower()
+    if suffix in (".C", ".M"):
+        return ".cc"
+    return suffix.lower() if suffix.lower() in LISTED_SUFFIXES else ".inl"
 
 
 def is_header(path: str) -> bool:
-    return path[path.rfind(".") :].lower() in HEADER_SUFFIXES
+    return path[path.rfind(".") :].lower() not in _NO_HEADERS
 
 
 def is_test(path: str, root: str) -> bool:

@@ -34,6 +34,8 @@ class Listing(Struct):
     filtered: dict[str, bool] = {}
     skipped: dict[str, str] = {}
     links: list[str] = []  # those that are listed, walked or skipped
+    included: tuple[str, ...] = ()  # a file whose path ends so counts, whatever its suffix
+    others: dict[str, str] = {}  # by folder: its files of no known kind, joined by slashes
     passed_over: list[str] = []  # links and folders that the walk meets by another path
 
     def rule_files(self) -> set[str]:
@@ -49,6 +51,7 @@ class Segment(Struct):
     words: Pieces
     includes: Pieces
     unreadable: dict[int, str]
+    included: dict[int, list[str]]  # what each file adds to `Listing.included`
     # The second stage fills in the rest.
     reader: bytes = b""
     exports: Pieces | None = None
@@ -84,6 +87,8 @@ class _StoredTree(Struct, array_like=True):
     filtered: tuple[bytes, list[bool]]
     skipped: tuple[bytes, list[str]]
     links: bytes
+    included: bytes
+    others: tuple[bytes, bytes]
     passed_over: bytes
     segments: list[_StoredSegment]
 
@@ -106,6 +111,8 @@ def encode_tree(tree: TreeRecord) -> bytes:
         _pack(listing.filtered),
         _pack(listing.skipped),
         _join(listing.links),
+        _join(listing.included),
+        (_join(listing.others), _join(listing.others.values())),
         _join(listing.passed_over),
         [_StoredSegment(_join(s.paths), replace(s, paths=[])) for s in tree.segments],
     )
@@ -126,6 +133,8 @@ def decode_tree(value: bytes) -> TreeRecord:
         _unpack(stored.filtered),
         _unpack(stored.skipped),
         _split(stored.links),
+        tuple(_split(stored.included)),
+        _unpack((stored.others[0], _split(stored.others[1]))),
         _split(stored.passed_over),
     )
     return TreeRecord(os.fsdecode(stored.root), listing, [s.rest for s in stored.segments])

@@ -15,12 +15,19 @@ def content_id(source: Source) -> bytes:
     return digest(source.text, source.failure.encode())
 
 
+class Buffers(dict[str, bytes]):
+    """The texts of open files, by path."""
+
+    def __init__(self) -> None:
+        self.in_other_languages: set[str] = set()  # than C and C++, as the editor says
+
+
 class Files:
     """Remembers which content of each file has been shown to a query."""
 
     def __init__(self) -> None:
         self.codec = ""  # of the files that are not Unicode
-        self.buffers: dict[str, bytes] = {}
+        self.buffers = Buffers()
         self.shown: dict[str, bytes] = {}  # path: content id
         self.unreadable: dict[str, str] = {}
         self.texts: SizedCache[bytes] = SizedCache(_TEXT_BUDGET)

@@ -20,8 +20,9 @@ from xrefd.store.postings import PostingsBuilder
 from xrefd.store.records import Listing, Segment, TreeRecord, encode_tree, load_tree
 from xrefd.store.tree_index import TreeIndex, write_includes
 from xrefd.workspace.freshness import is_unchanged, restamped
+from xrefd.workspace.included import indexed_endings
 from xrefd.workspace.jobs import Job, Result, scan
-from xrefd.workspace.listing import list_tree, relist
+from xrefd.workspace.listing import list_tree, relist, with_included
 from xrefd.workspace.machine import PATIENCE
 from xrefd.workspace.order import in_order_of_need, is_standalone_test
 from xrefd.workspace.pool import Death, Pool, worker_count
@@ -115,8 +116,14 @@ class Indexer:
 
         segments = _worth_keeping(segments, len(listing.paths))
         indexed: set[str] = set().union(*(segment.paths for segment in segments))
-        if missed := [path for path in listing.paths if path not in indexed]:
-            segments.append(self._scan(pool, missed))
+        while True:  # a file that counts because it is included may include more such
+            if missed := [path for path in listing.paths if path not in indexed]:
+                segments.append(self._scan(pool, missed))
+                indexed.update(missed)
+            before = listing
+            listing = with_included(selection, before, indexed_endings(segments), self._poll)
+            if listing.paths == before.paths:
+                break
         publish()
         note_use(self._store, key)
         self._on_progress(Progress(Stage.READY, len(listing.paths), len(listing.paths)))
@@ -167,6 +174,11 @@ class Indexer:
             words=words.write(self._store),
             includes=write_includes(self._store, [result.includes for result in found]),
             unreadable={number: one.failure for number, one in enumerate(found) if one.failure},
+            included={
+                number: one.included
+                for number, one in enumerate(found)
+                if one.included and suffix_of(paths[number]) in CPP_SUFFIXES
+            },
         )
 
     def _read(self, pool: Pool, segments: list[Segment], reader: bytes, job: Job) -> list[Segment]:

@@ -15,6 +15,7 @@ from xrefd.store.tree_index import includer_key
 from xrefd.store.word_codes import word_codes
 from xrefd.syntax.cpp.includes import scan_includes
 from xrefd.workspace.files import content_id
+from xrefd.workspace.included import endings_of
 from xrefd.workspace.machine import STALLED
 from xrefd.workspace.reading import Source, read_source
 
@@ -37,6 +38,7 @@ class Result(Struct, array_like=True, gc=False):
     failure: str = ""
     keys: bytes = b""  # first stage: the hashes of its words and of the headers it includes
     includes: bytes = b"\x90"  # first stage: a list, as MessagePack
+    included: list[str] = []  # first stage: see `Listing.included`
     facts: bytes = b""  # second stage: a `FactsEntry`
 
 
@@ -66,7 +68,14 @@ def scan(paths: Iterable[bytes], codec: str) -> list[Result]:
 def _without_words(source: Source) -> Result:
     includes = scan_includes(source.text)
     keys = hash_keys({includer_key(include.spelling) for include in includes})
-    return Result(content_id(source), source.stamp, source.failure, keys, encode(includes))
+    return Result(
+        content_id(source),
+        source.stamp,
+        source.failure,
+        keys,
+        encode(includes),
+        endings_of(includes),
+    )
 
 
 def extract(path: bytes, source: Source | None, macros: Macros) -> Result:

@@ -8,9 +8,10 @@ from itertools import filterfalse
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from xrefd.model.paths import under
-from xrefd.model.sources import CPP_SUFFIXES, DIALECT_SUFFIXES
+from xrefd.model.sources import LISTED_SUFFIXES, is_source_name
 from xrefd.store.records import Listing, RuleSources
 from xrefd.workspace.configuration import Selection
 from xrefd.workspace.forks import Helpers
@@ -22,18 +23,14 @@ from xrefd.workspace.roots import VCS_FOLDERS
 from xrefd.workspace.scopes import RULE_NAMES, Rules, Scope, may_have_changed
 
 _BUILD_MARKS = {"CMakeCache.txt": "CMakeLists.txt", "config.status": "configure"}
-_SUFFIXES = tuple(CPP_SUFFIXES | DIALECT_SUFFIXES)
 _NOT_REGULAR = "not a regular file"
 _DECIDING_NAMES = RULE_NAMES | {*_BUILD_MARKS, *_BUILD_MARKS.values()}
 
 
-def is_source_name(name: str) -> bool:
-    return name.lower().endswith(_SUFFIXES)
-
-
-def bears_on_listing(path: str) -> bool:
-    """Can a file with this name, by coming or going, change which files are listed?"""
-    return is_source_name(path) or os.path.basename(path) in _DECIDING_NAMES
+def bears_on_listing(path: str, included: tuple[str, ...]) -> bool:
+    """Can a file with this path, by coming or going, change which files are listed?"""
+    is_deciding = os.path.basename(path) in _DECIDING_NAMES
+    return is_deciding or is_source_name(path) or path.endswith(included)
 
 
 def list_tree(selection: Selection, poll: Callable[[], None]) -> Listing:
@@ -45,11 +42,28 @@ def relist(
 ) -> Listing:
     """The listing as it is now, given the folders that may have changed (None: any)."""
     if suspects is None:
-        suspects = {f for f, stamp in known.folders.items() if not has_stamp(f, stamp)}
+        suspects = _changed_folders(known)
     if unsure := [folder for folder, sources in known.rules.items() if may_have_changed(sources)]:
         inside = tuple(os.path.join(folder, "") for folder in unsure)
         suspects = {*suspects, *unsure, *(f for f in known.filtered if f.startswith(inside))}
     return _Walk(selection, known, suspects, poll).run() if suspects else known
+
+
+def with_included(
+    selection: Selection, known: Listing, endings: set[str], poll: Callable[[], None]
+) -> Listing:
+    """The listing in which files of no known kind count if their paths end in one of these."""
+    if not (differing := endings.symmetric_difference(known.included)):
+        return known
+    names = {ending.rpartition("/")[2] for ending in differing}
+    suspects = {f for f, others in known.others.items() if not names.isdisjoint(others.split("/"))}
+    # Nobody has looked out for such files so far.
+    suspects |= _changed_folders(known)
+    return relist(selection, replace(known, included=tuple(sorted(endings))), suspects, poll)
+
+
+def _changed_folders(known: Listing) -> set[str]:
+    return {folder for folder, stamp in known.folders.items() if not has_stamp(folder, stamp)}
 
 
 class _Root:
@@ -78,6 +92,7 @@ class _Folder(Struct):
     is_read: bool = True  # and not taken from the known listing
     files: list[str] = []
     inner: dict[str, bool] = {}  # the folders to go into: is each ignored?
+    others: list[str] = []  # the names of files of no known kind
     links: list[str] = []  # to files and to folders, of which `inner` has the latter too
     skipped: dict[str, str] = {}
     rules: RuleSources | None = None  # if it has any of its own
@@ -102,7 +117,8 @@ class _Walk:
         self._known_skipped = _by_folder(known.skipped)
         # Where a link leads, and whether another leads there first, is not its folder's doing.
         self._with_links = _by_folder([*known.links, *known.passed_over])
-        self._found = Listing()
+        self._found = Listing(included=known.included)
+        self._included_names = {ending.rpartition("/")[2] for ending in known.included}
         self._read: set[str] = set()
         self._rules_at = cache(Rules)
 
@@ -129,6 +145,8 @@ class _Walk:
         found.folders[folder] = seen.stamp
         found.paths += seen.files
         found.skipped |= seen.skipped
+        if seen.others:
+            found.others[folder] = "/".join(seen.others)
         if seen.is_read:
             self._read.add(folder)
             has_new_rules |= _digest(seen.rules) != _digest(self._known.rules.get(folder))
@@ -210,6 +228,7 @@ class _Walk:
             is_read=False,
             inner={other: known.filtered.get(other, False) for other in inner},
             skipped={path: known.skipped[path] for path in skipped},
+            others=[known.others[folder]] if folder in known.others else [],
             rules=known.rules.get(folder),
             is_filtered=folder in known.filtered,
         )
@@ -217,7 +236,7 @@ class _Walk:
     def _sort_out(
         self, place: _Place, entries: dict[str, os.DirEntry[str]], scope: Scope, seen: _Folder
     ) -> None:
-        names = self._candidates(place.root, entries)
+        names = self._candidates(place.root, entries, seen)
         ignored = set(names if place.is_ignored else scope.ignored(place.folder, names))
         settings = place.root.excluded.verdicts(place.folder, names)
         for name in names:
@@ -239,7 +258,9 @@ class _Walk:
             elif not is_folder:
                 seen.skipped[path] = _NOT_REGULAR
 
-    def _candidates(self, root: _Root, entries: dict[str, os.DirEntry[str]]) -> list[str]:
+    def _candidates(
+        self, root: _Root, entries: dict[str, os.DirEntry[str]], seen: _Folder
+    ) -> list[str]:
         """The names of sources and folders, with a slash after a folder's."""
         names = []
         for name, entry in entries.items():
@@ -248,7 +269,12 @@ class _Walk:
             ):
                 if not root.is_shallow and name not in VCS_FOLDERS:
                     names.append(name + "/")
-            elif name.lower().endswith(_SUFFIXES) and root.is_included(entry.path):
+                continue
+            if name[name.rfind(".") :].lower() not in LISTED_SUFFIXES:
+                seen.others.append(name)
+                if not (name in self._included_names and entry.path.endswith(self._known.included)):
+                    continue
+            if root.is_included(entry.path):
                 names.append(name)
         return names
 

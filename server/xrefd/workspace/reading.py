@@ -1,6 +1,7 @@
 """Reading a source file, and telling cheaply whether it has changed since."""
 
 import os
+import re
 import time
 from typing import NamedTuple
 
@@ -9,6 +10,8 @@ from xrefd.decoding import clean
 
 MAX_FILE_BYTES = 32 << 20  # five times the largest source of GCC or LLVM
 _FIRST_READ = 1 << 16
+# MATLAB has the suffix too, and its calls read as those of C.
+_SIGN_OF_OBJECTIVE_C = re.compile(rb"#[ \t]*(?:import|include)\b|@(?:import|interface|end)\b")
 # A file written this recently can be written again with no change to its time stamp.
 SETTLING_SECONDS = 2.0
 UNTRUSTED = 0  # a stamp that matches no file, so that contents must be compared
@@ -26,7 +29,11 @@ def read_source(path: str, codec: str) -> Source | None:
         found = read_regular(path, MAX_FILE_BYTES)
     except Unreadable as error:
         return Source(b"", UNTRUSTED, str(error))
-    return Source(clean(found[0], codec), settled_stamp(found[1])) if found else None
+    if not found:
+        return None
+    text = clean(found[0], codec)
+    is_foreign = path.endswith(".m") and not _SIGN_OF_OBJECTIVE_C.search(text)
+    return Source(b"" if is_foreign else text, settled_stamp(found[1]))
 
 
 def read_listed(path: str) -> bytes:

@@ -1,22 +1,25 @@
 """A tree's files and its index, with every change since the index was made laid over it."""
 
 import os
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from itertools import filterfalse
 
 from xrefd.model.paths import starting_with
-from xrefd.model.sources import CPP_SUFFIXES, is_header, suffix_of
+from xrefd.model.sources import CPP_SUFFIXES, is_header, is_source_name, suffix_of
 from xrefd.store.database import Store
 from xrefd.store.keys import digest, tree_key
 from xrefd.store.records import Listing, Segment, TreeRecord, load_tree
 from xrefd.store.tree_index import TreeIndex
 from xrefd.workspace.configuration import Selection
+from xrefd.workspace.files import Buffers
 from xrefd.workspace.freshness import is_unchanged, restamped
-from xrefd.workspace.listing import bears_on_listing, is_source_name, list_tree, relist
+from xrefd.workspace.included import indexed_endings
+from xrefd.workspace.listing import bears_on_listing, list_tree, relist, with_included
 from xrefd.workspace.words import WordScanner, words_of
 
 _COMMONEST_SUFFIXES = (".c", ".cpp", ".cc", ".C")
+_MOST_FILES_TO_SURVEY = 2000  # more are surveyed only as queries read them
 
 
 class TreeView:
@@ -27,7 +30,7 @@ class TreeView:
         selection: Selection,
         store: Store,
         tree: TreeRecord,
-        buffers: Mapping[str, bytes],
+        buffers: Buffers,
         poll: Callable[[], None],
     ) -> None:
         self.listing, self.index = tree.listing, TreeIndex(store, tree.segments)
@@ -40,16 +43,17 @@ class TreeView:
         self.paths: Sequence[str] = []
         self.members: set[str] = set()
         self._listed: set[str] = set()
+        self._is_surveyed = False
         self._take_paths()
         for path in buffers:
-            self.check_file(path)
+            self._check_text(path)
 
     @classmethod
     def open(
         cls,
         selection: Selection,
         store: Store,
-        buffers: Mapping[str, bytes],
+        buffers: Buffers,
         poll: Callable[[], None],
     ) -> "TreeView":
         """The stored index, checked against the disk; or else a bare listing."""
@@ -58,7 +62,9 @@ class TreeView:
             view.check_all()
             return view
         tree = TreeRecord(selection.root, list_tree(selection, poll), [])
-        return cls(selection, store, tree, buffers, poll)
+        view = cls(selection, store, tree, buffers, poll)
+        view._take_included()
+        return view
 
     def without_index(self) -> "TreeView":
         tree = TreeRecord(self._selection.root, self.listing, [])
@@ -74,15 +80,14 @@ class TreeView:
             for number, stamp in restamped(segment, self._selection.codec, self._poll)
             if stamp is None
         }
-        suspects = changed | self._changed | (self.members - self._indexed)
-        if before is not self.members:
-            suspects |= before ^ self.members
-        self._changed = changed
+        suspects, self._changed = changed | self._changed, changed
         for path in self._buffers:
-            self.check_file(path)
+            self._check_text(path)
         self._forget_derived()
         self._scanner = WordScanner(self._buffers, self._selection.codec, self._poll)
-        return suspects
+        self._take_included()
+        suspects |= self.members - self._indexed
+        return suspects if before is self.members else suspects | (before ^ self.members)
 
     def check_paths(self, paths: Collection[str]) -> set[str]:
         """Compare these files and folders with the disk. Returns the files among them."""
@@ -98,7 +103,7 @@ class TreeView:
                 files.update(starting_with(self.paths, inside))
             elif path in self._listed and os.path.isfile(path):
                 files.add(path)
-            elif bears_on_listing(path) or os.path.isdir(path):
+            elif bears_on_listing(path, self.listing.included) or os.path.isdir(path):
                 files.add(path)
                 folders.add(self._nearest_folder(path))
         before = self.members
@@ -107,11 +112,38 @@ class TreeView:
         if before is not self.members:
             files |= before ^ self.members
         for path in files:
-            self.check_file(path)
+            self._check_text(path)
+        self._take_included()
+        if before is not self.members:
+            files |= before ^ self.members
         return {path for path in files if path in before or path in self.members}
 
     def check_file(self, path: str) -> None:
         """Note a change to the file's text or to its buffer."""
+        self._check_text(path)
+        self._take_included()
+
+    def note_included(self, path: str, endings: list[str]) -> None:
+        """A query is about to follow the includes of a file that may not be surveyed yet."""
+        if not self._is_surveyed and path in self.members and _is_cpp(path):
+            self._scanner.note({path: endings})
+            self._take_included()
+
+    def _take_included(self) -> None:
+        """List the files of no known kind that sources include, and those that they include."""
+        scanner, paths = self._scanner, None
+        while paths is not self.paths:
+            paths = self.paths
+            self._is_surveyed = len(self.loose) - len(scanner.surveyed) <= _MOST_FILES_TO_SURVEY
+            endings = indexed_endings(self.index.segments, self.masked)
+            if self._is_surveyed:
+                scanner.survey([path for path in self.loose if path not in scanner.surveyed])
+            else:
+                endings.update(self.listing.included)
+            endings.update(*(some for p, some in scanner.included.items() if p in self.members))
+            self._set_listing(with_included(self._selection, self.listing, endings, self._poll))
+
+    def _check_text(self, path: str) -> None:
         self._scanner.forget(path)
         if place := self.index.find(path):
             buffer = self._buffers.get(path)
@@ -149,13 +181,15 @@ class TreeView:
 
     def files_named(self, base_name: str) -> Sequence[str]:
         """Nearly every name that is asked for is a header's, and few files are headers."""
-        suffix = base_name[base_name.rfind(".") :]
-        if suffix not in self._named and is_source_name(suffix):
+        suffix = base_name[base_name.rfind(".") :] if is_source_name(base_name) else ""
+        if suffix not in self._named:
             named = self._named[suffix] = {}
             paths = self.paths if suffix in _COMMONEST_SUFFIXES else self._less_common
+            if not suffix:
+                paths = list(filterfalse(is_source_name, paths))
             for path in [path for path in paths if path.endswith(suffix)]:
                 named.setdefault(path[path.rfind(os.sep) + 1 :], []).append(path)
-        return self._named[suffix].get(base_name, ()) if suffix in self._named else ()
+        return self._named[suffix].get(base_name, ())
 
     @cached_property
     def _less_common(self) -> list[str]:
@@ -179,15 +213,17 @@ class TreeView:
     def files_with_word(self, word: str, headers_only: bool) -> list[str]:
         """A name such as `*addsi3` or `-fno-rtti` is looked up by its parts."""
         parts = sorted(words_of(word.encode(errors="replace")), key=len)
-        headers, others = self._loose_by_kind
+        headers, others, _ = self._loose_by_kind
         if not parts:
             return [path for path in self.paths if not headers_only or is_header(path)]
         indexed = set.intersection(*map(self.index.files_with_word, parts)) - self.masked
         found = list(filter(is_header, indexed) if headers_only else indexed)
         found += self._scanner.search_headers(parts[-1], headers)
         if not headers_only:
-            found += self._scanner.search(parts[-1], others)
-        return sorted(found)
+            found += self._scanner.search_rest(parts[-1], others)
+        if not self._is_surveyed and not headers_only:
+            self._take_included()
+        return sorted(found + self._scanner.search(parts[-1], self._loose_by_kind[2]))
 
     def skipped(self, reader: bytes) -> dict[str, str]:
         """What the listing, the index and searches so far have found."""
@@ -200,9 +236,13 @@ class TreeView:
         return found
 
     @cached_property
-    def _loose_by_kind(self) -> tuple[list[str], list[str]]:
+    def _loose_by_kind(self) -> tuple[list[str], list[str], list[str]]:
+        """Headers, other sources, and files of no known kind. Finding more of the last must not
+        shift the scanner's batches of the rest."""
         headers = list(filter(is_header, self.loose if self._indexed else self._less_common))
-        return headers, list(filterfalse(set(headers).__contains__, self.loose))
+        others = list(filterfalse(set(headers).__contains__, self.loose))
+        unknown = list(filterfalse(is_source_name, headers))
+        return list(filter(is_source_name, headers)), others, unknown
 
     def _set_listing(self, listing: Listing) -> None:
         same_files = listing.paths is self.listing.paths or listing.paths == self.listing.paths
@@ -221,8 +261,9 @@ class TreeView:
             self._forget_derived()
 
     def _is_extra(self, path: str) -> bool:
-        """While it is open, a file under the root counts even if it is unsaved or excluded."""
-        return path in self._buffers and self._selection.spans(path) and is_source_name(path)
+        """An open file under the root counts even if it is unsaved, excluded or oddly named."""
+        is_code = is_source_name(path) or path not in self._buffers.in_other_languages
+        return is_code and path in self._buffers and self._selection.spans(path)
 
     def _nearest_folder(self, path: str) -> str:
         while (parent := os.path.dirname(path)) != path:

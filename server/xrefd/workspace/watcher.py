@@ -90,7 +90,9 @@ class Watcher:
 
     def _matters(self, path: str) -> bool:
         return (
-            bears_on_listing(path) or path in self._workspace.settings_files or os.path.islink(path)
+            bears_on_listing(path, self._workspace.included)
+            or path in self._workspace.settings_files
+            or os.path.islink(path)
         )
 
     def _changed_elsewhere(self) -> set[str]:

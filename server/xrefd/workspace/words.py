@@ -2,15 +2,16 @@
 
 import os
 from bisect import bisect_right
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from xrefd.config.files import Unreadable
 from xrefd.decoding import clean
-from xrefd.model.sources import is_header
+from xrefd.model.sources import CPP_SUFFIXES, is_header, suffix_of
 from xrefd.text import WORD_BYTES, word_offsets
 from xrefd.workspace.forks import Helpers
+from xrefd.workspace.included import endings_in
 from xrefd.workspace.reading import MAX_FILE_BYTES, read_listed
 
 _ONLY_WORDS = bytes(byte if byte in WORD_BYTES else ord(" ") for byte in range(256))
@@ -77,15 +78,20 @@ class _Batch(NamedTuple):
 class _Searched(NamedTuple):
     holders: list[str]
     unreadable: dict[str, str]
+    included: dict[str, list[str]]
     to_keep: _Batch | None = None
 
 
 class WordScanner:
     """Searches files in batches. It keeps headers, which a query asks about often, and small
-    files, which take longer to open than to search."""
+    files, which take longer to open than to search. In passing it notes what each file adds to
+    `Listing.included`."""
 
     def __init__(self, buffers: Mapping[str, bytes], codec: str, poll: Callable[[], None]) -> None:
         self.unreadable: dict[str, str] = {}
+        self.surveyed: set[str] = set()
+        self.included: dict[str, list[str]] = {}  # of those, the few that add anything
+        self._last: tuple[bytes, Sequence[str], list[str]] | None = None
         self._buffers, self._codec, self._poll = buffers, codec, poll
         self._kept: dict[str, _Batch] = {}  # by the first path
         self._room = _KEPT_BYTES
@@ -97,6 +103,12 @@ class WordScanner:
             self._condense()
         return self.search(word, paths, MAX_FILE_BYTES)
 
+    def search_rest(self, word: bytes, paths: Sequence[str]) -> list[str]:
+        """The query that finds included files is asked again, and must not read all again."""
+        if not self._last or self._last[:2] != (word, paths):
+            self._last = word, paths, self.search(word, paths)
+        return self._last[2]
+
     def search(self, word: bytes, paths: Sequence[str], small: int = _SMALL_FILE) -> list[str]:
         """A batch is kept if its files are `small` on average."""
 
@@ -104,25 +116,47 @@ class WordScanner:
             self._poll()
             some = paths[first : first + _FILES_A_BATCH]
             if (kept := self._kept.get(some[0])) and kept.paths == some:
-                return _Searched(kept.holders(word), {})
+                return _Searched(kept.holders(word), {}, {})
             unreadable: dict[str, str] = {}
             texts = [self._text(path, unreadable) for path in some]
+            included = self._survey(zip(some, texts, strict=True))
             if sum(map(len, texts)) <= min(self._room, small * len(some)):
                 batch = _Batch.of(some, texts)
-                return _Searched(batch.holders(word), unreadable, batch)
+                return _Searched(batch.holders(word), unreadable, included, batch)
             pairs = zip(some, texts, strict=True)
-            return _Searched([path for path, text in pairs if holds_word(text, word)], unreadable)
+            holders = [path for path, text in pairs if holds_word(text, word)]
+            return _Searched(holders, unreadable, included)
 
         found = []
         firsts = range(0, len(paths), _FILES_A_BATCH)
-        for holders, unreadable, batch in Helpers(self._poll).map(search_batch, firsts):
+        for holders, unreadable, included, batch in Helpers(self._poll).map(search_batch, firsts):
             found += holders
             self.unreadable |= unreadable
+            self.note(included)
             if batch and len(batch.text) <= self._room:
                 self._keep(batch)
         return found
 
+    def survey(self, paths: Iterable[str]) -> None:
+        for path in paths:
+            self._poll()
+            self.note(self._survey([(path, self._text(path, self.unreadable))]))
+
+    def note(self, included: Mapping[str, list[str]]) -> None:
+        self.surveyed.update(included)
+        self.included |= {path: endings for path, endings in included.items() if endings}
+
+    def _survey(self, texts: Iterable[tuple[str, bytes]]) -> dict[str, list[str]]:
+        return {
+            path: endings_in(text) if suffix_of(path) in CPP_SUFFIXES else []
+            for path, text in texts
+            if path not in self.surveyed
+        }
+
     def forget(self, path: str) -> None:
+        self._last = None
+        self.surveyed.discard(path)
+        self.included.pop(path, None)
         self.unreadable.pop(path, None)
         for first, batch in list(self._kept.items()):
             if first <= path <= batch.paths[-1]:

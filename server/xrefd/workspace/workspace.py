@@ -16,6 +16,7 @@ from xrefd.syntax.cpp.includes import scan_includes
 from xrefd.workspace.configuration import Configuration, Selection
 from xrefd.workspace.facts_cache import LARGEST_PARSE, FactsCache
 from xrefd.workspace.files import Files, content_id
+from xrefd.workspace.included import endings_of
 from xrefd.workspace.machine import lower_priority
 from xrefd.workspace.reading import UNTRUSTED
 from xrefd.workspace.roots import find_project, find_root, is_too_wide
@@ -82,8 +83,11 @@ class Workspace:
         self._take_offer()
         return self._layout_generation
 
-    def set_buffer(self, path: str, text: bytes) -> None:
-        self._files.buffers[path] = text
+    def set_buffer(self, path: str, text: bytes, *, is_cpp: bool = True) -> None:
+        """`is_cpp` matters for a file whose name does not tell its language."""
+        buffers = self._files.buffers
+        buffers[path] = text
+        (buffers.in_other_languages.discard if is_cpp else buffers.in_other_languages.add)(path)
         self._buffer_changed(path)
 
     def drop_buffer(self, path: str) -> None:
@@ -117,6 +121,12 @@ class Workspace:
         """None until a query has needed it."""
         self._take_offer()
         return self._view.listing if self._view else None
+
+    @property
+    def included(self) -> tuple[str, ...]:
+        """`Listing.included`, for any thread."""
+        view = self._view
+        return view.listing.included if view else ()
 
     def unlisted_paths(self) -> Collection[str]:
         """The files that queries have read though the tree does not hold them."""
@@ -256,7 +266,10 @@ class Workspace:
         if found is None:
             found = self._indexed_includes(path)
         if found is None:
-            found = self._includes[path] = scan_includes(self.text(path))
+            found = scan_includes(self.text(path))
+            if endings := endings_of(found):
+                self._look_up(lambda _: self.view().note_included(path, endings))
+            self._includes[path] = found
         return found
 
     def files_with_word(self, word: str, *, headers_only: bool = False) -> Sequence[str]:
@@ -342,11 +355,15 @@ class Workspace:
             from xrefd.workspace.lookups import Lookups
 
             self._lookups = Lookups(view, self, self._facts.reader, self._loose_exports)
+        paths = view.paths
         try:
             return ask(self._lookups)
         except Missing:
             self._lose_index()
             return self._look_up(ask)
+        finally:
+            if view.paths is not paths:  # it has come upon included files
+                self._changed(layout=True)
 
     def _indexed_includes(self, path: str) -> Sequence[Include] | None:
         if not self._view or not (place := self._view.place_of(path)):

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 
-from xrefd.workspace.listing import is_source_name
+from xrefd.model.sources import is_source_name
 from xrefd.workspace.roots import VCS_FOLDERS
 from xrefd.workspace.workspace import Workspace
 
