@@ -62,6 +62,12 @@ def test_a_file_of_any_name_counts_while_a_source_includes_it(tree, opened):
     assert users(tree, workspace) == ["a.h", "other/Core", "x/t.tbl"]
 
 
+def test_a_use_at_the_end_of_a_chain_of_such_files_is_found(tree, opened):
+    files = {"a.h": HEADER, "u.c": '#include "a.h"\n#include "one"\n', "one": '#include "two"\n'}
+    workspace = opened(files | {"two": "int f() { return norm(1); }\n"})
+    assert tree.names(workspace.files_with_word("norm")) == ["a.h", "two"]
+
+
 def test_a_declaration_in_such_a_file_is_found(tree, opened):
     user = '#include "all.h"\nint f(struct S *s) { return s->norm; }\n'
     files = {"s.decl": "struct S { int norm; };\n", "all.h": '#include "s.decl"\n', "u.c": user}

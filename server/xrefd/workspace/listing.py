@@ -55,11 +55,21 @@ def with_included(
     """The listing in which files of no known kind count if their paths end in one of these."""
     if not (differing := endings.symmetric_difference(known.included)):
         return known
-    names = {ending.rpartition("/")[2] for ending in differing}
-    suspects = {f for f, others in known.others.items() if not names.isdisjoint(others.split("/"))}
+    suspects = {os.path.dirname(path) for path in files_ending_in(known, differing)}
     # Nobody has looked out for such files so far.
     suspects |= _changed_folders(known)
     return relist(selection, replace(known, included=tuple(sorted(endings))), suspects, poll)
+
+
+def files_ending_in(listing: Listing, endings: Collection[str]) -> list[str]:
+    """Among the files of no known kind, whether a rule ignores them or not. Sorted."""
+    names, ends = {ending.rpartition("/")[2] for ending in endings}, tuple(endings)
+    return sorted(
+        path
+        for folder, others in (listing.others.items() if names else ())
+        for name in names.intersection(others.split("/"))
+        if (path := os.path.join(folder, name)).endswith(ends)
+    )
 
 
 def _changed_folders(known: Listing) -> set[str]:

@@ -15,7 +15,13 @@ from xrefd.workspace.configuration import Selection
 from xrefd.workspace.files import Buffers
 from xrefd.workspace.freshness import is_unchanged, restamped
 from xrefd.workspace.included import indexed_endings
-from xrefd.workspace.listing import bears_on_listing, list_tree, relist, with_included
+from xrefd.workspace.listing import (
+    bears_on_listing,
+    files_ending_in,
+    list_tree,
+    relist,
+    with_included,
+)
 from xrefd.workspace.words import WordScanner, words_of
 
 _COMMONEST_SUFFIXES = (".c", ".cpp", ".cc", ".C")
@@ -124,10 +130,21 @@ class TreeView:
         self._take_included()
 
     def note_included(self, path: str, endings: list[str]) -> None:
-        """A query is about to follow the includes of a file that may not be surveyed yet."""
-        if not self._is_surveyed and path in self.members and _is_cpp(path):
+        """A query is about to follow the includes of this file."""
+        if path in self.members and _is_cpp(path):
             self._scanner.note({path: endings})
-            self._take_included()
+            if files_ending_in(self.listing, set(endings).difference(self.listing.included)):
+                self._take_included()
+
+    def _take_included_with(self, word: bytes) -> None:
+        """Files that are listed in the midst of a query make it start again, which doubles its
+        cost. So they wait until a query needs one."""
+        scanner, endings = self._scanner, set(self.listing.included)
+        while new := set().union(*scanner.included.values()) - endings:
+            endings |= new
+            if scanner.search(word, files_ending_in(self.listing, new)):
+                self._take_included()
+                return
 
     def _take_included(self) -> None:
         """List the files of no known kind that sources include, and those that they include."""
@@ -222,7 +239,7 @@ class TreeView:
         if not headers_only:
             found += self._scanner.search_rest(parts[-1], others)
         if not self._is_surveyed and not headers_only:
-            self._take_included()
+            self._take_included_with(parts[-1])
         return sorted(found + self._scanner.search(parts[-1], self._loose_by_kind[2]))
 
     def skipped(self, reader: bytes) -> dict[str, str]:
