@@ -41,6 +41,11 @@ def test_the_suffixes_that_compilers_take_are_read(tree):
     assert users(tree, tree.open()) == ["a.h", *(f"u.{suffix}" for suffix in suffixes)]
 
 
+def test_a_standard_librarys_headers_are_read(tree):
+    names = ["include/ChangeLog", "include/__config", "lib/include/std/vector", "tools/list"]
+    assert tree.write(dict.fromkeys(names, "")).listed() == names[1:3]
+
+
 @pytest.fixture(params=["no index", "no index of a large tree", "ready", "done"])
 def opened(request, tree, monkeypatch, settled):
     def open_tree(files):

@@ -32,7 +32,7 @@ def is_source_name(path: str) -> bool:
 
 def suffix_of(path: str) -> str:
     """The suffix in lower case, but `.C` and `.M` are C++ by GCC's convention. A file of no known
-    kind is read only where it is included, opened or named, and then as a fragment."""
+    kind is read only if it is known to be code, and then as a fragment."""
     suffix = path[path.rfind(".") :]
     if suffix in LISTED_SUFFIXES:
         return suffix

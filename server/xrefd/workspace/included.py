@@ -22,7 +22,8 @@ def endings_in(text: bytes) -> list[str]:
 
 
 def endings_of(includes: Iterable[Include]) -> list[str]:
-    """How the paths of such files end. One like `<vector>` is the system's."""
+    """How the paths of such files end. One like `<vector>` names none: it is the system's, or
+    lies in an `include` folder and counts for that reason."""
     return [
         "/" + include.spelling.replace("\\", "/").rpartition("./")[2]
         for include in includes

@@ -1,6 +1,7 @@
 """Which files belong to a tree."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection
 from functools import cache
@@ -23,6 +24,7 @@ from xrefd.workspace.roots import VCS_FOLDERS
 from xrefd.workspace.scopes import RULE_NAMES, Rules, Scope, may_have_changed
 
 _BUILD_MARKS = {"CMakeCache.txt": "CMakeLists.txt", "config.status": "configure"}
+_LIBRARY_HEADER = re.compile(r"/include/(?:.*/)?[a-z_][a-z0-9_]*$")  # such as `<vector>`
 _NOT_REGULAR = "not a regular file"
 _DECIDING_NAMES = RULE_NAMES | {*_BUILD_MARKS, *_BUILD_MARKS.values()}
 
@@ -30,7 +32,8 @@ _DECIDING_NAMES = RULE_NAMES | {*_BUILD_MARKS, *_BUILD_MARKS.values()}
 def bears_on_listing(path: str, included: tuple[str, ...]) -> bool:
     """Can a file with this path, by coming or going, change which files are listed?"""
     is_deciding = os.path.basename(path) in _DECIDING_NAMES
-    return is_deciding or is_source_name(path) or path.endswith(included)
+    is_odd_source = path.endswith(included) or bool(_LIBRARY_HEADER.search(path))
+    return is_deciding or is_source_name(path) or is_odd_source
 
 
 def list_tree(selection: Selection, poll: Callable[[], None]) -> Listing:
@@ -83,6 +86,10 @@ class _Root:
         self.is_shallow = selection.shallow
         self.excluded = _globs(selection.root, selection.exclude)
         self.is_included = _inclusion(selection)
+        self._length = len(selection.root)
+
+    def has_library_header(self, path: str) -> bool:
+        return _LIBRARY_HEADER.search(path, self._length) is not None
 
 
 class _Place(NamedTuple):
@@ -282,7 +289,9 @@ class _Walk:
                 continue
             if name[name.rfind(".") :].lower() not in LISTED_SUFFIXES:
                 seen.others.append(name)
-                if not (name in self._included_names and entry.path.endswith(self._known.included)):
+                is_named = name in self._included_names
+                is_included = is_named and entry.path.endswith(self._known.included)
+                if not (is_included or ("." not in name and root.has_library_header(entry.path))):
                     continue
             if root.is_included(entry.path):
                 names.append(name)
