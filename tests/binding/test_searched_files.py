@@ -1,6 +1,7 @@
 """A search skips files that cannot use a member, and must lose nothing by it."""
 
 import gc
+from textwrap import dedent
 
 import pytest
 
@@ -147,3 +148,10 @@ def test_a_local_needs_no_other_file_though_a_member_shares_its_name(tmp_path, m
     project, marks = open_tree(tmp_path, source)
     monkeypatch.setattr(project.workspace, "view", lambda: pytest.fail("the tree was listed"))
     assert rows(project, marks["v"][0]) == expected(marks["v"])
+
+
+def test_with_no_index_headers_far_from_the_class_are_not_all_parsed(tmp_path):
+    far = "".join(f"--- far/{n}.h\nvoid f{n}() {{ lost()->size; }}\n" for n in range(60))
+    project, marks = open_tree(tmp_path, dedent(TREE) + far)
+    assert rows(project, marks["s"][0]) == expected(marks["s"])
+    assert sum("/far/" in path for path in project.binder.files) < 20

@@ -2,11 +2,11 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from functools import cached_property
 
 from xrefd.binding.includes import NOTHING, IncludeGraph, View
-from xrefd.model.sources import CPP_SUFFIXES, Sources, is_header, suffix_of
+from xrefd.model.sources import CPP_SUFFIXES, Sources, is_header, is_test, outside_tests, suffix_of
 
 _MOST_UNITS_JOINED = 400  # together, more files than these see nearly every header
 
@@ -14,13 +14,14 @@ _MOST_UNITS_JOINED = 400  # together, more files than these see nearly every hea
 class Reach:
     def __init__(self, sources: Sources, graph: IncludeGraph) -> None:
         self._sources, self._graph = sources, graph
-        self._includers: dict[str, list[str]] = {}
+        self._includers: dict[tuple[str, bool], list[str]] = {}
 
-    def seeing(self, homes: Collection[str]) -> set[str]:
-        """The files themselves, and all that include one of them at any depth."""
+    def seeing(self, homes: Collection[str], *, with_tests: bool) -> set[str]:
+        """The files themselves, and all that include one of them at any depth. Only an index
+        knows the tests among them."""
         found, pending = set(homes), list(homes)
         for path in pending:
-            new = [other for other in self._includers_of(path) if other not in found]
+            new = [other for other in self._includers_of(path, with_tests) if other not in found]
             found.update(new)
             pending += filter(is_header, new)
         return found
@@ -34,28 +35,30 @@ class Reach:
             view = view.joined(self._graph.view(path))
         return view.joined(self._graph.per_target())
 
-    def _includers_of(self, path: str) -> list[str]:
-        found = self._includers.get(path)
+    def _includers_of(self, path: str, with_tests: bool) -> list[str]:
+        found = self._includers.get((path, with_tests))
         if found is None:
             name = os.path.basename(path)
-            found = list(self._naming(name))
+            found = self._naming(name, with_tests)
             if len(self._sources.files_named(name)) > 1:
                 found = [other for other in found if self._graph.includes(other, path)]
             for built in self._graph.built_from(path):
-                found += self._naming(built)
-            self._includers[path] = found
+                found += self._naming(built, with_tests)
+            self._includers[path, with_tests] = found
         return found
 
-    def _naming(self, base_name: str) -> Sequence[str]:
-        indexed = self._sources.includers(base_name)
-        return self._scanned.get(base_name, ()) if indexed is None else indexed
+    def _naming(self, base_name: str, with_tests: bool) -> list[str]:
+        indexed, root = self._sources.includers(base_name), self._sources.root
+        if indexed is None:
+            return list(self._scanned.get(base_name, ()))
+        return [path for path in indexed if with_tests or not is_test(path, root)]
 
     @cached_property
     def _scanned(self) -> dict[str, list[str]]:
-        """With no index, every file must be read."""
-        includers = defaultdict(list)
-        for path in self._sources.paths():
-            self._sources.check_cancelled()
-            for include in self._sources.includes(path) if suffix_of(path) in CPP_SUFFIXES else ():
+        """With no index, every file must be read, but a compiler's many tests need not."""
+        sources, includers = self._sources, defaultdict(list)
+        for path in outside_tests(sources.paths(), sources.root):
+            sources.check_cancelled()
+            for include in sources.includes(path) if suffix_of(path) in CPP_SUFFIXES else ():
                 includers[os.path.basename(include.spelling.replace("\\", "/"))].append(path)
         return includers

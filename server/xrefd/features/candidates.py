@@ -14,11 +14,14 @@ from xrefd.features.project import Project
 from xrefd.model.facts import Flag, Key
 from xrefd.model.sources import CPP_SUFFIXES, is_header, is_test, is_test_program, suffix_of
 from xrefd.model.symbols import TYPE_KINDS, Kind, Symbol
+from xrefd.text import word_offsets
 from xrefd.workspace.words import holds_word
 
 # The index leaves standalone tests out, so one answer pays for all that it looks at.
 _MOST_PROGRAMS_PARSED = 200
 _MOST_PROGRAMS_READ = 3000
+# With no index, parsing more headers than these costs more than finding out who includes them.
+_FRAGMENTS_BEFORE_A_SCAN = 12
 
 
 class Candidates:
@@ -35,6 +38,7 @@ class Candidates:
         owners = [each.owner for each in (inside, *bases)]
         self._owner_names = {owner.decl.name for owner in owners if owner and owner.decl.name}
         self._name = entity.decl.name
+        self._fragments = 0
         self._is_field_or_method = entity.kind in (Kind.MEMBER, Kind.METHOD)
         self._namespace = entity.file.scopes[entity.decl.scope].namespace
         self.is_linked = entity.kind in (Kind.FUNCTION, Kind.GLOBAL) and not is_private(entity)
@@ -48,13 +52,15 @@ class Candidates:
             return self._admits_program(path)
         if not self._is_member or suffix_of(path) not in CPP_SUFFIXES:
             return True
-        if self._project.workspace.is_ready():
-            return self.is_with_class(path)
-        is_whole = not is_header(path) and self._project.workspace.includes(path)
-        graph = self._project.binder.graph
-        view = graph.view(path).joined(graph.per_target()) if is_whole else NOTHING
-        is_near = not is_whole or any(graph.holds(view, home) for home in self._homes)
-        return bool(is_near or self._names_class(path) or self._may_get_class(path))
+        if self._is_near_class(path):
+            return True
+        if is_header(path) and is_test(path, self._project.workspace.root):
+            return True  # finding who includes it costs more than reading it
+        if self._is_fragment(path) and not self._project.workspace.is_ready():
+            self._fragments += 1
+            if self._fragments <= _FRAGMENTS_BEFORE_A_SCAN:
+                return True
+        return self.is_with_class(path)
 
     def is_apart(self, path: str) -> bool:
         """The test suites are thousands of programs of their own."""
@@ -98,21 +104,37 @@ class Candidates:
     def is_with_class(self, path: str) -> bool:
         """A member can be used only where its class is defined. A file that names the class may
         have an include that was not found."""
-        if not self._is_member or path in self._seeing or path in self._naming_class:
+        if not self._is_member or suffix_of(path) not in CPP_SUFFIXES or self._is_near_class(path):
             return True
-        is_fragment = is_header(path) or not self._project.workspace.includes(path)
-        return (is_fragment and self._is_seen(path)) or self._may_get_class(path)
+        return (self._is_fragment(path) and self._is_seen(path)) or self._may_get_class(path)
+
+    def _is_near_class(self, path: str) -> bool:
+        """Does it include the class, or name it?"""
+        workspace, graph = self._project.workspace, self._project.binder.graph
+        if workspace.is_ready():
+            return path in self._seeing or path in self._naming_class
+        view = graph.view(path).joined(graph.per_target())
+        sees = any(graph.holds(view, home) for home in self._homes)
+        return sees or bool(self._holding([path], self._owner_names))
+
+    def _is_fragment(self, path: str) -> bool:
+        return is_header(path) or not self._project.workspace.includes(path)
 
     def _may_get_class(self, path: str) -> bool:
-        """No class in its sight has the member, and one of its includes was not found."""
-        binder, key = self._project.binder, Key.MEMBER + self._name
-        if not self._is_field_or_method or not binder.graph.has_gap(path):
+        """It accesses a member that no class in its sight has, and lacks one of its includes."""
+        binder, workspace = self._project.binder, self._project.workspace
+        key = Key.MEMBER + self._name
+        if not self._is_field_or_method or key in binder.library.facts.exports:
             return False
-        if key in binder.library.facts.exports:
+        if not binder.graph.has_gap(path):
             return False
-        sources, headers = binder.exports.holders(key, binder.graph.view(path))
-        holders = chain(binder.graph.headers_in(headers), sources)
-        return not any(binder.exports.each(key, holders))
+        view = binder.graph.view(path)
+        if workspace.is_done() and binder.exports.holders(key, view)[1]:
+            return False  # known without reading the file
+        if not _accesses(workspace.text(path), word_of(self._name).encode()):
+            return False
+        sources, headers = binder.exports.holders(key, view)
+        return not any(binder.exports.each(key, chain(binder.graph.headers_in(headers), sources)))
 
     def may_hide_use(self, path: str) -> bool:
         """Can a name in the file that was not bound to anything be the symbol?"""
@@ -128,24 +150,30 @@ class Candidates:
         return suffix_of(path) in CPP_SUFFIXES and graph.holds(graph.view(path), other)
 
     def _is_seen(self, path: str) -> bool:
-        return self._seen is None or self._project.binder.graph.holds(self._seen, path)
-
-    def _names_class(self, path: str) -> bool:
-        text = self._project.workspace.text(path)
-        return any(name.encode() in text for name in self._owner_names)
-
-    @cached_property
-    def _seeing(self) -> set[str]:
-        return self._project.reach.seeing(self._homes)
+        """Is it included together with the class?"""
+        graph = self._project.binder.graph
+        if is_test(path, self._project.workspace.root):
+            return any(graph.holds(graph.context(path), home) for home in self._homes)
+        return self._seen is None or graph.holds(self._seen, path)
 
     @cached_property
     def _seen(self) -> View | None:
-        return self._project.reach.seen_by(self._seeing)
+        reach = self._project.reach
+        return reach.seen_by(reach.seeing(self._homes, with_tests=False))
+
+    @cached_property
+    def _seeing(self) -> set[str]:
+        return self._project.reach.seeing(self._homes, with_tests=True)
 
     @cached_property
     def _naming_class(self) -> set[str]:
         with_word = self._project.binder.files_with_word
         return {path for name in self._owner_names for path in with_word(name)}
+
+
+def _accesses(text: bytes, member: bytes) -> bool:
+    befores = (text[max(at - 80, 0) : at] for at in word_offsets(text, member))
+    return any(before.rstrip().endswith((b".", b"->")) for before in befores)
 
 
 def _is_internal(entity: Entity) -> bool:

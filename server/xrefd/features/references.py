@@ -107,6 +107,7 @@ class _Search:
         self.in_directives: set[tuple[str, int]] = set()
         self.related: dict[str, Related] = {}
         self.elsewhere = 0
+        self.is_narrowed = False  # to files that the user named
         self.doubts: list[str] = []
         self.broken: list[tuple[Occurrence, str]] = []  # with the class that lacks the member
         self._linked: dict[str, bool] = {}
@@ -183,7 +184,7 @@ class _Search:
             project.release()
             return self._bind(path, self._words_to_bind(path) if within is None else self.words)
 
-        paths = within
+        paths, self.is_narrowed = within, within is not None
         if paths is None:
             paths = sorted(self._words_in, key=lambda p: (p != home, -shared_depth(home, p), p))
         with closing(project.workspace.helpers.map(bind, paths)) as results:
@@ -301,9 +302,15 @@ class _Search:
                 return None
             elif symbol.kind is Kind.UNKNOWN and not meaning.is_member_access:
                 certainty = Certainty.LIKELY
+        if certainty is not Certainty.BOUND and meaning.symbols and not self._is_in_reach(path):
+            return None
         return Occurrence(
             path, meaning.offset, length, role, certainty, meaning.container, None, via_base
         )
+
+    def _is_in_reach(self, path: str) -> bool:
+        """With no index more files are searched, and a guess in one must not change the answer."""
+        return self.is_narrowed or self.users is None or self.users.is_with_class(path)
 
     def _is_linked_with(self, other: Symbol) -> bool:
         """What a test program declares by itself, and does not define, is likely the product's."""
