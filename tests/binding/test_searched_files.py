@@ -151,7 +151,7 @@ def test_a_local_needs_no_other_file_though_a_member_shares_its_name(tmp_path, m
 
 
 def test_with_no_index_headers_far_from_the_class_are_not_all_parsed(tmp_path):
-    far = "".join(f"--- far/{n}.h\nvoid f{n}() {{ lost()->size; }}\n" for n in range(60))
+    far = "".join(f"--- far/{n}.h\nvoid f{n}(Lost *it) {{ it->size; }}\n" for n in range(60))
     project, marks = open_tree(tmp_path, dedent(TREE) + far)
     assert rows(project, marks["s"][0]) == expected(marks["s"])
     assert sum("/far/" in path for path in project.binder.files) < 20
