@@ -268,3 +268,31 @@ def test_a_namesake_does_not_hide_a_name_that_a_list_makes(tmp_path):
         return sorted(s.origins[0].path.rpartition("/")[2] for s in symbols_named(project, name))
 
     assert (homes("ROTATE"), homes("SHIFT")) == (["codes.def", "own.c"], ["codes.def", "codes.h"])
+
+
+def test_a_name_that_the_parser_passes_over_is_undecided(tmp_path):
+    check(
+        tmp_path,
+        """
+        constexpr bool «f:f» = 1.f; /* not
+        f */ struct S { explicit(«f?:f») S(int); };
+        """,
+    )
+
+
+def test_specialisations_that_types_do_not_tell_apart_are_named(tmp_path):
+    project, marks = open_tree(
+        tmp_path,
+        """
+        template <class T, bool = sizeof(T) == 1> struct Store { void «noted:push»(); };
+        template <class T> struct Store<T, true> { void «noted:push»(); };
+        template <class T> struct Info { void «sure:hash»(); };
+        template <class T> struct Info<T *> : Store<T, true> { void «sure:hash»(); };
+        """,
+    )
+    for label, places in marks.items():
+        for place in places:
+            notes = answer_at(project, place).notes
+            assert ["another specialisation" in note for note in notes] == [True] * (
+                label == "noted"
+            )

@@ -1,5 +1,6 @@
 """Classes: find the definition, substitute template arguments, and look up members."""
 
+import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
@@ -13,6 +14,7 @@ from xrefd.binding.entities import (
     GENERIC,
     LIST,
     PARAMETER,
+    UNDECLARED,
     Entity,
     File,
     Substitution,
@@ -28,6 +30,8 @@ if TYPE_CHECKING:
     from xrefd.binding.binder import Binder
 
 _Found = TypeVar("_Found")
+_NOT_ONLY_TYPES = re.compile(rb"&|\b(?:const|volatile|true|false|\d+|enable_if\w*|void_t)\b")
+_BASES = re.compile(rb"(?<!:):(?!:)")
 _SCOPE_KINDS = TYPE_KINDS | {Kind.USING}
 
 
@@ -174,6 +178,17 @@ class Classes:
             key = self.qualified_name(primary)
             found = binder.exports.visible(key, view)
         return [entity for entity in found if entity.decl.specialises and entity.is_definition]
+
+    def is_picked_unsurely(self, special: Entity) -> bool:
+        """Is it a specialisation for a value, a condition, `const` or a reference?"""
+        decl, types = special.decl, self._binder.types
+        if not decl.specialises:
+            return False
+        text = special.file.text or self._binder.sources.text(special.file.path)
+        written = text[decl.offset : decl.end].partition(b"{")[0]
+        patterns = [types.of_term(special.file, t, GENERIC, decl.scope) for t in decl.specialises]
+        is_unknown = any(p is None or p.shape is UNDECLARED for p in patterns)
+        return is_unknown or _NOT_ONLY_TYPES.search(_BASES.split(written)[0]) is not None
 
     def _specialisation(
         self, type_: Type, primary: Entity, arguments: list[Type | None]

@@ -1,6 +1,7 @@
 """What each occurrence of a word in a file means: the binder's result as plain data."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -22,11 +23,15 @@ from xrefd.model.symbols import (
     Role,
     Symbol,
 )
-from xrefd.syntax.cpp.lexer import code_of
-from xrefd.text import word_offsets
+from xrefd.syntax.cpp.lexer import KEYWORDS, code_of, searchable_code
+from xrefd.text import word_around, word_offsets
 
 _VARIABLES = (Kind.LOCAL, Kind.PARAMETER)
 _ALLOCATOR = re.compile(r"operator (?:new|delete|co_await)(?:\[\])?")
+_NOT_PLAIN_CODE = re.compile(rb"""//|["'#]""")
+_NUMBER = re.compile(rb"\b\d[\w.']*\.\Z")  # `1.f` ends in a word
+_NO_NAMES = KEYWORDS | {b"override", b"final"}
+_LONGEST_COMMENT = 4000  # that is recognised at a glance
 _LONGEST_GAP = 80  # after the `~` of a destructor
 
 
@@ -79,8 +84,10 @@ def meanings_at(
 ) -> tuple[list[Meaning], int]:
     text = binder.sources.text(path)
     file, meanings, skipped = binder.file(path), [], 0
-    for index in map(file.facts.use_at, offsets):
-        if index == NONE:
+    unread = []
+    for offset in offsets:
+        if (index := file.facts.use_at(offset)) == NONE:
+            unread.append(offset)
             continue
         use = file.uses[index]
         if _is_ruled_out(binder, file, use, sought) or not _may_spell(text, use, sought.name):
@@ -89,7 +96,31 @@ def meanings_at(
             meanings.append(meaning_of(binder, file, index, sought.also))
             if sought.name.startswith("~") and (use.base is not None or use.form == Form.SCOPE):
                 meanings[-1].symbols += _destructors(binder, file, index)
+    if unread := _in_code(text, unread) if len(file.uses) else []:
+        meanings += [
+            Meaning(at, (), Certainty.UNDECIDED, Role.READ, None, Form.LOOSE) for at in unread
+        ]
+        meanings.sort(key=lambda meaning: meaning.offset)
     return meanings, skipped
+
+
+def _in_code(text: bytes, offsets: list[int]) -> list[int]:
+    """The parser passes over about one name in 10,000. Nearly all other words with no use are
+    plainly in a comment or a string, which spares finding out."""
+    suspects = [at for at in offsets if _may_be_name(text, at)]
+    code = _searchable_code(text) if suspects else b""
+    return [at for at in suspects if code[at] == text[at]]
+
+
+_searchable_code = lru_cache(maxsize=1)(searchable_code)
+
+
+def _may_be_name(text: bytes, at: int) -> bool:
+    before = text[max(at - _LONGEST_COMMENT, 0) : at]
+    line = before[before.rfind(b"\n") + 1 :]
+    if _NOT_PLAIN_CODE.search(line) or before.rfind(b"/*") > before.rfind(b"*/"):
+        return False
+    return text[slice(*word_around(text, at))] not in _NO_NAMES and not _NUMBER.search(line[-40:])
 
 
 def _destructors(binder: Binder, file: File, index: int) -> tuple[Symbol, ...]:

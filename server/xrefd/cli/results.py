@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from xrefd.features.groups import Row
-from xrefd.features.references import Related
+from xrefd.features.judging import Related
 from xrefd.features.search.hits import Hit
 from xrefd.model.symbols import FUNCTION_KINDS, Certainty, Container, Occurrence, Symbol
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 
+from xrefd.features.locate import entity_of
 from xrefd.features.project import Project
 from xrefd.model.symbols import FUNCTION_KINDS, Kind, Occurrence, Place, Symbol
 
@@ -30,6 +31,22 @@ def unread_programs_note(symbol: Symbol, count: int) -> str:
     return (
         f"{count:,} test programs hold the word {symbol.name} without including its declaration, "
         "and were not searched: name their folder after the symbol in `xrefd refs` to search them"
+    )
+
+
+def are_specialised_apart(project: Project, one: Symbol, other: Symbol) -> bool:
+    """Are they members of one template, where more than types may pick the specialisation?"""
+    entities = [entity_of(project, symbol) for symbol in (one, other)]
+    owners = [entity.owner for entity in entities if entity and entity.owner]
+    if len(owners) != 2 or owners[0] is owners[1]:
+        return False
+    return any(project.binder.classes.is_picked_unsurely(owner) for owner in owners)
+
+
+def specialisation_note(symbol: Symbol) -> str:
+    return (
+        f"uses of {symbol.qualified_name} may be mixed up with those of its namesake in another "
+        "specialisation, since `const` and constant expressions are not evaluated"
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import cached_property
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from msgspec import Struct
 
@@ -11,12 +11,15 @@ from xrefd.binding.entities import Entity, word_of
 from xrefd.binding.identity import LOCAL_KINDS
 from xrefd.binding.includes import shared_depth
 from xrefd.binding.meanings import Meaning, Sought, meanings_at, meanings_in_snippets
-from xrefd.binding.overrides import is_virtual, overridden_by, overrides
-from xrefd.features.candidates import Candidates, are_linked, with_generated_scope
+from xrefd.features.candidates import with_generated_scope
 from xrefd.features.gaps import Gaps
 from xrefd.features.guessed_text import hidden_use_note, may_hide
+from xrefd.features.judging import Judge, Related
 from xrefd.features.locate import entity_of, symbols_at
-from xrefd.features.notes import broken_use_notes, unread_programs_note, unspelled_use_notes
+from xrefd.features.notes import (
+    unread_programs_note,
+    unspelled_use_notes,
+)
 from xrefd.features.project import Project
 from xrefd.features.remembered import Remembered
 from xrefd.model.facts import Flag, Form
@@ -24,7 +27,6 @@ from xrefd.model.sources import CPP_SUFFIXES, DIALECT_SUFFIXES, suffix_of
 from xrefd.model.symbols import (
     DECLARING_ROLES,
     FUNCTION_KINDS,
-    TAG_KINDS,
     TYPE_KINDS,
     VARIABLE_KINDS,
     Certainty,
@@ -35,19 +37,11 @@ from xrefd.model.symbols import (
 )
 from xrefd.text import word_offsets
 
-Relation: TypeAlias = Literal["overload", "override", "overridden", "namesake"]
 # Called after each candidate file, with its occurrences, the files done and their total.
 OnFile: TypeAlias = Callable[[Sequence[Occurrence], int, int], None]
 
 _USES_A_TURN = 200  # a table may hold a name a hundred thousand times
-_RELATED_KINDS = FUNCTION_KINDS | TAG_KINDS | {Kind.ALIAS}
 _FREE_KINDS = TYPE_KINDS | (VARIABLE_KINDS - {Kind.MEMBER}) | {Kind.FUNCTION, Kind.NAMESPACE}
-_MEMBER_KINDS = frozenset({Kind.MEMBER, Kind.METHOD, Kind.ENUMERATOR, Kind.UNKNOWN, Kind.RECORD})
-
-
-class Related(Struct, frozen=True):
-    relation: Relation
-    symbol: Symbol
 
 
 class Answer(Struct):
@@ -93,7 +87,7 @@ def find_references(
     return Answer(
         symbol,
         occurrences,
-        list(search.related.values()),
+        list(search.judge.related.values()),
         search.notes(is_whole=within is None),
         search.elsewhere,
     )
@@ -105,12 +99,8 @@ class _Search:
         self.found: list[Occurrence] = []
         self.macro_values: set[tuple[str, int]] = set()
         self.in_directives: set[tuple[str, int]] = set()
-        self.related: dict[str, Related] = {}
         self.elsewhere = 0
-        self.is_narrowed = False  # to files that the user named
         self.doubts: list[str] = []
-        self.broken: list[tuple[Occurrence, str]] = []  # with the class that lacks the member
-        self._linked: dict[str, bool] = {}
         self.dialect = project.dialect_of(symbol)
         self.gaps = Gaps(project, symbol)
         self.words = (
@@ -119,11 +109,10 @@ class _Search:
         entity = None if self.dialect else entity_of(project, symbol)
         self.home = entity.file.path if entity and not entity.file.is_library else None
         self.span: tuple[int, int] | None = None
-        self.is_virtual = False
-        self.users: Candidates | None = None
-        self.bases: dict[str, Symbol] = {}
         if entity is not None and self.home is not None:
-            self._learn(entity)
+            self._find_span(entity)
+        self.judge = Judge(project, symbol, entity if self.home else None, self.span is not None)
+        self.users = self.judge.users
         # An anonymous union's members may belong to a namespace or a block.
         is_member = bool(entity and entity.owner and entity.owner.decl.name)
         self.sought = Sought(
@@ -134,8 +123,8 @@ class _Search:
             name="" if self.dialect or symbol.name in self.words else symbol.name,
         )
 
-    def _learn(self, entity: Entity) -> None:
-        binder = self.project.binder
+    def _find_span(self, entity: Entity) -> None:
+        """What is declared in a body is sought only there."""
         if entity.kind in LOCAL_KINDS or entity.decl.flags & Flag.IN_BODY:
             outermost = entity
             while (owner := outermost.owner) and owner.kind is not Kind.NAMESPACE:
@@ -147,14 +136,6 @@ class _Search:
             if entity.file.origins:
                 self.home = next((place.path for place in entity.places), None)
                 self.span = (0, 1 << 62)
-        bases = []
-        if entity.kind is Kind.METHOD and is_virtual(binder, entity):
-            self.is_virtual, bases = True, overridden_by(binder, entity)
-            for base in bases:
-                base_symbol = binder.identity.symbol(base, entity.file)
-                self.bases[base_symbol.id] = base_symbol
-                self.related[base_symbol.id] = Related("overridden", base_symbol)
-        self.users = Candidates(self.project, entity, bases)
 
     @cached_property
     def _words_in(self) -> dict[str, list[str]]:
@@ -184,7 +165,7 @@ class _Search:
             project.release()
             return self._bind(path, self._words_to_bind(path) if within is None else self.words)
 
-        paths, self.is_narrowed = within, within is not None
+        paths, self.judge.is_narrowed = within, within is not None
         if paths is None:
             paths = sorted(self._words_in, key=lambda p: (p != home, -shared_depth(home, p), p))
         with closing(project.workspace.helpers.map(bind, paths)) as results:
@@ -260,101 +241,17 @@ class _Search:
             self.elsewhere += skipped
             length = len(word.encode())
             for meaning in meanings:
-                occurrence = self._judge(path, meaning, length)
+                occurrence = self.judge.occurrence(path, meaning, length)
                 if occurrence is None:
                     self.elsewhere += 1
                     continue
                 found.append(occurrence)
-                if meaning.missing_from:
-                    self.broken.append((occurrence, meaning.missing_from))
                 if meaning.form == Form.MACRO:
                     self.in_directives.add((path, meaning.offset))
                 if meaning.is_macro_value:
                     self.macro_values.add((path, meaning.offset))
         self.found += found
         return found
-
-    def _judge(self, path: str, meaning: Meaning, length: int) -> Occurrence | None:
-        symbol, certainty, role, via_base = self.symbol, meaning.certainty, meaning.role, None
-        for named in meaning.symbols:
-            if named.id == symbol.id:
-                if (
-                    named is not meaning.symbols[0]
-                    and role in DECLARING_ROLES
-                    and named.kind in TYPE_KINDS
-                ):
-                    role = Role.READ  # the name of a constructor or a destructor
-                break
-            if named.id in self.bases:
-                certainty, via_base = max(certainty, Certainty.LIKELY), named.qualified_name
-                break
-        else:
-            if meaning.symbols:
-                if role in DECLARING_ROLES and symbol.kind in _RELATED_KINDS:
-                    self._relate(meaning.symbols[0])
-                if self._is_linked_with(meaning.symbols[0]):
-                    certainty = max(certainty, Certainty.LIKELY)
-                elif self._is_macro_on_local(meaning):
-                    certainty = Certainty.UNDECIDED
-                else:
-                    return None
-            elif not self._could_be(path, meaning):
-                return None
-            elif symbol.kind is Kind.UNKNOWN and not meaning.is_member_access:
-                certainty = Certainty.LIKELY
-        if certainty is not Certainty.BOUND and meaning.symbols and not self._is_in_reach(path):
-            return None
-        return Occurrence(
-            path, meaning.offset, length, role, certainty, meaning.container, None, via_base
-        )
-
-    def _is_in_reach(self, path: str) -> bool:
-        """With no index more files are searched, and a guess in one must not change the answer."""
-        return self.is_narrowed or self.users is None or self.users.is_with_class(path)
-
-    def _is_linked_with(self, other: Symbol) -> bool:
-        """What a test program declares by itself, and does not define, is likely the product's."""
-        if not (self.users and self.users.is_linked and other.kind is self.symbol.kind):
-            return False
-        if other.id not in self._linked:
-            self._linked[other.id] = are_linked(self.project, self.symbol, other)
-        return self._linked[other.id]
-
-    def _is_macro_on_local(self, meaning: Meaning) -> bool:
-        """A macro that is defined inside a function may use the function's locals."""
-        if self.symbol.kind not in VARIABLE_KINDS or self.span is None or meaning.is_member_access:
-            return False
-        in_macro = meaning.container is not None and meaning.container.kind is Kind.MACRO
-        return in_macro and meaning.symbols[0].kind not in LOCAL_KINDS
-
-    def _could_be(self, path: str, meaning: Meaning) -> bool:
-        """For a use that was not bound to anything."""
-        if meaning.is_member_access and self.symbol.kind not in _MEMBER_KINDS:
-            return False
-        if self.span is not None:
-            return not meaning.is_qualified
-        return self.users is None or self.users.may_hide_use(path)
-
-    def _relate(self, other: Symbol) -> None:
-        symbol = self.symbol
-        if other.id in self.related or other.name != symbol.name:
-            return
-        if symbol.kind not in FUNCTION_KINDS:  # `typedef struct node node;` declares two
-            is_pair = (
-                Kind.ALIAS in (symbol.kind, other.kind) and {symbol.kind, other.kind} & TAG_KINDS
-            )
-            if is_pair and other.qualified_name == symbol.qualified_name:
-                self.related[other.id] = Related("namesake", other)
-        elif other.qualified_name == symbol.qualified_name:
-            if (
-                other.kind in FUNCTION_KINDS
-                and other.id.rpartition("@")[2] == symbol.id.rpartition("@")[2]
-            ):
-                self.related[other.id] = Related("overload", other)
-        elif self.is_virtual and other.kind is Kind.METHOD:
-            entity = entity_of(self.project, other)
-            if entity and overrides(self.project.binder, entity, symbol.id):
-                self.related[other.id] = Related("override", other)
 
     def unspelled(self, within: Sequence[str] | None) -> list[Occurrence]:
         """Those that binding the word does not find: a dialect's, and a generated name's entry."""
@@ -382,7 +279,7 @@ class _Search:
 
     def notes(self, *, is_whole: bool) -> list[str]:
         project, notes = self.project, list(self.doubts)
-        notes += broken_use_notes(project, self.symbol, self.broken)
+        notes += self.judge.notes()
         notes += unspelled_use_notes(self.symbol)
         if is_whole and self.span is None and self.users and self.users.unread_programs:
             notes.append(unread_programs_note(self.symbol, self.users.unread_programs))
