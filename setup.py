@@ -7,7 +7,7 @@ GRAMMAR = "grammars/tablegen"
 setup(
     ext_modules=[
         Extension(
-            "xrefd.syntax.tablegen._grammar",
+            "xrefd.tablegen.syntax._grammar",
             [f"{GRAMMAR}/binding.c", f"{GRAMMAR}/src/parser.c", f"{GRAMMAR}/src/scanner.c"],
             include_dirs=[f"{GRAMMAR}/src"],
             define_macros=[("Py_LIMITED_API", "0x030B0000"), ("TREE_SITTER_HIDE_SYMBOLS", None)],

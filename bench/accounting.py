@@ -11,8 +11,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from xrefd.binding.entities import word_of
-from xrefd.binding.meanings import meaning_of
+from xrefd.cpp.binding.entities import word_of
+from xrefd.cpp.binding.meanings import meaning_of
 from xrefd.features.groups import line_text
 from xrefd.features.locate import symbols_at
 from xrefd.features.project import Project

@@ -15,19 +15,18 @@ from contextlib import suppress
 atheris = importlib.import_module("atheris")
 
 with atheris.instrument_imports(include=["xrefd"]):
-    from xrefd.binding.dialects import dialects_for
-    from xrefd.binding.gcc.dialect import MachineDescriptions
     from xrefd.config.profile import Macros
+    from xrefd.cpp.macros import sites, vocabulary
+    from xrefd.cpp.syntax.lexer import code_of
+    from xrefd.cpp.syntax.reader import read_facts
     from xrefd.decoding import clean
-    from xrefd.expansion.macros import sites, vocabulary
     from xrefd.features.locate import symbols_at
     from xrefd.features.outline import outline
     from xrefd.features.project import Project
     from xrefd.features.search import search
+    from xrefd.gcc.binding.dialect import MachineDescriptions
     from xrefd.model.errors import UserError
     from xrefd.store.packed_facts import pack
-    from xrefd.syntax.cpp.lexer import code_of
-    from xrefd.syntax.cpp.reader import read_facts
     from xrefd.workspace.workspace import Workspace
 
 _LAZILY_IMPORTED = dialects_for, MachineDescriptions, sites, vocabulary  # so they are instrumented

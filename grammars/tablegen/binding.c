@@ -1,4 +1,4 @@
-// Hands the generated parser to py-tree-sitter, as xrefd.syntax.tablegen._grammar.
+// Hands the generated parser to py-tree-sitter, as xrefd.tablegen.syntax._grammar.
 
 #include <Python.h>
 

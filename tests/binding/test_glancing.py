@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from xrefd.binding.glance import may_export, word_of_key
 from xrefd.config.profile import Macros
-from xrefd.syntax.cpp.reader import read_facts
+from xrefd.cpp.binding.glance import may_export, word_of_key
+from xrefd.cpp.syntax.reader import read_facts
 
 DECLARATIONS = b"""
 #define WIDTH(x) x

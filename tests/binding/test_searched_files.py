@@ -6,7 +6,7 @@ from textwrap import dedent
 import pytest
 
 from marked import open_tree, write_tree
-from xrefd.binding.entities import File
+from xrefd.cpp.binding.entities import File
 from xrefd.features import project as projects
 from xrefd.features.definitions import find_definitions
 from xrefd.features.locate import symbols_at, symbols_named

@@ -5,10 +5,10 @@ import re
 import pytest
 
 from debian_sources import gcc_built_headers, gcc_tree  # noqa: F401
-from xrefd.binding.gcc.catalogue import Catalogue
-from xrefd.binding.gcc.dialect import MachineDescriptions
-from xrefd.binding.gcc.hooks import hook_implementations
-from xrefd.syntax.gcc.md_forms import PATTERN_KEYWORDS
+from xrefd.gcc.binding.catalogue import Catalogue
+from xrefd.gcc.binding.dialect import MachineDescriptions
+from xrefd.gcc.binding.hooks import hook_implementations
+from xrefd.gcc.syntax.md_forms import PATTERN_KEYWORDS
 from xrefd.workspace.workspace import Workspace
 
 DEFINED = r"^# *define (\w+)"

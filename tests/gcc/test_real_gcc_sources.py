@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from debian_sources import gcc_tree  # noqa: F401
-from xrefd.binding.meanings import meaning_of
+from xrefd.cpp.binding.meanings import meaning_of
 from xrefd.features.locate import symbols_at
 from xrefd.features.project import Project
 from xrefd.features.references import find_references

@@ -3,8 +3,8 @@
 import pytest
 
 from marked import open_tree
-from xrefd.binding import expansions
-from xrefd.expansion.macros import sites
+from xrefd.cpp.binding import expansions
+from xrefd.cpp.macros import sites
 from xrefd.features.locate import symbols_at
 from xrefd.features.project import Project
 from xrefd.workspace.workspace import Workspace

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from xrefd.expansion.macros.conditions import evaluate
-from xrefd.expansion.macros.sites import expand_site
+from xrefd.cpp.macros.conditions import evaluate
+from xrefd.cpp.macros.sites import expand_site
 from xrefd.model.facts import Site
 
 

@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from xrefd.config.profile import Macros
+from xrefd.cpp.syntax.reader import read_facts
 from xrefd.store.database import Missing, Store
 from xrefd.store.packed_facts import StoredFacts, decode_entry, pack
 from xrefd.store.postings import Postings, PostingsBuilder, hash_keys
 from xrefd.store.word_codes import word_code, word_codes
-from xrefd.syntax.cpp.reader import read_facts
 
 UNIT = """
 #define TWICE{0}(x) ((x) + (x))

@@ -7,13 +7,13 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from xrefd.config.profile import Macros
+from xrefd.cpp.syntax.blocks import hollow_out
+from xrefd.cpp.syntax.conditionals import without_directives
+from xrefd.cpp.syntax.gaps import bridge_gaps
+from xrefd.cpp.syntax.lexer import code_of, directives_of, searchable_code
+from xrefd.cpp.syntax.reader import read_facts
+from xrefd.cpp.syntax.shapes import rewrite_declarations, shapes_for
 from xrefd.model.facts import NONE
-from xrefd.syntax.cpp.blocks import hollow_out
-from xrefd.syntax.cpp.conditionals import without_directives
-from xrefd.syntax.cpp.gaps import bridge_gaps
-from xrefd.syntax.cpp.lexer import code_of, directives_of, searchable_code
-from xrefd.syntax.cpp.reader import read_facts
-from xrefd.syntax.cpp.shapes import rewrite_declarations, shapes_for
 from xrefd.text import word_offsets
 
 PIECES = [

@@ -6,9 +6,9 @@ import pytest
 
 from debian_sources import require
 from marked import write_tree
-from xrefd.binding.tablegen.dialect import TableGen
-from xrefd.expansion.tablegen.expander import Expander
-from xrefd.expansion.tablegen.units import Files
+from xrefd.tablegen.binding.dialect import TableGen
+from xrefd.tablegen.expansion.expander import Expander
+from xrefd.tablegen.expansion.units import Files
 from xrefd.workspace.workspace import Workspace
 
 LLVM_22 = Path("/usr/include/llvm-22")

@@ -10,10 +10,10 @@ import pytest
 from tablegen_trees import LLVM_22, expand, llvm_22_files, private_cache  # noqa: F401
 
 from debian_sources import require
-from xrefd.expansion.tablegen.operators import OPERATORS
-from xrefd.expansion.tablegen.special_forms import SPECIAL_FORMS
-from xrefd.expansion.tablegen.values import Dag, Record
-from xrefd.syntax.tablegen.parser import parse
+from xrefd.tablegen.expansion.operators import OPERATORS
+from xrefd.tablegen.expansion.special_forms import SPECIAL_FORMS
+from xrefd.tablegen.expansion.values import Dag, Record
+from xrefd.tablegen.syntax.parser import parse
 
 TBLGEN = "llvm-tblgen-22"
 

@@ -13,9 +13,9 @@ from tablegen_trees import (  # noqa: F401
 )
 
 from marked import check
-from xrefd.expansion.tablegen import catalog, units
-from xrefd.expansion.tablegen.expander import Expander
 from xrefd.model.lru import SizedCache
+from xrefd.tablegen.expansion import catalog, units
+from xrefd.tablegen.expansion.expander import Expander
 
 TREE = (
     TARGET_TD

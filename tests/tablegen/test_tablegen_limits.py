@@ -7,8 +7,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from tablegen_trees import dialect_on, expand_text, private_cache  # noqa: F401
 
-from xrefd.expansion.tablegen import expander, limits
-from xrefd.syntax.tablegen.directives import scan_directives
+from xrefd.tablegen.expansion import expander, limits
+from xrefd.tablegen.syntax.directives import scan_directives
 
 
 def ask_everything(root, text, most=60):

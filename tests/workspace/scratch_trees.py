@@ -8,10 +8,10 @@ import textwrap
 
 import pytest
 
+from xrefd.cpp.syntax.includes import scan_includes
+from xrefd.cpp.syntax.reader import read_facts
 from xrefd.decoding import clean
 from xrefd.model.sources import CPP_SUFFIXES, is_header, suffix_of
-from xrefd.syntax.cpp.includes import scan_includes
-from xrefd.syntax.cpp.reader import read_facts
 from xrefd.text import word_offsets
 from xrefd.workspace.indexer import Indexer
 from xrefd.workspace.workspace import Workspace

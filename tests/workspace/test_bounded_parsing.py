@@ -7,9 +7,9 @@ import sys
 import pytest
 
 from marked import check, open_tree
+from xrefd.cpp.syntax import grammars, reader
 from xrefd.features.locate import symbols_at
 from xrefd.features.references import find_references
-from xrefd.syntax.cpp import grammars, reader
 from xrefd.workspace import facts_cache
 
 TREE = """

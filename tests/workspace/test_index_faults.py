@@ -29,7 +29,7 @@ INDEX_AND_CHECK = f"""
 # A real worker, whose reader fails in the way that a file's text names.
 FAULTY_WORKER = """
 import ctypes, os, signal
-from xrefd.syntax.cpp import reader
+from xrefd.cpp.syntax import reader
 from xrefd.workspace import worker
 
 def read_facts(text, *rest, read=reader.read_facts):

@@ -7,6 +7,7 @@ import sys
 import pytest
 from scratch_trees import SAMPLE
 
+from xrefd.cpp.syntax import reader
 from xrefd.features import declared_names
 from xrefd.features.class_hierarchy import subtypes
 from xrefd.features.declared_names import DeclaredNames
@@ -14,7 +15,6 @@ from xrefd.features.locate import symbols_at
 from xrefd.features.project import Project
 from xrefd.features.references import find_references
 from xrefd.features.workspace_symbols import workspace_symbols
-from xrefd.syntax.cpp import reader
 
 ALONE = "struct Base { int size; };\nstruct Heir : Base { int get() { return size; } };\n"
 TESTS = {

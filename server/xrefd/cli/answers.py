@@ -3,11 +3,11 @@
 import os
 from collections.abc import Collection, Sequence
 
-from xrefd.binding.entities import word_of
-from xrefd.binding.identity import LOCAL_KINDS
 from xrefd.cli.options import NothingFound
 from xrefd.cli.results import Result, title_of
 from xrefd.cli.session import Position, Session
+from xrefd.cpp.binding.entities import word_of
+from xrefd.cpp.binding.identity import LOCAL_KINDS
 from xrefd.features.definitions import find_definitions
 from xrefd.features.gaps import Gaps
 from xrefd.features.locate import use_at

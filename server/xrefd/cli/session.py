@@ -6,12 +6,12 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
-from xrefd.binding.entities import word_of
-from xrefd.binding.meanings import meanings_in
 from xrefd.cli.options import NothingFound
 from xrefd.cli.progress import ProgressBars, index_with_bars
 from xrefd.cli.terminal import counted, warn
 from xrefd.cli.trees import PathNames, existing, open_workspace
+from xrefd.cpp.binding.entities import word_of
+from xrefd.cpp.binding.meanings import meanings_in
 from xrefd.features.gaps import Gaps
 from xrefd.features.locate import place_at, symbols_at, symbols_named
 from xrefd.features.near_names import near_names

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from xrefd.binding.entities import word_of
-from xrefd.binding.meanings import Meaning, meaning_of
+from xrefd.cpp.binding.entities import word_of
+from xrefd.cpp.binding.meanings import Meaning, meaning_of
+from xrefd.cpp.syntax.lexer import code_of, words_in
 from xrefd.features.definitions import find_definitions
 from xrefd.features.locate import symbols_at, use_at
 from xrefd.features.project import Project
@@ -23,7 +24,6 @@ from xrefd.model.symbols import (
     Role,
     Symbol,
 )
-from xrefd.syntax.cpp.lexer import code_of, words_in
 
 MADE_BY_MACRO = "not followed: a macro makes this function"
 _CALLED_KINDS = FUNCTION_KINDS | {Kind.MACRO, Kind.RECORD, Kind.MEMBER, Kind.GLOBAL}

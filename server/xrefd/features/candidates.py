@@ -5,10 +5,10 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import chain
 
-from xrefd.binding.entities import Entity, word_of
-from xrefd.binding.glance import may_export
-from xrefd.binding.identity import is_private
-from xrefd.binding.includes import NOTHING, View
+from xrefd.cpp.binding.entities import Entity, word_of
+from xrefd.cpp.binding.glance import may_export
+from xrefd.cpp.binding.identity import is_private
+from xrefd.cpp.binding.includes import NOTHING, View
 from xrefd.features.locate import entity_of
 from xrefd.features.project import Project
 from xrefd.model.facts import Flag, Key

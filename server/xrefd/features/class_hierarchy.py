@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from xrefd.binding.binder import Binder
-from xrefd.binding.entities import CLASS, FUNCTION, GENERIC, Entity, File, Type
+from xrefd.cpp.binding.binder import Binder
+from xrefd.cpp.binding.entities import CLASS, FUNCTION, GENERIC, Entity, File, Type
 from xrefd.features.locate import entity_of, symbols_at, use_at
 from xrefd.features.project import Project
 from xrefd.features.references import OnFile

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from msgspec.msgpack import decode, encode
 
-from xrefd.binding.entities import word_of
-from xrefd.binding.scopes import spelled
+from xrefd.cpp.binding.entities import word_of
+from xrefd.cpp.binding.scopes import spelled
 from xrefd.features.outline import is_listed, outline
 from xrefd.features.project import Project
 from xrefd.model.sources import DIALECT_SUFFIXES, is_test, is_test_program, suffix_of

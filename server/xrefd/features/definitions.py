@@ -4,13 +4,13 @@ import os
 import re
 from collections.abc import Iterator
 
-from xrefd.binding.entities import Entity, word_of
-from xrefd.binding.identity import LOCAL_KINDS
-from xrefd.binding.includes import shared_depth
-from xrefd.binding.meanings import meaning_of
+from xrefd.cpp.binding.entities import Entity, word_of
+from xrefd.cpp.binding.identity import LOCAL_KINDS
+from xrefd.cpp.binding.meanings import meaning_of
 from xrefd.features.locate import entity_of
 from xrefd.features.project import Project
 from xrefd.model.facts import NONE, Flag, Form, Key
+from xrefd.model.paths import shared_depth
 from xrefd.model.sources import CPP_SUFFIXES, suffix_of
 from xrefd.model.symbols import FUNCTION_KINDS, Kind, Place, Role, Symbol
 from xrefd.text import word_offsets

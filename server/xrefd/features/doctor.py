@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import Struct
 
-from xrefd.binding.binder import Binder
-from xrefd.binding.includes import IncludeGraph, is_of_system
-from xrefd.binding.meanings import meaning_of
+from xrefd.cpp.binding.binder import Binder
+from xrefd.cpp.binding.includes import IncludeGraph, is_of_system
+from xrefd.cpp.binding.meanings import meaning_of
+from xrefd.cpp.syntax.lexer import code_of, words_in
 from xrefd.features.project import Project
 from xrefd.model.facts import NONE, Form, Include, Key
 from xrefd.model.sources import CPP_SUFFIXES, is_test, suffix_of
 from xrefd.model.symbols import Certainty, Kind, Place
-from xrefd.syntax.cpp.lexer import code_of, words_in
 
 USES_A_FILE = 50  # so that a few huge tables do not decide the shares
 _COSTLIEST = 8

@@ -2,9 +2,9 @@
 
 from msgspec import Struct
 
-from xrefd.binding.binder import Binder
-from xrefd.binding.entities import GENERIC, NAMESPACE, UNDECLARED, File, Type, word_of
-from xrefd.binding.meanings import meaning_of
+from xrefd.cpp.binding.binder import Binder
+from xrefd.cpp.binding.entities import GENERIC, NAMESPACE, UNDECLARED, File, Type, word_of
+from xrefd.cpp.binding.meanings import meaning_of
 from xrefd.features.locate import place_at, symbols_at, use_at
 from xrefd.features.project import Project
 from xrefd.model.facts import Form, Op, Term, is_deduced

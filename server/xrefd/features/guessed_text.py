@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from xrefd.config.settings import SETTINGS_NAME
+from xrefd.cpp.syntax.lexer import code_of
 from xrefd.model.symbols import Place
-from xrefd.syntax.cpp.lexer import code_of
 from xrefd.text import Encoding, Lines, word_around, word_offsets
 from xrefd.workspace.workspace import Workspace
 

@@ -5,9 +5,10 @@ from textwrap import dedent
 
 from msgspec import Struct
 
-from xrefd.binding.entities import GENERIC, Entity
-from xrefd.binding.identity import LOCAL_KINDS
-from xrefd.binding.meanings import meaning_of
+from xrefd.cpp.binding.entities import GENERIC, Entity
+from xrefd.cpp.binding.identity import LOCAL_KINDS
+from xrefd.cpp.binding.meanings import meaning_of
+from xrefd.cpp.syntax.lexer import code_of
 from xrefd.features.definitions import nearest_definition
 from xrefd.features.groups import line_text
 from xrefd.features.locate import entity_of, place_at, symbols_at, use_at
@@ -22,7 +23,6 @@ from xrefd.model.symbols import (
     Place,
     Symbol,
 )
-from xrefd.syntax.cpp.lexer import code_of
 
 _DEFINED_APART = FUNCTION_KINDS | {Kind.GLOBAL, Kind.MEMBER}
 _MOST_LINES = 30

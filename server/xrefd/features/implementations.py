@@ -1,15 +1,12 @@
 """What implements a virtual method, a class or one of GCC's target hooks."""
 
-from xrefd.binding.gcc.hooks import hook_implementations
-from xrefd.binding.overrides import is_virtual
+from xrefd.cpp.binding.overrides import is_virtual
 from xrefd.features.class_hierarchy import HIERARCHY_KINDS, subtypes
 from xrefd.features.definitions import find_definitions
 from xrefd.features.locate import entity_of
 from xrefd.features.project import Project
 from xrefd.features.references import OnFile, find_references
-from xrefd.model.symbols import FUNCTION_KINDS, Kind, Place, Symbol
-
-_HOOK_LISTS = ("target.def", "target-insns.def")
+from xrefd.model.symbols import FUNCTION_KINDS, Place, Symbol
 
 
 def find_implementations(
@@ -18,10 +15,9 @@ def find_implementations(
     """A function that nothing overrides is implemented by its own definitions."""
     if symbol.kind in HIERARCHY_KINDS:
         return [heir.origins[0] for heir in subtypes(project, symbol, on_file) if heir.origins]
-    is_listed = any(origin.path.endswith(_HOOK_LISTS) for origin in symbol.origins)
-    if is_listed or symbol.kind is Kind.UNKNOWN:
-        workspace = project.workspace
-        return hook_implementations(workspace, workspace.profile, symbol.qualified_name)
+    for dialect in project.binder.dialects:
+        if (found := dialect.implementations(symbol)) is not None:
+            return list(found)
     if symbol.kind not in FUNCTION_KINDS:
         return []
     entity = None if project.dialect_of(symbol) else entity_of(project, symbol)

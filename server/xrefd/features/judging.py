@@ -4,10 +4,10 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
-from xrefd.binding.entities import Entity
-from xrefd.binding.identity import LOCAL_KINDS
-from xrefd.binding.meanings import Meaning
-from xrefd.binding.overrides import is_virtual, overridden_by, overrides
+from xrefd.cpp.binding.entities import Entity
+from xrefd.cpp.binding.identity import LOCAL_KINDS
+from xrefd.cpp.binding.meanings import Meaning
+from xrefd.cpp.binding.overrides import is_virtual, overridden_by, overrides
 from xrefd.features.candidates import Candidates, are_linked
 from xrefd.features.locate import entity_of
 from xrefd.features.notes import are_specialised_apart, broken_use_notes, specialisation_note

@@ -1,18 +1,15 @@
 """From a file to other files: what it includes, and its header or source."""
 
 import os
-import re
 from typing import NamedTuple
 
-from xrefd.binding.includes import shared_depth
-from xrefd.binding.tablegen.dialect import TableGen
+from xrefd.cpp.syntax.includes import scan_includes
 from xrefd.features.project import Project
+from xrefd.model.paths import shared_depth
 from xrefd.model.sources import DIALECT_SUFFIXES, SOURCE_SUFFIXES, is_header, suffix_of
 from xrefd.model.symbols import Place
-from xrefd.syntax.cpp.includes import scan_includes
 
 _HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh")
-_MD_INCLUDE = re.compile(rb'^[ \t]*\(include[ \t]+"([^"\n\0]+)"', re.MULTILINE)
 
 
 class Link(NamedTuple):
@@ -31,14 +28,8 @@ def include_links(project: Project, path: str) -> list[Link]:
             if (targets := resolve(include.spelling, include.angled, path))
         ]
     dialect = project.dialect_for(path)
-    if isinstance(dialect, TableGen):
-        return [Link(place, [target]) for place, target in dialect.include_links(path) if target]
-    links = []
-    for found in _MD_INCLUDE.finditer(text) if dialect else ():
-        target = os.path.normpath(os.path.join(os.path.dirname(path), os.fsdecode(found[1])))
-        if target in project.workspace.files_named(os.path.basename(target)):
-            links.append(Link(Place(path, found.start(1), len(found[1])), [target]))
-    return links
+    links = dialect.include_links(path) if dialect else ()
+    return [Link(place, [target]) for place, target in links]
 
 
 def included_at(project: Project, path: str, offset: int) -> list[str]:

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from xrefd.binding.entities import Entity, File, word_of
-from xrefd.binding.identity import LOCAL_KINDS
-from xrefd.binding.meanings import meaning_of, meanings_in, snippet_file, undeclared
-from xrefd.binding.scopes import spelled
+from xrefd.cpp.binding.entities import Entity, File, word_of
+from xrefd.cpp.binding.identity import LOCAL_KINDS
+from xrefd.cpp.binding.meanings import meaning_of, meanings_in, snippet_file, undeclared
+from xrefd.cpp.binding.scopes import spelled
 from xrefd.features.project import Project
 from xrefd.model.facts import NONE, Form
 from xrefd.model.sources import CPP_SUFFIXES, DIALECT_SUFFIXES, LIST_SUFFIXES, is_test, suffix_of

@@ -2,14 +2,14 @@
 
 import re
 
-from xrefd.binding.entities import File, word_of
-from xrefd.binding.identity import LOCAL_KINDS
-from xrefd.binding.scopes import spelled
+from xrefd.cpp.binding.entities import File, word_of
+from xrefd.cpp.binding.identity import LOCAL_KINDS
+from xrefd.cpp.binding.scopes import spelled
+from xrefd.cpp.syntax.draft import PARENS
 from xrefd.features.project import Project
 from xrefd.model.facts import NONE, Decl, Flag, Form
 from xrefd.model.sources import DIALECT_SUFFIXES, suffix_of
 from xrefd.model.symbols import FUNCTION_KINDS, TAG_KINDS, Kind, OutlineItem, Place
-from xrefd.syntax.cpp.draft import PARENS
 
 _HOLDER_KINDS = TAG_KINDS | {Kind.NAMESPACE}
 _DEEPEST = 64  # deeper items become siblings: JSON readers limit nesting

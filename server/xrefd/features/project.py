@@ -1,9 +1,9 @@
 """A workspace, with the analysis of its present state."""
 
-from xrefd.binding.binder import Binder
-from xrefd.binding.expansions import Expansions
-from xrefd.binding.includes import IncludeGraph
-from xrefd.binding.reach import Reach
+from xrefd.cpp.binding.binder import Binder
+from xrefd.cpp.binding.expansions import Expansions
+from xrefd.cpp.binding.includes import IncludeGraph
+from xrefd.cpp.binding.reach import Reach
 from xrefd.features.remembered import Remembered
 from xrefd.model.dialects import Dialect
 from xrefd.model.lru import SizedCache

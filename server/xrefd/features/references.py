@@ -7,10 +7,9 @@ from typing import NamedTuple, TypeAlias
 
 from msgspec import Struct
 
-from xrefd.binding.entities import Entity, word_of
-from xrefd.binding.identity import LOCAL_KINDS
-from xrefd.binding.includes import shared_depth
-from xrefd.binding.meanings import Meaning, Sought, meanings_at, meanings_in_snippets
+from xrefd.cpp.binding.entities import Entity, word_of
+from xrefd.cpp.binding.identity import LOCAL_KINDS
+from xrefd.cpp.binding.meanings import Meaning, Sought, meanings_at, meanings_in_snippets
 from xrefd.features.candidates import with_generated_scope
 from xrefd.features.gaps import Gaps
 from xrefd.features.guessed_text import hidden_use_note, may_hide
@@ -23,6 +22,7 @@ from xrefd.features.notes import (
 from xrefd.features.project import Project
 from xrefd.features.remembered import Remembered
 from xrefd.model.facts import Flag, Form
+from xrefd.model.paths import shared_depth
 from xrefd.model.sources import CPP_SUFFIXES, DIALECT_SUFFIXES, suffix_of
 from xrefd.model.symbols import (
     DECLARING_ROLES,

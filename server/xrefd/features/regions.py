@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple, TypeAlias
 
+from xrefd.cpp.syntax.lexer import code_of, directives_of
 from xrefd.features.outline import outline
 from xrefd.features.project import Project
+from xrefd.model.languages import FILE_KINDS
 from xrefd.model.sources import DIALECT_SUFFIXES, suffix_of
 from xrefd.model.symbols import OutlineItem
-from xrefd.syntax.cpp.lexer import code_of, directives_of
 from xrefd.text import word_around
 
 Span: TypeAlias = tuple[int, int]
@@ -19,7 +20,7 @@ _OPENER_OF = {b")": b"(", b"]": b"[", b"}": b"{"}
 _SEPARATOR = re.compile(rb"[][(){};,]|\n[ \t]*#.*")
 _CONTINUES_STATEMENT = re.compile(rb"\s*(?:[;,)]|else\b|catch\b)")
 _INCLUDE_LINE = re.compile(rb"\s*#?\s*include\b")
-_NOT_LIKE_C = (".md", ".opt")
+_NOT_LIKE_C = {suffix for suffix, kind in FILE_KINDS.items() if kind.prose}
 _DEEPEST_SELECTION = 100  # JSON readers limit nesting
 
 

@@ -2,7 +2,7 @@
 
 from msgspec.msgpack import Decoder, encode
 
-from xrefd.binding.meanings import Meaning
+from xrefd.cpp.binding.meanings import Meaning
 from xrefd.model.symbols import Certainty, Container, Role, Symbol
 
 _BYTES_A_FILE = 120

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from contextlib import closing
 from itertools import groupby
 
-from xrefd.binding.entities import GENERIC, Entity
-from xrefd.binding.identity import LOCAL_KINDS
+from xrefd.cpp.binding.entities import GENERIC, Entity
+from xrefd.cpp.binding.identity import LOCAL_KINDS
+from xrefd.cpp.syntax.lexer import KEYWORDS, code_of
 from xrefd.features.locate import entity_of, symbols_at
 from xrefd.features.notes import shown
 from xrefd.features.project import Project
@@ -17,7 +18,6 @@ from xrefd.model.errors import UserError
 from xrefd.model.facts import NONE, Decl, Flag, Form, Use
 from xrefd.model.sources import CPP_SUFFIXES, suffix_of
 from xrefd.model.symbols import VARIABLE_KINDS, Certainty, Kind, Occurrence, Place, Role, Symbol
-from xrefd.syntax.cpp.lexer import KEYWORDS, code_of
 from xrefd.text import word_offsets
 from xrefd.workspace.workspace import Workspace
 

@@ -6,10 +6,10 @@ from xrefd.features.hover import describe
 from xrefd.lsp import params
 from xrefd.lsp.connection import Json
 from xrefd.lsp.query import Query
+from xrefd.model.languages import FILE_KINDS
 from xrefd.model.sources import suffix_of
 from xrefd.model.symbols import Certainty
 
-_LANGUAGES = {".td": "tablegen", ".md": "lisp", ".pd": "lisp", ".opt": "text"}
 _CERTAINTIES = {
     Certainty.BOUND: "",
     Certainty.LIKELY: " (likely)",
@@ -34,7 +34,8 @@ def hover(query: Query, request: params.AtPosition) -> Json | None:
     if found.type:
         parts.append(f"type: {span(found.type)}")
     if found.declaration:
-        parts.append(block(found.declaration, _LANGUAGES.get(suffix, "cpp")))
+        file_kind = FILE_KINDS.get(suffix)
+        parts.append(block(found.declaration, file_kind.highlighting if file_kind else "cpp"))
     if found.comment:
         parts.append(block(found.comment, "text"))
     value = _CONTROL.sub("\ufffd", "\n\n".join(parts))

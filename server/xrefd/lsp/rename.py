@@ -4,7 +4,7 @@ from itertools import groupby
 
 from pygls.exceptions import JsonRpcContentModified
 
-from xrefd.binding.identity import LOCAL_KINDS
+from xrefd.cpp.binding.identity import LOCAL_KINDS
 from xrefd.features import rename as renaming
 from xrefd.lsp import params
 from xrefd.lsp.connection import Json

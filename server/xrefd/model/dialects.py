@@ -5,7 +5,7 @@ from typing import Protocol, TypeAlias
 
 from msgspec import Struct
 
-from xrefd.model.symbols import Container, Occurrence, OutlineItem, Symbol
+from xrefd.model.symbols import Container, Occurrence, OutlineItem, Place, Symbol
 
 
 class Generated(Struct, frozen=True):
@@ -63,6 +63,12 @@ class Dialect(Protocol):
 
     def snippet_text(self, path: str, snippet: Snippet) -> bytes:
         """As C++, at the same length."""
+
+    def include_links(self, path: str) -> Sequence[tuple[Place, str]]:
+        """Each include that leads to a file, with that file."""
+
+    def implementations(self, symbol: Symbol) -> Sequence[Place] | None:
+        """Of any language's symbol, if its own conventions say what implements that."""
 
     def outline(self, path: str) -> Sequence[OutlineItem]: ...
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Protocol, TypeVar
 
 from xrefd.model.facts import FileFacts, Include
+from xrefd.model.languages import FILE_KINDS
 from xrefd.model.paths import starting_with
 
 C_SUFFIXES = frozenset({".c", ".m"})
@@ -16,7 +17,7 @@ HEADER_SUFFIXES = frozenset({".h", ".hh", ".hpp", ".hxx", ".h++", ".hp", ".cuh"}
     {".inc", ".inl", ".ipp", ".tcc", ".tpp", ".txx", ".def"}
 )
 CPP_SUFFIXES = SOURCE_SUFFIXES | HEADER_SUFFIXES
-DIALECT_SUFFIXES = frozenset({".td", ".md", ".opt", ".pd"})
+DIALECT_SUFFIXES = frozenset(FILE_KINDS)
 LISTED_SUFFIXES = CPP_SUFFIXES | DIALECT_SUFFIXES
 LIST_SUFFIXES = (".def", ".inc")  # of files that macros turn into declarations
 

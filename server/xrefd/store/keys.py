@@ -10,6 +10,7 @@ from importlib.util import find_spec
 import msgspec
 
 from xrefd.config.profile import Macros
+from xrefd.model.languages import PACKAGES
 
 DIGEST_BYTES = 16
 # A key's first byte says what it names.
@@ -29,7 +30,7 @@ def digest(*parts: bytes | memoryview) -> bytes:
 def reader_version() -> bytes:
     """Changes with any code that turns bytes into stored facts."""
     data = "model/facts.py", "model/sources.py", "model/symbols.py", "store/packed_facts.py"
-    sources = _sources("syntax/cpp", "text.py", *data)
+    sources = _sources("cpp/syntax", "text.py", *data)
     return digest(*sources, *map(_library_version, _PARSERS))
 
 
@@ -57,7 +58,7 @@ def tree_prefix() -> bytes:
         "workspace",
         "text.py",
         "decoding.py",
-        "syntax/cpp/includes.py",
+        "cpp/syntax/includes.py",
         "model/sources.py",
         "model/paths.py",
     )
@@ -66,7 +67,10 @@ def tree_prefix() -> bytes:
 
 @cache
 def _expander_version() -> bytes:
-    return digest(*_sources("expansion", "syntax", "model", "binding/expansions.py"))
+    dialects = [package.removeprefix("xrefd.") for package in PACKAGES]
+    return digest(
+        *_sources("cpp/syntax", "cpp/macros", "cpp/binding/expansions.py", "model", *dialects)
+    )
 
 
 def _sources(*names: str) -> list[bytes]:

@@ -44,9 +44,9 @@ class FactsCache:
 
     def parse_here(self, path: str, text: bytes) -> FileFacts | None:
         """None if that could take much time or memory."""
-        from xrefd.syntax.cpp.grammars import TooSlow
-        from xrefd.syntax.cpp.reader import read_facts
-        from xrefd.syntax.cpp.units import TooLarge
+        from xrefd.cpp.syntax.grammars import TooSlow
+        from xrefd.cpp.syntax.reader import read_facts
+        from xrefd.cpp.syntax.units import TooLarge
 
         text = b"" if path in self.failures else text
         if len(text) > _LARGEST_FILE:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Container, Iterable
 from typing import TYPE_CHECKING
 
+from xrefd.cpp.syntax.includes import scan_includes
 from xrefd.model.facts import Include
 from xrefd.model.sources import is_source_name
-from xrefd.syntax.cpp.includes import scan_includes
 
 if TYPE_CHECKING:
     from xrefd.store.records import Segment

@@ -9,11 +9,11 @@ from msgspec import Struct
 from msgspec.msgpack import encode
 
 from xrefd.config.profile import Macros
+from xrefd.cpp.syntax.includes import scan_includes
 from xrefd.model.sources import C_SUFFIXES, suffix_of
 from xrefd.store.postings import hash_keys
 from xrefd.store.tree_index import includer_key
 from xrefd.store.word_codes import word_codes
-from xrefd.syntax.cpp.includes import scan_includes
 from xrefd.workspace.files import content_id
 from xrefd.workspace.included import endings_of
 from xrefd.workspace.machine import STALLED
@@ -86,9 +86,9 @@ def extract(path: bytes, source: Source | None, macros: Macros) -> Result:
 
 def packed_facts(path: str, text: bytes, macros: Macros) -> bytes:
     """A `FactsEntry`."""
+    from xrefd.cpp.syntax.grammars import TooSlow
+    from xrefd.cpp.syntax.reader import read_facts
     from xrefd.store.packed_facts import pack, pack_failure
-    from xrefd.syntax.cpp.grammars import TooSlow
-    from xrefd.syntax.cpp.reader import read_facts
 
     try:
         return pack(read_facts(text, macros, suffix_of(path) in C_SUFFIXES))

@@ -4,15 +4,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
+from xrefd.cpp.syntax.lexer import KEYWORDS, code_of, searchable_code
 from xrefd.features.project import Project
 from xrefd.features.search.hits import Hit, tag_at
 from xrefd.features.search.patterns import Span, TextPattern
 from xrefd.model.facts import NONE
+from xrefd.model.languages import FILE_KINDS
 from xrefd.model.sources import DIALECT_SUFFIXES, suffix_of
 from xrefd.model.symbols import Certainty, Container, OutlineItem, Role
-from xrefd.syntax.cpp.lexer import KEYWORDS, code_of, searchable_code
-
-_LISP_PROSE = re.compile(rb';[^\n]*+|"(?:[^"\\]++|\\.)*+"', re.DOTALL)
 
 
 class Document:
@@ -52,10 +51,11 @@ class Document:
         if self._is_cpp:
             return searchable_code(self.text)
         dialect, text = self._project.dialect_for(self.path), self.text
-        if dialect is None and self.path.lower().endswith(".md"):  # Markdown, then
+        kind = FILE_KINDS[suffix_of(self.path)]
+        if dialect is None and kind.is_shared:  # such as Markdown
             return b" " * len(text)
-        if suffix_of(self.path) in (".md", ".opt"):
-            code = bytearray(_LISP_PROSE.sub(lambda found: b" " * len(found[0]), text))
+        if kind.prose:
+            code = bytearray(re.sub(kind.prose, lambda found: b" " * len(found[0]), text))
         else:
             code = bytearray(code_of(text))
         # These languages write C++, and some of their own names, in strings.

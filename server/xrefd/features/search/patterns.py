@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
 from xrefd.features.search.query import Term, bad_query
+from xrefd.model.languages import FILE_KINDS
 from xrefd.model.sources import C_SUFFIXES, CPP_SUFFIXES, suffix_of
 from xrefd.text import word_offsets
 from xrefd.workspace.words import words_of
@@ -17,12 +18,11 @@ Test: TypeAlias = Callable[[str], object]
 _TYPES = {
     "c": C_SUFFIXES | {".h", ".def"},
     "cxx": CPP_SUFFIXES - C_SUFFIXES,
-    "tablegen": {".td"},
-    "md": {".md"},
-    "opt": {".opt"},
-    "pd": {".pd"},
+    **{kind.search_types[0]: {suffix} for suffix, kind in FILE_KINDS.items()},
 }
-_TYPE_ALIASES = {"c++": "cxx", "cpp": "cxx", "td": "tablegen"}
+_TYPE_ALIASES = {"c++": "cxx", "cpp": "cxx"} | {
+    alias: kind.search_types[0] for kind in FILE_KINDS.values() for alias in kind.search_types[1:]
+}
 _SECONDS_A_WORD = 1.0  # a regular expression that needs more is backtracking without end
 _MOST_REPEATS = 10_000  # all counts of a regular expression multiplied, as compiling unrolls them
 _WORDS_REMEMBERED = 1_000_000

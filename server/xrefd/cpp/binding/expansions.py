@@ -1,0 +1,154 @@
+"""What macro calls and included lists expand to, kept across edits and across runs.
+
+Each is kept with all that the preprocessor asked of the tree, and holds while the answers do.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from msgspec import Raw, Struct
+from msgspec.msgpack import Decoder, encode
+
+from xrefd.cpp.binding.entities import Host
+from xrefd.model.facts import FileFacts, Site
+from xrefd.model.lru import SizedCache
+from xrefd.model.symbols import RECORD_KINDS, Kind, Place
+
+if TYPE_CHECKING:
+    from xrefd.cpp.binding.binder import Binder
+
+_BYTES_A_SITE = 300
+_MOST_BYTES_KEPT = 600_000  # of expanded text; each takes 20 as facts
+_WORTH_STORING = 1000  # steps; fewer take about as long as a write
+_decode_places = Decoder(list[tuple[int, int, int]]).decode
+
+
+class TreeHost:
+    """A `MacroHost` that notes what it is asked."""
+
+    def __init__(self, binder: "Binder") -> None:
+        self._binder = binder
+        self.texts: dict[str, bytes] = {}
+        self.includes: dict[tuple[str, bool, str], list[str]] = {}
+        self.macros: dict[tuple[str, str], str] = {}
+
+    def text(self, path: str) -> bytes:
+        text = self.texts[path] = self._binder.sources.text(path)
+        return text
+
+    def resolve_include(self, spelling: str, angled: bool, from_path: str) -> Sequence[str]:
+        found = list(self._binder.graph.resolve(spelling, angled, from_path))
+        self.includes[spelling, angled, from_path] = found
+        return found
+
+    def find_macro(self, name: str, from_path: str) -> tuple[str, int] | None:
+        found = self._binder.generated.macro_seen_from(name, from_path)
+        self.macros[name, from_path] = found[0] if found else ""
+        return found
+
+
+class _Stored(Struct, array_like=True):
+    digests: dict[str, str]  # by path
+    includes: dict[tuple[str, bool, str], list[str]]
+    macros: dict[tuple[str, str], str]
+    text: bytes  # inside the namespaces and the class of its site; empty if nothing came of it
+    origins: dict[int, Raw]  # by the offset of each declaration; a number stands for each path
+    cut: str | None
+
+    def holds(self, binder: "Binder") -> bool:
+        from xrefd.model.derived import digest_of
+
+        tree = TreeHost(binder)
+        if any(digest_of(tree.text(path)) != known for path, known in self.digests.items()):
+            return False
+        for include in self.includes:
+            tree.resolve_include(*include)
+        for macro in self.macros:
+            tree.find_macro(*macro)
+        return (tree.includes, tree.macros) == (self.includes, self.macros)
+
+
+class Expanded:
+    def __init__(self, stored: _Stored, facts: FileFacts | None) -> None:
+        self.stored, self.size, self.cut = stored, len(stored.text), stored.cut
+        self.facts = facts  # None if nothing came of it
+        self.checked_by: Binder | None = None  # each serves one state of the tree
+
+    @cached_property
+    def _paths(self) -> list[str]:
+        return list(self.stored.digests)
+
+    def origins(self, offset: int) -> tuple[Place, ...]:
+        packed = self.stored.origins.get(offset)
+        places = _decode_places(packed) if packed else ()
+        return tuple([Place(self._paths[number], at, length) for number, at, length in places])
+
+
+class Expansions:
+    """It outlives a binder."""
+
+    def __init__(self) -> None:
+        self.cuts: set[str] = set()
+        self._known: SizedCache[Expanded] = SizedCache(_MOST_BYTES_KEPT)
+
+    def at(self, binder: "Binder", host: Host, site: Site) -> Expanded:
+        key = f"{host.file.path} {site.start}"
+        known = self._known.get(key)
+        if known is None or (known.checked_by is not binder and not known.stored.holds(binder)):
+            known = _load_or_expand(binder, host, site, key)
+            self._known.put(key, known, known.size + _BYTES_A_SITE)
+        known.checked_by = binder
+        if known.cut:
+            self.cuts.add(known.cut)
+        return known
+
+
+def _load_or_expand(binder: "Binder", host: Host, site: Site, place: str) -> Expanded:
+    from xrefd.model.derived import digest_of, load, save
+
+    sources = binder.sources
+    key = f"site:{digest_of(encode(binder.profile.macros))}:{place}"
+    stored = load(sources, key, _Stored)
+    if stored and stored.holds(binder):
+        return Expanded(stored, binder.read(stored.text) if stored.text else None)
+    expanded, steps = _expand(binder, host, site)
+    if steps >= _WORTH_STORING:
+        save(sources, key, expanded.stored)
+    return expanded
+
+
+def _expand(binder: "Binder", host: Host, site: Site) -> tuple[Expanded, int]:
+    """Also returns the steps that it took."""
+    from xrefd.cpp.macros.sites import expand_site
+    from xrefd.model.derived import digest_of
+
+    tree = TreeHost(binder)
+    tree.text(host.file.path)
+    expansion = expand_site(tree, host.file.path, site)
+    digests = {path: digest_of(text) for path, text in tree.texts.items()}
+    stored = _Stored(digests, tree.includes, tree.macros, b"", {}, expansion.cut)
+    facts = None
+    if body := expansion.text.lstrip(b", \n"):
+        opening, closing = _around(host)
+        stored.text = opening + body.rjust(len(expansion.text)) + closing
+        facts = binder.read(stored.text)
+        numbers = {path: number for number, path in enumerate(digests)}
+        for decl in facts.decls:
+            if decl.kind is not Kind.PARAMETER:
+                places = expansion.origins(decl.offset - len(opening))
+                rows = [(numbers[place.path], place.offset, place.length) for place in places]
+                stored.origins[decl.offset] = Raw(encode(rows))
+    return Expanded(stored, facts), expansion.steps
+
+
+def _around(host: Host) -> tuple[bytes, bytes]:
+    scope = host.file.scopes[host.scope]
+    opening = "".join(f"namespace {name} {{" for name in scope.namespace.split("::")[:-1])
+    if scope.kind is Kind.ENUM:
+        opening += "enum {"
+    elif scope.kind in RECORD_KINDS:
+        opening += f"struct {host.file.decls[scope.owner].name} {{"
+    return opening.encode(), b"\n" + b";" * (scope.kind is not Kind.ENUM) + b"};" * opening.count(
+        "{"
+    )

@@ -1,0 +1,305 @@
+"""Find included files with no flags, and work out which files each file sees."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from xrefd.config.profile import Profile
+from xrefd.model.facts import Include
+from xrefd.model.paths import shared_depth, starting_with, under
+from xrefd.model.sources import (
+    CPP_SUFFIXES,
+    LIST_SUFFIXES,
+    Sources,
+    is_header,
+    is_test,
+    outside_tests,
+    suffix_of,
+)
+
+_SYSTEM_HEADER = re.compile(r"[^/]*|(?:sys|bits|linux|asm|net\w*|arpa|mach\w*)/.*")
+_LONGEST_CHAIN = 8  # of headers that are followed up to a source file that includes them
+
+
+class View(NamedTuple):
+    """A set of files. Headers are bits, since a file sees hundreds and sets would be slow."""
+
+    headers: int
+    sources: frozenset[str]
+
+    def joined(self, other: "View") -> "View":
+        return View(self.headers | other.headers, self.sources | other.sources)
+
+
+NOTHING = View(0, frozenset())
+
+
+def is_of_system(include: Include) -> bool:
+    return include.angled and _SYSTEM_HEADER.fullmatch(include.spelling) is not None
+
+
+class IncludeGraph:
+    """It holds while the set of files and their includes stay the same."""
+
+    def __init__(self, sources: Sources, profile: Profile) -> None:
+        self._sources, self._profile = sources, profile
+        self._numbers: dict[str, int] = {}
+        self._headers: list[str] = []
+        self._resolved: dict[tuple[str, bool, str], Sequence[str]] = {}
+        self._only: dict[str, Sequence[str]] = {}  # spellings that mean one file from any folder
+        self._edges: dict[str, list[str]] = {}
+        self._views: dict[str, View] = {}
+        self._includers: dict[str, str | None] = {}
+        self._below: dict[str, Sequence[str]] = {}
+        self._mapped: dict[str, Sequence[str]] = {}
+        self._built: dict[str, list[str]] | None = None
+        self._per_target: View | None = None
+        self._broken: set[str] = set()
+        self._broken_headers = 0
+
+    def bit(self, header: str) -> int:
+        number = self._numbers.get(header)
+        if number is None:
+            number = self._numbers[header] = len(self._headers)
+            self._headers.append(header)
+        return 1 << number
+
+    def headers_in(self, bits: int) -> Iterator[str]:
+        while bits:
+            number = bits.bit_length() - 1
+            bits ^= 1 << number
+            yield self._headers[number]
+
+    def holds(self, view: View, path: str) -> bool:
+        number = self._numbers.get(path)
+        return path in view.sources if number is None else bool(view.headers >> number & 1)
+
+    def only(self, path: str) -> View:
+        if path in self._numbers or is_header(path):
+            return View(self.bit(path), NOTHING.sources)
+        return View(0, frozenset((path,)))
+
+    def resolve(self, spelling: str, angled: bool, asker: str) -> Sequence[str]:
+        """One file; several where the profile maps a build's header to its sources; or none."""
+        if spelling in self._profile.headers:
+            return self._sources_of(spelling)
+        folder = asker[: asker.rfind("/") + 1]
+        for search in self._sources.include_folders(asker):
+            for base in (search,) if angled else (folder, search):
+                path = os.path.normpath(os.path.join(base, spelling))
+                if path in self._sources.files_named(os.path.basename(path)) or (
+                    self._is_foreign(path)
+                ):
+                    return (path,)
+        if found := self._only.get(spelling):
+            return found
+        key = spelling, angled, folder
+        found = self._resolved.get(key)
+        if found is None:
+            found = self._resolved[key] = self._guess(spelling.replace("\\", "/"), angled, folder)
+        return found
+
+    def _is_foreign(self, path: str) -> bool:
+        """A file outside the tree, but none that a build made from the tree's own lists."""
+        is_outside = not path.startswith(os.path.join(self._sources.root, ""))
+        return is_outside and not path.endswith(".inc") and os.path.isfile(path)
+
+    def _guess(self, spelling: str, angled: bool, folder: str) -> Sequence[str]:
+        named = self._sources.files_named(spelling[spelling.rfind("/") + 1 :])
+        if not named or suffix_of(spelling) not in CPP_SUFFIXES:
+            return ()
+        beside = os.path.normpath(folder + spelling) if "./" in spelling else folder + spelling
+        if beside in named:
+            return (beside,)
+        tail = "/" + spelling.rpartition("./")[2]
+        root = self._sources.root
+        named = [path for path in named if path.endswith(tail)]
+        if (
+            len(named) == 1
+            and "/" in tail[1:]
+            and "./" not in spelling
+            and not is_test(named[0], root)
+        ):
+            self._only[spelling] = named
+            return named
+        ranked = []
+        for path in named:
+            base = path[: 1 - len(tail)] if len(tail) > 1 else path
+            above = folder.startswith(base.removesuffix("include/"))
+            # `<string.h>` is the system's, however many copies the tree holds.
+            is_system = angled and "/" not in spelling
+            if above or not (is_system or (is_test(path, root) and not is_test(folder, root))):
+                ranked.append((not above, -shared_depth(folder, path), len(base), path))
+        return (min(ranked)[-1],) if ranked else ()
+
+    def _sources_of(self, header: str) -> Sequence[str]:
+        if header not in self._mapped:
+            found: dict[str, None] = {}
+            for glob in self._profile.headers[header]:
+                found |= dict.fromkeys(self._matching(glob))
+            self._mapped[header] = list(found)
+        return self._mapped[header]
+
+    def _matching(self, glob: str) -> list[str]:
+        """Each `{target}` in the glob stands for the same name."""
+        glob = glob.replace("{target}", self._profile.target or "{target}")
+        fixed = re.split(r"[*{]", glob)[0]
+        root = self._sources.root
+        near = under(self._sources.paths(), f"{root}/{fixed}", glob.count("/", len(fixed)))
+        pattern = re.escape(glob).replace(r"\*", "[^/]*").replace(r"\{target\}", "([^/]+)", 1)
+        matches = re.compile(pattern.replace(r"\{target\}", r"\1")).fullmatch
+        return [path for path in near if matches(path, len(root) + 1)]
+
+    def built_from(self, path: str) -> list[str]:
+        """The names of the headers that the build makes from the file."""
+        if self._built is None:
+            self._built = {}
+            for header in self._profile.headers:
+                for source in self._sources_of(header):
+                    self._built.setdefault(source, []).append(os.path.basename(header))
+        return self._built.get(path, [])
+
+    def _is_per_target(self, header: str) -> bool:
+        return any(
+            "{target}" in glob and glob.endswith(".h") for glob in self._profile.headers[header]
+        )
+
+    def per_target(self) -> View:
+        """The headers of all the targets, of which a build would take one."""
+        if self._per_target is None:
+            bits = 0
+            for header in filter(self._is_per_target, self._profile.headers):
+                for path in filter(is_header, self._sources_of(header)):
+                    bits |= self.bit(path)
+            self._per_target = View(bits, NOTHING.sources)
+        return self._per_target
+
+    def included_by(self, path: str) -> list[str]:
+        edges = self._edges.get(path)
+        if edges is None:
+            mapped = self._profile.headers
+            edges = []
+            for include in self._sources.includes(path):
+                spelling = include.spelling
+                if spelling in mapped and self._is_per_target(spelling):
+                    continue
+                if targets := self.resolve(spelling, include.angled, path):
+                    edges += targets
+                elif not (
+                    spelling in mapped or spelling.endswith(LIST_SUFFIXES) or is_of_system(include)
+                ):
+                    self._broken.add(path)
+                    self._broken_headers |= self.only(path).headers
+            self._edges[path] = edges
+        return edges
+
+    def has_gap(self, path: str) -> bool:
+        """Does it include, at any depth, a header of the project that was not found? Only a
+        build can tell what that one includes. A generated list includes nothing."""
+        view = self.view(path)
+        return bool(view.headers & self._broken_headers or view.sources & self._broken)
+
+    def includes(self, asker: str, path: str) -> bool:
+        """Directly. It follows none of the asker's other includes."""
+        if asker in self._edges:
+            return path in self._edges[asker]
+        name = path[path.rfind("/") + 1 :]
+        return any(
+            path in self.resolve(include.spelling, include.angled, asker)
+            for include in self._sources.includes(asker)
+            if include.spelling.endswith(name)
+        )
+
+    def view(self, path: str) -> View:
+        """The file and all that it includes, at any depth."""
+        if path not in self._views:
+            self._close_over(path)
+        return self._views[path]
+
+    def _close_over(self, start: str) -> None:
+        """Tarjan's algorithm, without recursion: files in a cycle share one view."""
+        views = self._views
+        order, lowest, open_files = {start: 0}, {start: 0}, [start]
+        walk = [(start, iter(self.included_by(start)))]
+        while walk:
+            path, edges = walk[-1]
+            for target in edges:
+                if target in views:
+                    continue
+                if target not in order:
+                    order[target] = lowest[target] = len(order)
+                    open_files.append(target)
+                    walk.append((target, iter(self.included_by(target))))
+                    break
+                lowest[path] = min(lowest[path], order[target])
+            else:
+                walk.pop()
+                if walk:
+                    lowest[walk[-1][0]] = min(lowest[walk[-1][0]], lowest[path])
+                if lowest[path] == order[path]:
+                    cycle = [open_files.pop()]
+                    while cycle[-1] != path:
+                        cycle.append(open_files.pop())
+                    views.update(dict.fromkeys(cycle, self._union(cycle)))
+
+    def _union(self, cycle: list[str]) -> View:
+        headers, sources = 0, NOTHING.sources
+        for path in cycle:
+            for view in (self.only(path), *map(self._views.get, self._edges[path])):
+                if view is not None:
+                    headers |= view.headers
+                    if view.sources:
+                        sources |= view.sources
+        return View(headers, sources)
+
+    def includers(self, path: str) -> Iterator[str]:
+        """The files that include it directly, nearest first."""
+        name = path[path.rfind("/") + 1 :]
+        stem = path.rpartition(".")[0] + "."
+        root = self._sources.root
+        indexed = self._sources.includers(name)
+
+        def rank(other: str) -> tuple[int, bool, bool, str]:
+            return -shared_depth(path, other), not other.startswith(stem), is_header(other), other
+
+        for group in self._mentioning(path) if indexed is None else [indexed]:
+            for other in sorted(group, key=rank):
+                if other == path or (is_test(other, root) and not is_test(path, root)):
+                    continue
+                if suffix_of(other) not in CPP_SUFFIXES:
+                    continue
+                is_named = indexed is not None or name.encode() in self._sources.text(other)
+                if is_named and path in self.included_by(other):
+                    yield other
+
+    def _mentioning(self, path: str) -> Iterator[Sequence[str]]:
+        """With no index, in the order of their rank: its namesakes, the other files beside and
+        below it, and only then those of the whole tree."""
+        folder, _, name = path.rpartition("/")
+        paths, root, stem = self._sources.paths(), self._sources.root, path.rpartition(".")[0] + "."
+        yield starting_with(paths, stem)
+        if folder not in self._below:
+            below = starting_with(paths, folder + "/")
+            self._below[folder] = below if is_test(path, root) else outside_tests(below, root)
+        yield [other for other in self._below[folder] if not other.startswith(stem)]
+        words = re.findall(r"(?<!\w)[A-Za-z_]\w*", name.rpartition(".")[0])
+        far = self._sources.files_with_word(max(words, key=len)) if words else paths
+        yield [other for other in far if not other.startswith(folder + "/")]
+
+    def includer(self, path: str) -> str | None:
+        if path not in self._includers:
+            self._includers[path] = next(self.includers(path), None)
+        return self._includers[path]
+
+    def context(self, path: str) -> View:
+        """What a file sees once it is included, as a header that includes nothing relies on."""
+        view = self.view(path)
+        for _ in range(_LONGEST_CHAIN):
+            # A source file with includes of its own is seldom included, and finding out is dear.
+            is_fragment = is_header(path) or not self._sources.includes(path)
+            includer = self.includer(path) if is_fragment else None
+            if includer is None:
+                break
+            view, path = view.joined(self.view(includer)), includer
+        return view.joined(self.per_target())

@@ -1,0 +1,255 @@
+"""The state of one file's reading: its tables so far, and the local names in sight."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple, TypeAlias
+
+from tree_sitter import Node
+
+from xrefd.cpp.syntax.draft import Island
+from xrefd.model.facts import (
+    NONE,
+    OPAQUE,
+    Decl,
+    Flag,
+    Form,
+    Key,
+    Scope,
+    Site,
+    Term,
+    Use,
+    is_deduced,
+)
+from xrefd.model.symbols import TAG_KINDS, TYPE_KINDS, Kind, Role
+
+Handler: TypeAlias = Callable[["Builder", Node], Term]
+NO_ISLAND = sys.maxsize
+READ = Role.READ
+_SCOPE_KINDS = TYPE_KINDS | {Kind.MACRO_PARAMETER, Kind.NAMESPACE, Kind.USING}
+
+
+class Body(NamedTuple):
+    """A function's body, an initialiser or a macro's body, left to be read when it is needed."""
+
+    start: int
+    end: int
+    owner: int
+    visible: dict[str, int]
+
+
+class Builder:
+    """`units.Reader` supplies the methods that start a parse."""
+
+    def __init__(self, code: bytes) -> None:
+        self.code = code
+        self.scopes = [Scope(Kind.NAMESPACE, NONE, NONE, "")]
+        self.decls: list[Decl] = []
+        self.uses: list[Use] = []
+        self.use_index: dict[int, int] = {}
+        self.exports: dict[str, list[int]] = {}
+        self.errors: list[int] = []
+        self.bodies: list[Body] = []
+        self.hollow: dict[int, int] = {}  # the spans of braces whose insides are still unread
+
+        self.scope = 0
+        self.flags = 0  # what every declaration made here inherits
+        self.template: list[int] | None = None  # parameters that await their declaration
+        self.visible: dict[str, int] = {}
+        self.shadowed: list[tuple[str, int]] = []
+        self.block_start = 0  # where in `shadowed` the innermost block begins
+        self.labels: dict[str, int] = {}
+        self.casts: dict[int, int] = {}  # by offset, the `T` of each `(T) (x)->field` being read
+        self.returned: Term | None = None
+        self.result_type: Term = OPAQUE
+        self.late: list[tuple[Decl, Callable[[], None]]] | None = None  # a local class's methods
+
+        self.base = 0  # the file offset of the start of the tree being read
+        self.handlers: dict[int, Handler] = {}
+        self.islands: list[Island] = []  # last first
+        self.next_island = NO_ISLAND
+
+    def read(self, node: Node | None) -> Term:
+        return OPAQUE if node is None else self.handlers[node.kind_id](self, node)
+
+    def read_islands(self, before: int) -> None:
+        raise NotImplementedError
+
+    def read_block(self, start: int, end: int) -> None:
+        raise NotImplementedError
+
+    def read_initialiser(self, start: int, end: int, target: Term) -> Term:
+        raise NotImplementedError
+
+    def catch_up(self, offset: int) -> None:
+        """Read what was cut out before this offset of the tree, while its scope is current."""
+        if self.next_island < offset + self.base:
+            self.read_islands(offset + self.base)
+
+    def text_of(self, node: Node) -> str:
+        return self.code[node.start_byte + self.base : node.end_byte + self.base].decode(
+            "utf-8", "replace"
+        )
+
+    def use(self, node: Node, form: int = Form.PLAIN, base: Term | None = None) -> int:
+        offset = node.start_byte + self.base
+        name = self.code[offset : node.end_byte + self.base].decode("utf-8", "replace")
+        if name.startswith("operator"):
+            name = operator_name(name)
+        return self.add_use(name, offset, form, base)
+
+    def add_use(self, name: str, offset: int, form: int, base: Term | None = None) -> int:
+        target = NONE
+        if name in self.visible:
+            target = self.visible[name]
+            kind = self.decls[target].kind
+            if base is not None or form == Form.INITIALISER:
+                target = target if kind is Kind.MACRO_PARAMETER else NONE
+            elif form in (Form.SCOPE, Form.TAG) and kind not in _SCOPE_KINDS:
+                target = self.visible.get("struct " + name, NONE)
+        index = len(self.uses)
+        self.uses.append(Use(name, offset, self.scope, form, READ, target, base))
+        if name:
+            self.use_index[offset] = index
+        return index
+
+    def declare(self, decl: Decl) -> int:
+        """Add the declaration, and the use that is its name."""
+        index = len(self.decls)
+        decl.flags |= self.flags
+        self.decls.append(decl)
+        if decl.name:
+            self.add_declaring_use(index)
+        return index
+
+    def mark_head(self, index: int, first_use: int) -> None:
+        """The uses since the first are the `R A::f` of a definition outside its class."""
+        if (
+            self.decls[index].qualifier is not None
+            and self.scopes[self.scope].kind is Kind.NAMESPACE
+        ):
+            for use in self.uses[first_use:]:
+                use.heads = index
+
+    def add_declaring_use(self, index: int) -> int:
+        decl = self.decls[index]
+        role = Role.DEFINITION if decl.flags & Flag.DEFINITION else Role.DECLARATION
+        if decl.name:
+            self.use_index[decl.offset] = len(self.uses)
+        name = decl.name.removeprefix("~")
+        self.uses.append(Use(name, decl.offset, self.scope, Form.DECLARES, role, index))
+        return len(self.uses) - 1
+
+    def publish(self, index: int, scope_index: int) -> None:
+        """Make the declaration findable by its name in the scope."""
+        decl, scope = self.decls[index], self.scopes[scope_index]
+        if not decl.name:
+            return
+        if scope.kind in TAG_KINDS:
+            scope.names.setdefault(decl.name, []).append(index)
+            if scope.kind is not Kind.ENUM and decl.kind is not Kind.CONSTRUCTOR:
+                self.export(Key.MEMBER + decl.name, index)
+        elif scope.kind is not Kind.NAMESPACE or self.flags & Flag.IN_BODY:
+            self.show(index)
+        elif decl.kind in TAG_KINDS and not decl.flags & Flag.DEFINITION:
+            self.export(Key.FORWARD + scope.namespace + decl.name, index)
+        else:
+            self.export(scope.namespace + decl.name, index)
+
+    def export(self, key: str, index: int) -> None:
+        if not self.flags & Flag.IN_BODY:
+            entries = self.exports.setdefault(key, [])
+            if not entries or entries[-1] != index:
+                entries.append(index)
+
+    def show(self, index: int) -> None:
+        """Put a local name in sight until its block ends."""
+        decl = self.decls[index]
+        earlier = self.visible.get(decl.name, NONE)
+        if (
+            earlier != NONE
+            and decl.kind is Kind.LOCAL is self.decls[earlier].kind
+            and any(name == decl.name for name, _ in self.shadowed[self.block_start :])
+        ):
+            # Each arm of an `#if` declares it: one variable.
+            self.uses[self.use_index[decl.offset]].target = earlier
+            return
+        self.rebind(decl.name, index)
+        if decl.kind in TAG_KINDS:
+            self.rebind("struct " + decl.name, index)
+
+    def rebind(self, name: str, index: int) -> None:
+        self.shadowed.append((name, self.visible.pop(name, NONE)))
+        if index != NONE:
+            self.visible[name] = index
+
+    def open_block(self) -> int:
+        outer, self.block_start = self.block_start, len(self.shadowed)
+        return outer
+
+    def close_block(self, outer: int) -> None:
+        shadowed, visible = self.shadowed, self.visible
+        while len(shadowed) > self.block_start:
+            name, index = shadowed.pop()
+            if index == NONE:
+                visible.pop(name, None)
+            else:
+                visible[name] = index
+        self.block_start = outer
+
+    def open_scope(self, kind: Kind, owner: int, namespace: str = "") -> int:
+        """Enter a new scope; returns the one left."""
+        outer = self.scope
+        self.scope = self.decls[owner].inner = len(self.scopes)
+        self.scopes.append(Scope(kind, outer, owner, self.scopes[outer].namespace + namespace))
+        return outer
+
+    @contextmanager
+    def in_function(self, index: int) -> Iterator[None]:
+        decl = self.decls[index]
+        outer = self.labels, self.returned, self.result_type
+        self.labels, self.returned = {}, None
+        self.result_type = OPAQUE if decl.type is None else decl.type
+        yield
+        if is_deduced(decl.type):
+            decl.value = self.returned
+        self.labels, self.returned, self.result_type = outer
+
+    def add_site(self, site: Site, scope_index: int) -> None:
+        """A site in a plain enum makes names for the scope around the enum too."""
+        scope = self.scopes[scope_index]
+        if scope.kind is not Kind.NAMESPACE and scope.kind not in TAG_KINDS:
+            return
+        scope.sites.append(site)
+        if scope.kind is Kind.ENUM and not self.decls[scope.owner].flags & Flag.SCOPED:
+            scope = self.scopes[scope.parent]
+            if scope.kind in TAG_KINDS and scope_index not in scope.open_scopes:
+                scope.open_scopes.append(scope_index)
+        if scope.kind is Kind.NAMESPACE:
+            self.export(Key.SITES + scope.namespace, scope_index)
+
+    def mark(self, term: Term, role: Role) -> None:
+        """Give a role to the name that the term ends in. A write to a part writes the whole."""
+        while not isinstance(term, str):
+            if not isinstance(term, int):
+                if term.operator != "index":
+                    return
+                term = term.operands[0]
+                continue
+            use = self.uses[term]
+            if use.form == Form.DECLARES:
+                return
+            # On a call, the binder keeps the role only if the name is a macro.
+            use.role = role
+            if use.form != Form.DOT or use.base is None or role is not Role.WRITE:
+                return
+            term = use.base
+
+
+def operator_name(spelling: str) -> str:
+    """One spelling for each operator: `operator<<`, `operator bool`."""
+    rest = spelling[len("operator") :]
+    if not rest or rest[0].isalnum() or rest[0] in "_$":
+        return spelling
+    rest = "".join(rest.split())
+    return "operator " + rest if rest[:1].isalpha() or rest[:1] == "_" else "operator" + rest

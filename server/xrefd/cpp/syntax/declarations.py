@@ -1,0 +1,453 @@
+"""Read declarations of variables, functions and aliases, and the templates around them."""
+
+from tree_sitter import Node
+
+from xrefd.cpp.syntax.builder import Body, Builder, Handler, operator_name
+from xrefd.cpp.syntax.declarators import Declarator, declare_local, read_parameters, read_signature
+from xrefd.cpp.syntax.expressions import apply, construct, read_value
+from xrefd.cpp.syntax.names import read_name, read_type, split_qualifier, template_arguments
+from xrefd.cpp.syntax.records import TAG_NODES, read_tag
+from xrefd.model.facts import NONE, OPAQUE, Decl, Flag, Form, Key, Op, Site, Term, is_deduced
+from xrefd.model.symbols import RECORD_KINDS, VARIABLE_KINDS, Kind, Role
+
+_SPECIFIERS = {
+    "static": Flag.STATIC,
+    "extern": Flag.EXTERN,
+    "const": Flag.CONST,
+    "constexpr": Flag.CONST,
+    "virtual": Flag.VIRTUAL,
+    "explicit": Flag.EXPLICIT,
+}
+_SPECIFIER_NODES = frozenset(
+    {"storage_class_specifier", "type_qualifier", "virtual", "explicit_function_specifier"}
+)
+_ONLY_A_TYPE = TAG_NODES | {"primitive_type", "sized_type_specifier", "type_qualifier"}
+_PLAIN_NAMES = frozenset({"identifier", "field_identifier", "type_identifier"})
+
+
+class _Declaration:
+    """The parts of a declaration. Making one reads its type."""
+
+    __slots__ = ("declarators", "first_use", "flags", "node", "rest", "template", "type")
+
+    def __init__(self, b: Builder, node: Node) -> None:
+        self.node, self.first_use = node, len(b.uses)
+        self.template, b.template = b.template, None
+        self.flags = 0
+        self.declarators: list[tuple[Node, Node | None]] = []
+        self.rest: list[Node] = []
+        type_node = None
+        for position, part in enumerate(node.children):
+            field = node.field_name_for_child(position)
+            if field == "type":
+                type_node = part
+            elif field == "declarator":
+                if part.type == "init_declarator":
+                    self.declarators.append((part.children[0], part.children[-1]))
+                else:
+                    self.declarators.append((part, None))
+            elif field in ("default_value", "value") and self.declarators:
+                self.declarators[-1] = (self.declarators[-1][0], part)
+            elif part.type in _SPECIFIER_NODES:
+                self.flags |= _SPECIFIERS.get(b.text_of(part), 0)
+            elif part.is_named:
+                self.rest.append(part)
+        self.type: Term | None = None
+        if type_node is not None and type_node.type in TAG_NODES:
+            self.type = read_tag(b, type_node, alone=not self.declarators)
+        elif type_node is not None:
+            self.type = read_type(b, type_node)
+
+    def declare(self, b: Builder, name: Node, kind: Kind, flags: int, type_: Term | None) -> int:
+        text, offset, qualifier, specialises = "", name.start_byte + b.base, None, None
+        if name.type not in _PLAIN_NAMES:
+            qualifier, name = split_qualifier(b, name)
+            if name.type in ("template_function", "template_method", "template_type"):
+                specialises = template_arguments(b, name.named_children[-1])
+                name = name.named_children[0]
+            offset = name.start_byte + b.base
+            if name.type == "destructor_name":
+                offset = name.named_children[-1].start_byte + b.base
+                text = "~" + b.text_of(name.named_children[-1])
+            elif name.type == "operator_cast":
+                text = operator_name(b.text_of(name).partition("(")[0].strip())
+            elif name.type == "operator_name":
+                text = operator_name(b.text_of(name))
+        start, end = self.node.start_byte + b.base, self.node.end_byte + b.base
+        decl = Decl(
+            text or b.text_of(name).strip(), kind, offset, start, end, b.scope, flags, type_
+        )
+        decl.qualifier, decl.specialises, decl.template = qualifier, specialises, self.template
+        index = b.declare(decl)
+        b.mark_head(index, self.first_use)
+        self.first_use = len(b.uses)
+        return index
+
+
+def _declaration(b: Builder, node: Node, flags: int = 0) -> Term:
+    parts = _Declaration(b, node)
+    parts.flags |= flags
+    base = OPAQUE if parts.type is None else parts.type
+    in_body = b.flags & Flag.IN_BODY and b.scopes[b.scope].kind not in RECORD_KINDS
+    if in_body and _names_variable(b, base) and parts.declarators:
+        # `a * b;` and `a < b > c;` are expressions when `a` is a variable.
+        for declarator_node, value in parts.declarators:
+            b.read(declarator_node)
+            b.read(value)
+        return OPAQUE
+    if not parts.declarators and not flags and b.scopes[b.scope].kind in RECORD_KINDS:
+        _lone_name(b, base)
+    for declarator_node, value in parts.declarators:
+        declarator = Declarator(b, declarator_node, base)
+        if declarator.name is None:
+            continue
+        signature = declarator.signature
+        if in_body and signature is not None and not _is_prototype(signature, parts.flags):
+            _variable(b, parts, declarator, None)
+            arguments = signature.child_by_field_name("parameters")
+            if arguments is not None:
+                apply(b, declarator.type, [_as_argument(b, a) for a in arguments.named_children])
+        elif in_body and (signature is not None or parts.flags & Flag.EXTERN):
+            # It declares a name of the enclosing namespace.
+            declarator.as_object(b)
+            b.mark(read_name(b, declarator.name, Form.PLAIN), Role.DECLARATION)
+        elif signature is not None or _conversion(declarator.name) is not None:
+            # The parser takes the hollow body of `void f() {};` for an initialiser.
+            is_body = value is not None and value.type == "initializer_list"
+            _function(b, parts, declarator, value if is_body else None)
+        else:
+            _variable(b, parts, declarator, value)
+    for part in parts.rest:
+        b.read(part)
+    return OPAQUE
+
+
+def _lone_name(b: Builder, term: Term) -> None:
+    """Among members, `CommonHeader;` can only be a macro that declares some."""
+    if isinstance(term, int) and (use := b.uses[term]).form == Form.SCOPE and use.base is None:
+        use.form = Form.PLAIN
+        b.add_site(Site(use.offset, use.offset + len(use.name.encode()), False, use.name), b.scope)
+
+
+def _names_variable(b: Builder, term: Term) -> bool:
+    if not isinstance(term, int):
+        return False
+    use = b.uses[term]
+    target = b.visible.get(use.name, NONE)
+    if use.form != Form.SCOPE or use.base is not None or target == NONE:
+        return False
+    if b.decls[target].kind not in VARIABLE_KINDS:
+        return False
+    use.target = target
+    return True
+
+
+def _is_prototype(signature: Node, flags: int) -> bool:
+    """In a body, `T x(y);` is a variable unless something in it can only be a parameter."""
+    parameters = signature.child_by_field_name("parameters")
+    if flags & Flag.EXTERN or parameters is None or not parameters.named_child_count:
+        return True
+    for parameter in parameters.named_children:
+        parts = parameter.named_children
+        is_cast = len(parts) > 1 and parts[-1].type.endswith(
+            ("function_declarator", "parenthesized_declarator")
+        )
+        if (
+            parts
+            and not is_cast
+            and (parts[0].type in _ONLY_A_TYPE or parts[-1].type == "identifier")
+        ):
+            return True
+    return False
+
+
+def _as_argument(b: Builder, node: Node) -> Term:
+    """Read as an expression what the parser took for a parameter."""
+    parts = node.named_children
+    if node.type == "parameter_list":
+        return Op("list", [_as_argument(b, part) for part in parts])
+    if not node.type.endswith(("declarator", "parameter_declaration")):
+        return b.read(node)
+    terms = [_as_argument(b, part) for part in parts]
+    if node.type == "abstract_function_declarator" and len(terms) == 1:
+        return terms[0]
+    if len(terms) == 2 and isinstance(terms[1], Op) and terms[1].operator == "list":
+        b.mark(terms[0], Role.CALL)
+        return apply(b, terms[0], terms[1].operands)
+    return terms[0] if len(terms) == 1 and node.type == "parameter_declaration" else OPAQUE
+
+
+def _variable(b: Builder, parts: _Declaration, declarator: Declarator, value: Node | None) -> None:
+    name = declarator.name
+    assert name is not None
+    if name.type == "structured_binding_declarator":
+        bind_structure(b, name, b.read(value))
+        return
+    flags = parts.flags
+    if b.scopes[b.scope].kind in RECORD_KINDS:
+        kind = Kind.MEMBER
+        is_defined = not flags & Flag.STATIC or value is not None
+    else:
+        kind = Kind.LOCAL if b.flags & Flag.IN_BODY else Kind.GLOBAL
+        is_defined = not flags & Flag.EXTERN or value is not None
+    index = parts.declare(b, name, kind, flags | is_defined * Flag.DEFINITION, declarator.type)
+    decl = b.decls[index]
+    if decl.qualifier is None:
+        b.publish(index, b.scope)
+    if value is None:
+        return
+    start, outer = value.start_byte + b.base, b.scope
+    if kind is Kind.GLOBAL:
+        b.open_scope(kind, index)
+    if kind is Kind.GLOBAL and start in b.hollow:
+        b.bodies.append(Body(start, b.hollow.pop(start), index, dict(b.visible)))
+    elif is_deduced(declarator.type):
+        decl.value = b.read(value)
+    elif value.type == "argument_list":
+        construct(b, declarator.type, value)
+    else:
+        read_value(b, value, declarator.type)
+    if kind is Kind.GLOBAL:
+        b.catch_up(value.end_byte)
+    b.scope = outer
+
+
+def bind_structure(b: Builder, node: Node, whole: Term) -> None:
+    for position, name in enumerate(node.named_children):
+        index = declare_local(b, name, node, Kind.LOCAL, Flag.DEFINITION, "auto")
+        b.decls[index].value = Op("binding", [whole, str(position)])
+
+
+def _conversion(name: Node) -> Node | None:
+    while name.type == "qualified_identifier":
+        name = name.children[-1]
+    return name if name.type == "operator_cast" else None
+
+
+def _function(b: Builder, parts: _Declaration, declarator: Declarator, body: Node | None) -> None:
+    name = declarator.name
+    assert name is not None
+    flags = parts.flags & ~Flag.CONST
+    if body is not None or parts.node.type == "function_definition":
+        flags |= Flag.DEFINITION
+    in_class = b.scopes[b.scope].kind in RECORD_KINDS and not flags & Flag.FRIEND
+    kind = Kind.METHOD if in_class else Kind.FUNCTION
+    index = parts.declare(b, name, kind, flags, declarator.type)
+    decl = b.decls[index]
+    conversion = _conversion(name)
+    if parts.type is None and conversion is None and not decl.name.startswith("~"):
+        _settle_untyped(b, index, in_class)
+    if decl.qualifier is None and decl.kind is not Kind.MACRO:
+        b.publish(index, _enclosing_namespace(b) if flags & Flag.FRIEND else b.scope)
+
+    outer_scope, outer_block = b.scope, b.open_block()
+    if flags & Flag.DEFINITION or decl.qualifier is not None:
+        b.open_scope(Kind.FUNCTION, index)
+    if conversion is not None:
+        converted = b.read(conversion.child_by_field_name("type"))
+        declarator = Declarator(b, conversion.child_by_field_name("declarator"), converted)
+        decl.type = declarator.type
+    decl.parameters = []
+    if declarator.signature is not None:
+        decl.parameters, own_flags, result = read_signature(
+            b, declarator.signature, flags & Flag.DEFINITION
+        )
+        decl.flags |= own_flags
+        decl.type = decl.type if result is None else result
+    if flags & Flag.DEFINITION:
+        _function_body(b, parts, index, body)
+    b.close_block(outer_block)
+    b.scope = outer_scope
+
+
+def _settle_untyped(b: Builder, index: int, in_class: bool) -> None:
+    """A function with no type is a constructor, or else a macro: `TEST(Suite, Name) {`."""
+    decl = b.decls[index]
+    owner = b.scopes[b.scope].owner
+    if decl.qualifier is not None or (in_class and b.decls[owner].name == decl.name):
+        decl.kind = Kind.CONSTRUCTOR
+    elif decl.name:
+        use = b.uses[b.use_index[decl.offset]]
+        use.form, use.role, use.target, use.arguments = Form.PLAIN, Role.CALL, NONE, []
+        if decl.flags & Flag.DEFINITION:
+            head = b.code[decl.offset : decl.end].partition(b"{")[0].rstrip()
+            b.add_site(Site(decl.offset, decl.offset + len(head), False, decl.name), b.scope)
+            decl.name = " ".join(head.decode("utf-8", "replace").split())
+        else:
+            b.add_site(Site(decl.offset, decl.end - 1, False, decl.name), b.scope)
+            decl.kind, decl.name = Kind.MACRO, ""
+
+
+def _enclosing_namespace(b: Builder) -> int:
+    scope = b.scope
+    while b.scopes[scope].kind is not Kind.NAMESPACE:
+        scope = b.scopes[scope].parent
+    return scope
+
+
+def _function_body(b: Builder, parts: _Declaration, index: int, body: Node | None) -> None:
+    rest, parts.rest = [part for part in parts.rest if part != body], []
+    start = NONE if body is None else body.start_byte + b.base
+
+    def read_rest() -> None:
+        for part in rest:
+            if part.type == "declaration":
+                _old_style_parameters(b, part)
+            else:
+                b.read(part)
+        if start in b.hollow and not b.flags & Flag.IN_BODY:
+            b.bodies.append(Body(start, b.hollow.pop(start), index, dict(b.visible)))
+        elif body is not None:
+            with b.in_function(index):
+                b.read(body)
+        b.catch_up(parts.node.end_byte)
+
+    if b.late is None:
+        read_rest()
+    else:
+        b.late.append((b.decls[index], read_rest))
+
+
+def _old_style_parameters(b: Builder, node: Node) -> None:
+    parts = _Declaration(b, node)
+    for declarator_node, _ in parts.declarators:
+        declarator = Declarator(b, declarator_node, OPAQUE if parts.type is None else parts.type)
+        declarator.as_object(b)
+        if declarator.name is not None:
+            use = b.uses[b.use(declarator.name)]
+            use.role = Role.DECLARATION
+            if use.target != NONE:
+                b.decls[use.target].type = declarator.type
+
+
+def _function_definition(b: Builder, node: Node, flags: int = 0) -> Term:
+    body = node.child_by_field_name("body")
+    untyped = node.child_by_field_name("type") is None
+    if untyped and b.flags & Flag.IN_BODY and b.scopes[b.scope].kind not in RECORD_KINDS:
+        for part in node.named_children:  # a macro that heads a block
+            _as_argument(b, part)
+        return OPAQUE
+    parts = _Declaration(b, node)
+    parts.flags |= flags
+    for declarator_node, _ in parts.declarators:
+        declarator = Declarator(b, declarator_node, OPAQUE if parts.type is None else parts.type)
+        if declarator.name is None:
+            continue
+        if declarator.signature is None and _conversion(declarator.name) is None and body is None:
+            _variable(b, parts, declarator, None)  # `int count = 0;` is no pure virtual function
+        else:
+            _function(b, parts, declarator, body)
+    for part in parts.rest:
+        b.read(part)
+    return OPAQUE
+
+
+def _initialiser(b: Builder, node: Node) -> Term:
+    name, *values = node.named_children
+    member = read_name(b, name, Form.INITIALISER)
+    b.mark(member, Role.WRITE)
+    for value in values:
+        construct(b, member, value)
+    return OPAQUE
+
+
+def _typedef(b: Builder, node: Node) -> Term:
+    parts = _Declaration(b, node)
+    for declarator_node, _ in parts.declarators:
+        declarator = Declarator(b, declarator_node, OPAQUE if parts.type is None else parts.type)
+        declarator.as_object(b)
+        if declarator.name is not None:
+            index = parts.declare(b, declarator.name, Kind.ALIAS, Flag.DEFINITION, declarator.type)
+            b.publish(index, b.scope)
+    for part in parts.rest:
+        b.read(part)
+    return OPAQUE
+
+
+def _declare_named(b: Builder, node: Node, name: Node, kind: Kind, target: Term) -> int:
+    span = name.start_byte + b.base, node.start_byte + b.base, node.end_byte + b.base
+    index = b.declare(Decl(b.text_of(name), kind, *span, b.scope, Flag.DEFINITION, target))
+    b.publish(index, b.scope)
+    return index
+
+
+def _alias(b: Builder, node: Node) -> Term:
+    template, b.template = b.template, None
+    name, *rest = node.named_children
+    terms = [b.read(part) for part in rest]
+    kind = Kind.NAMESPACE if node.type == "namespace_alias_definition" else Kind.ALIAS
+    index = _declare_named(b, node, name, kind, terms[-1] if terms else OPAQUE)
+    b.decls[index].template = template
+    return OPAQUE
+
+
+def _using(b: Builder, node: Node) -> Term:
+    is_directive = node.children[1].type in ("namespace", "enum")
+    for name in node.named_children:
+        term = read_name(b, name, Form.SCOPE if is_directive else Form.PLAIN)
+        if is_directive:
+            scope = b.scopes[b.scope]
+            scope.directives.append(term)
+            if scope.kind is Kind.NAMESPACE:
+                b.export(Key.DIRECTIVES + scope.namespace, b.scope)
+        elif isinstance(term, int):
+            use = b.uses[term]
+            if (
+                isinstance(use.base, int)
+                and b.uses[use.base].name == use.name
+                and b.scopes[b.scope].kind in RECORD_KINDS
+            ):
+                continue  # it inherits constructors
+            span = use.offset, node.start_byte + b.base, node.end_byte + b.base
+            b.decls.append(Decl(use.name, Kind.USING, *span, b.scope, b.flags, term))
+            b.publish(len(b.decls) - 1, b.scope)
+    return OPAQUE
+
+
+def _template(b: Builder, node: Node) -> Term:
+    outer = b.open_block()
+    parameters, *rest = node.named_children
+    template = read_parameters(b, parameters, Kind.TEMPLATE_PARAMETER, Flag.DEFINITION)
+    for part in rest:
+        b.template = template
+        if part.type in TAG_NODES:
+            read_tag(b, part, alone=True)
+        else:
+            b.read(part)
+    b.template = None
+    b.catch_up(node.end_byte)
+    b.close_block(outer)
+    return OPAQUE
+
+
+def _friend(b: Builder, node: Node) -> Term:
+    for part in node.named_children:
+        if part.type == "declaration":
+            _declaration(b, part, Flag.FRIEND)
+        elif part.type == "function_definition":
+            _function_definition(b, part, Flag.FRIEND)
+        else:
+            b.template = None
+            read_name(b, part, Form.TAG)
+    return OPAQUE
+
+
+def _instantiation(b: Builder, node: Node) -> Term:
+    for part in node.named_children:
+        _as_argument(b, part)
+    return OPAQUE
+
+
+HANDLERS: dict[str, Handler] = {
+    "declaration": _declaration,
+    "field_declaration": _declaration,
+    "function_definition": _function_definition,
+    "field_initializer": _initialiser,
+    "type_definition": _typedef,
+    "alias_declaration": _alias,
+    "namespace_alias_definition": _alias,
+    "using_declaration": _using,
+    "template_declaration": _template,
+    "template_instantiation": _instantiation,
+    "friend_declaration": _friend,
+}

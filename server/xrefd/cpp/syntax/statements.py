@@ -1,0 +1,196 @@
+"""Read statements and lambdas, which decide how long a local name lives."""
+
+from tree_sitter import Node
+
+from xrefd.cpp.syntax.builder import Builder, Handler
+from xrefd.cpp.syntax.declarations import bind_structure
+from xrefd.cpp.syntax.declarators import Declarator, declare_local, read_signature
+from xrefd.cpp.syntax.expressions import read_value
+from xrefd.cpp.syntax.names import read_type
+from xrefd.model.facts import NONE, OPAQUE, Decl, Flag, Form, Op, Term, is_deduced
+from xrefd.model.symbols import Kind, Role
+
+
+def read_statements(b: Builder, node: Node) -> Term:
+    """Returns the value of the last one, which is that of a statement expression."""
+    handlers = b.handlers
+    term: Term = OPAQUE
+    for child in node.named_children:
+        if b.next_island < child.start_byte + b.base:
+            b.catch_up(child.start_byte)
+        term = handlers[child.kind_id](b, child)
+    b.catch_up(node.end_byte)
+    return term
+
+
+def _scoped(b: Builder, node: Node) -> Term:
+    outer = b.open_block()
+    term = read_statements(b, node)
+    b.close_block(outer)
+    return term
+
+
+def _block(b: Builder, node: Node) -> Term:
+    start = node.start_byte + b.base
+    if start in b.hollow:
+        b.read_block(start, b.hollow.pop(start))
+        return OPAQUE
+    flags = b.flags
+    b.flags |= Flag.IN_BODY
+    term = _scoped(b, node)
+    b.flags = flags
+    return term
+
+
+def _expression(b: Builder, node: Node) -> Term:
+    term: Term = OPAQUE
+    for part in node.named_children:
+        term = b.handlers[part.kind_id](b, part)
+    if type(term) is Op and b.code.endswith(b";", 0, node.end_byte + b.base):
+        _declare_product(b, node, term)
+    return term
+
+
+def _for(b: Builder, node: Node) -> Term:
+    outer, condition = b.open_block(), node.child_by_field_name("condition")
+    for part in node.named_children:
+        b.catch_up(part.start_byte)
+        term = b.handlers[part.kind_id](b, part)
+        if type(term) is Op and part == condition:
+            _declare_product(b, part, term)
+    b.catch_up(node.end_byte)
+    b.close_block(outer)
+    return OPAQUE
+
+
+def _declare_product(b: Builder, node: Node, term: Op) -> None:
+    """`T *p(&x);` and `for (; T *p = f(); )` read as products, which nobody writes."""
+    if term.operator != "binary" or term.operands[0] not in ("*", "&"):
+        return
+    operator, left, right = term.operands
+    if not (isinstance(left, int) and isinstance(right, int) and b.flags & Flag.IN_BODY):
+        return
+    use = b.uses[right]
+    is_initialised = use.arguments is not None or use.role is Role.WRITE
+    if use.form == Form.PLAIN and use.base is None and is_initialised:
+        span = use.offset, node.start_byte + b.base, node.end_byte + b.base
+        type_ = Op(str(operator), [left])
+        b.show(b.declare(Decl(use.name, Kind.LOCAL, *span, b.scope, Flag.DEFINITION, type_)))
+
+
+def _if(b: Builder, node: Node) -> Term:
+    """A chain of `else if` is walked by a loop: generated code has thousands."""
+    blocks = []
+    current: Node | None = node
+    while current is not None:
+        blocks.append(b.open_block())
+        parts, current = current.named_children, None
+        for part in parts:
+            b.catch_up(part.start_byte)
+            if part.type == "else_clause" and part.children[-1].type == "if_statement":
+                current = part.children[-1]
+            else:
+                b.handlers[part.kind_id](b, part)
+    b.catch_up(node.end_byte)
+    for outer in reversed(blocks):
+        b.close_block(outer)
+    return OPAQUE
+
+
+def _range_for(b: Builder, node: Node) -> Term:
+    outer = b.open_block()
+    b.read(node.child_by_field_name("initializer"))
+    type_node = node.child_by_field_name("type")
+    base = OPAQUE if type_node is None else read_type(b, type_node)
+    declarator = Declarator(b, node.child_by_field_name("declarator"), base)
+    declarator.as_object(b)
+    element = Op("each", [b.read(node.child_by_field_name("right"))])
+    name = declarator.name
+    if name is not None and name.type == "structured_binding_declarator":
+        bind_structure(b, name, element)
+    elif name is not None:
+        whole = node.child_by_field_name("declarator") or name
+        index = declare_local(b, name, whole, Kind.LOCAL, Flag.DEFINITION, declarator.type)
+        b.decls[index].start = (type_node or whole).start_byte + b.base
+        if is_deduced(declarator.type):
+            b.decls[index].value = element
+    b.read(node.child_by_field_name("body"))
+    b.catch_up(node.end_byte)
+    b.close_block(outer)
+    return OPAQUE
+
+
+def _return(b: Builder, node: Node) -> Term:
+    for part in node.named_children:
+        term = read_value(b, part, b.result_type)
+        if b.returned is None and term != "nullptr":
+            b.returned = term
+    return OPAQUE
+
+
+def _lambda(b: Builder, node: Node) -> Term:
+    outer, state = b.open_block(), (b.returned, b.result_type, b.flags)
+    b.returned, b.result_type = None, OPAQUE
+    b.flags |= Flag.IN_BODY
+    result = None
+    for part in node.named_children:
+        if part.type == "lambda_capture_specifier":
+            _captures(b, part)
+        elif part.type == "abstract_function_declarator":
+            _, _, result = read_signature(b, part, Flag.DEFINITION)
+            b.result_type = OPAQUE if result is None else result
+        else:
+            b.read(part)
+    result = b.returned if result is None else result
+    b.returned, b.result_type, b.flags = state
+    b.close_block(outer)
+    return Op("function", ["void" if result is None else result])
+
+
+def _captures(b: Builder, node: Node) -> None:
+    """All initialisers are read before any of the new names comes into sight."""
+    made = []
+    for capture in node.named_children:
+        name = capture.child_by_field_name("left")
+        if name is None:
+            b.read(capture)
+        else:
+            made.append((name, capture, b.read(capture.child_by_field_name("right"))))
+    for name, capture, value in made:
+        b.decls[declare_local(b, name, capture, Kind.LOCAL, Flag.DEFINITION, "auto")].value = value
+
+
+def _label(b: Builder, node: Node) -> Term:
+    """A `goto` may come before its label."""
+    name, offset = b.text_of(node), node.start_byte + b.base
+    index = b.labels.get(name, NONE)
+    if index == NONE:
+        index = b.labels[name] = len(b.decls)
+        end = node.end_byte + b.base
+        b.decls.append(Decl(name, Kind.LABEL, offset, offset, end, b.scope, b.flags))
+    use = b.uses[b.use(node)]
+    use.target = index
+    parent = node.parent
+    if parent is not None and parent.type == "labeled_statement":
+        decl = b.decls[index]
+        decl.offset, decl.start, decl.end = offset, offset, node.end_byte + b.base
+        decl.flags |= Flag.DEFINITION
+        use.form, use.role = Form.DECLARES, Role.DEFINITION
+    return OPAQUE
+
+
+HANDLERS: dict[str, Handler] = {
+    "compound_statement": _block,
+    "expression_statement": _expression,
+    "if_statement": _if,
+    "for_statement": _for,
+    "while_statement": _scoped,
+    "switch_statement": _scoped,
+    "catch_clause": _scoped,
+    "requires_expression": _scoped,
+    "case_statement": read_statements,
+    "for_range_loop": _range_for,
+    "return_statement": _return,
+    "lambda_expression": _lambda,
+    "statement_identifier": _label,
+}

@@ -1,1 +1,0 @@
-"""Declarations that macros, lists and the compilers' own languages generate."""

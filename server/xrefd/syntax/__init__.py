@@ -1,1 +1,0 @@
-"""Bytes to facts, a subpackage a language."""

@@ -1,0 +1,148 @@
+"""Which root a file is read through, and what is known of each root."""
+
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property
+
+from msgspec.msgpack import encode
+
+from xrefd.model.derived import by_content, digest, load
+from xrefd.model.sources import Sources
+from xrefd.tablegen.binding.declarations import Declarations
+from xrefd.tablegen.binding.symbols import Expansion
+from xrefd.tablegen.expansion.caches import code_version
+from xrefd.tablegen.expansion.catalog import catalog_source
+from xrefd.tablegen.expansion.rules import Generator, Rules
+from xrefd.tablegen.expansion.units import Files, nearest
+from xrefd.text import word_offsets
+
+_SUFFIXES = (".td", ".TD", ".Td", ".tD")
+_ROOTS_KEPT = 2  # a target's syntax trees take up to 60 MB
+
+
+def is_tablegen(path: str) -> bool:
+    return path.endswith(_SUFFIXES)
+
+
+@cache
+def matches_of(pattern: str) -> Callable[[bytes], frozenset[str]]:
+    """A remembered scan for the pattern's last group, or for all of it if it has none."""
+    regex = re.compile(pattern.encode())
+    return by_content(
+        lambda text: frozenset(m[m.lastindex or 0].decode("latin-1") for m in regex.finditer(text))
+    )
+
+
+def folders_above(path: str) -> Iterator[str]:
+    while (folder := os.path.dirname(path)) != path:
+        yield folder
+        path = folder
+
+
+class Roots:
+    # An edit seldom changes the list of paths, and then the workspace hands out the same one.
+    _last_listing: tuple[Sequence[str], list[str]] = (), []
+
+    def __init__(self, sources: Sources, rules: Rules) -> None:
+        self.files = Files(sources)
+        self.rules = rules
+        self.expansions: dict[str, Expansion] = {}  # those that were asked for
+        self._sources = sources
+        self._homes: dict[str, str] = {}
+        self._declarations: dict[str, Declarations] = {}
+        self._included: dict[str, set[str]] = {}
+
+    @cached_property
+    def paths(self) -> list[str]:
+        listing, last = self._sources.paths(), Roots._last_listing
+        if listing is not last[0]:
+            Roots._last_listing = last = listing, [p for p in listing if p.endswith(_SUFFIXES)]
+        return last[1]
+
+    @cached_property
+    def by_folder(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in self.paths:
+            found.setdefault(path.rpartition(os.sep)[0], []).append(path)
+        return found
+
+    def with_word(self, word: str) -> list[str]:
+        sources, wanted = self._sources, word.encode()
+        is_indexed = sources.is_ready()
+        # With no index, reading these files alone beats a search of the whole tree.
+        paths = filter(is_tablegen, sources.files_with_word(word)) if is_indexed else self.paths
+        return [path for path in paths if next(word_offsets(sources.text(path), wanted), -1) >= 0]
+
+    def claims(self, generator: Generator, path: str) -> bool:
+        if generator.roots:
+            return path.replace(os.sep, "/").endswith(tuple("/" + r for r in generator.roots))
+        return bool(matches_of(generator.holds)(self._sources.text(path)))
+
+    def generator_of(self, root: str) -> Generator | None:
+        return next((each for each in self.rules.generators if self.claims(each, root)), None)
+
+    def declarations(self, root: str) -> Declarations:
+        if root not in self._declarations:
+            if len(self._declarations) >= _ROOTS_KEPT:
+                del self._declarations[next(iter(self._declarations))]
+            self._declarations[root] = Declarations(self.files, root)
+        return self._declarations[root]
+
+    def expansion(self, root: str) -> Expansion:
+        if root not in self.expansions:
+            catalog = catalog_source(self.files, root, self.generator_of(root), self.rules)
+            paths = list(self.files.unit(root).paths)
+            self.expansions[root] = Expansion(self.files, root, paths, catalog, catalog().cuts)
+        return self.expansions[root]
+
+    def home(self, path: str) -> str:
+        """The root through which the file is bound."""
+        if path not in self._homes:
+            climbed = [path]
+            while (above := self._above(climbed[-1])) and above not in climbed:
+                climbed.append(above)
+                if above in self._homes:
+                    climbed.append(self._homes[above])
+                    break
+            # An include that `#ifdef` disables leads to a root that never reads the file.
+            self._homes[path] = next(
+                root for root in reversed(climbed) if root == path or self._reads(root, path)
+            )
+        return self._homes[path]
+
+    def _reads(self, root: str, path: str) -> bool:
+        return path in self.files.unit(root).paths
+
+    def _above(self, path: str) -> str | None:
+        """A file belongs to an includer beside or above it. A library that others include from
+        afar, such as Target.td, is its own root, unless it cannot stand alone."""
+        self._sources.check_cancelled()
+        generator = self.generator_of(path)
+        if generator and generator.roots:
+            return None
+        if not generator:
+            for folder in folders_above(path):
+                if near := self._includers(path, self.by_folder.get(folder, ())):
+                    return near[0]
+        if generator and generator.scopes:  # a target; spare it the parse below
+            return None
+        if self._stands_alone(path):
+            return None
+        return nearest(self._includers(path, self.paths), path)
+
+    def _stands_alone(self, path: str) -> bool:
+        read = digest(repr((code_version(__file__), self.files.contents(path))).encode())
+        key = f"tablegen-stands-alone:{read}"
+        known = load(self._sources, key, bool)
+        if known is None:
+            known = self.files.work_on(path, lambda: self.declarations(path).knows_parents_in(path))
+            self._sources.keep_derived(key, encode(known))
+        return known
+
+    def _includers(self, path: str, candidates: Sequence[str]) -> list[str]:
+        for candidate in candidates:
+            if candidate not in self._included:
+                lines = self.files.include_lines(candidate)
+                self._included[candidate] = {target for _, target in lines}
+        return [each for each in candidates if path in self._included[each] and each != path]

@@ -1,0 +1,205 @@
+"""From a C++ name to the roots that may generate it, so that a miss expands nothing."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from xrefd.model.derived import by_content
+from xrefd.model.sources import is_test
+from xrefd.tablegen.binding.roots import Roots, folders_above, matches_of
+from xrefd.tablegen.binding.symbols import Expansion
+from xrefd.tablegen.expansion import templates
+from xrefd.tablegen.expansion.cpp_names import CppName
+from xrefd.tablegen.expansion.rules import ANY_SCOPE, Generator, NameRule
+from xrefd.tablegen.expansion.units import by_nearness, nearest
+
+_DEF = re.compile(rb"defm?\s+(\w+)")
+_QUOTED = re.compile(rb'"(\w+)"')
+_PASTED = matches_of(r"defm\s+(\w\w+)|defm?\s+\"?(\w+)\"?\s*#")
+_COMPUTED = re.compile(rb"\bdefm?\s+(![^:;{]*+)")
+_LOOP = re.compile(rb"\bforeach\s+(\w+)\s*=\s*\[([^\]]*+)")
+_PIECES = matches_of(r"#\s*(\w+)")
+
+
+@by_content
+def _words_of(text: bytes) -> frozenset[str]:
+    """What a rule may put into a name: a record's name, its tail, or a string."""
+    names = [name.decode() for name in _DEF.findall(text)]
+    tails = [name.partition("_")[2] for name in names]
+    joined = [name.replace("_", "") for name in names]
+    return frozenset([*names, *tails, *joined, *(word.decode() for word in _QUOTED.findall(text))])
+
+
+@by_content
+def _starts_of(text: bytes) -> frozenset[str]:
+    """How a computed name may start: as written, or with a string of an operator or a loop."""
+    starts = _PASTED(text)
+    sources = _COMPUTED.findall(text)
+    sources += [items for name, items in _LOOP.findall(text) if name.decode() in starts]
+    return starts.union(word.decode() for source in sources for word in _QUOTED.findall(source))
+
+
+def is_in_scope(entry: CppName, scope: str) -> bool:
+    """Either side may lack its outer namespaces."""
+    wanted = entry.scope.removeprefix(ANY_SCOPE).lstrip(":")
+    if not wanted or not scope:
+        return not wanted
+    return f"::{wanted}".endswith(f"::{scope}") or scope.endswith(f"::{wanted}")
+
+
+class _Route(NamedTuple):
+    """The rules of a generator that fit a scope in the same way."""
+
+    generator: Generator
+    keys: tuple[str, ...]  # the parts of the scope that stand for placeholders
+    patterns: dict[re.Pattern[str], bool]  # of the names; and is the template bare?
+
+
+class Routes:
+    def __init__(self, roots: Roots) -> None:
+        self._roots = roots
+        self._sources = roots.files.sources
+        self._by_scope: dict[str, list[_Route]] = {}
+        self._mentions: dict[tuple[str, str], bool] = {}
+        self._candidates: dict[tuple[str, tuple[str, ...], str], list[str]] = {}
+        self._words: dict[str, list[tuple[str, frozenset[str]]]] = {}
+
+    def find(self, scope: str, name: str, path: str) -> tuple[Expansion, CppName] | None:
+        if scope not in self._by_scope:
+            self._by_scope[scope] = self._routes(scope)
+        for route in self._by_scope[scope]:
+            for root in self._roots_for(route, name, path):
+                expansion = self._roots.expansion(root)
+                for entry in expansion.catalog.names.get(name, ()):
+                    if is_in_scope(entry, scope):
+                        return expansion, entry
+        return None
+
+    def roots_with(self, name: str) -> list[str]:
+        """The roots that may have a record or a C++ name spelled so, in any scope."""
+        stems = {name}
+        for generator in self._roots.rules.generators:
+            for template in (each for rule in generator.rules for each in rule.names):
+                if match := templates.pattern(template).fullmatch(name):
+                    stems.update(match.groups())
+        found = []
+        for path in self._roots.paths:
+            text = self._sources.text(path)
+            is_written = any(s.encode() in text and s in _words_of(text) for s in stems)
+            if is_written or self._may_paste(path, name):
+                found.append(path)
+        found = [path for path in found if not is_test(path, self._sources.root)] or found
+        return sorted(set(map(self._roots.home, found)))
+
+    def _may_paste(self, path: str, name: str) -> bool:
+        """Whether a defm or a paste in the file starts the name, and its folder spells the rest."""
+        # A multiclass mostly appends to NAME, but may put a letter before it too.
+        ends = {
+            start + len(part)
+            for part in _starts_of(self._sources.text(path))
+            for start in ((0, 1) if len(part) > 2 else (0,))
+            if name.startswith(part, start)
+        }
+        if not ends:
+            return False
+        texts = map(self._sources.text, self._roots.by_folder[os.path.dirname(path)])
+        pieces = [words for text in texts for words in (_words_of(text), _PIECES(text))]
+        for start in range(len(name)):
+            for end in range(start + 1, len(name) + 1) if start in ends else ():
+                piece = name[start:end]
+                if piece.isdigit() or piece == "_" or any(piece in words for words in pieces):
+                    ends.add(end)
+        return len(name) in ends
+
+    def _routes(self, scope: str) -> list[_Route]:
+        routes: dict[tuple[str, tuple[str, ...]], _Route] = {}
+        for generator in self._roots.rules.generators:
+            for rule in generator.rules:
+                if (keys := _scope_keys(generator, rule, scope)) is not None:
+                    route = routes.setdefault((generator.name, keys), _Route(generator, keys, {}))
+                    for template in rule.names:
+                        route.patterns[templates.pattern(template)] = templates.is_bare(template)
+        return list(routes.values())
+
+    def _roots_for(self, route: _Route, name: str, path: str) -> list[str]:
+        generator = route.generator
+        if generator.mention and path and not self._is_mentioned(generator.mention, path):
+            return []
+        matches = [
+            (match, is_bare)
+            for pattern, is_bare in route.patterns.items()
+            if (match := pattern.fullmatch(name))
+        ]
+        if not matches:
+            return []
+        if generator.reach == "words":
+            keys = route.keys or [word for match, _ in matches for word in match.groups()]
+            holders = [p for p, words in self._words_in(generator) if not words.isdisjoint(keys)]
+            return by_nearness(set(map(self._roots.home, holders)), path)
+        key = generator.name, route.keys, path
+        if key not in self._candidates:
+            self._candidates[key] = list(dict.fromkeys(self._near(generator, route.keys, path)))
+        if generator.reach == "folder" and not route.keys and all(bare for _, bare in matches):
+            return [root for root in self._candidates[key] if self._spells(root, name)]
+        return self._candidates[key]
+
+    def _near(self, generator: Generator, keys: tuple[str, ...], path: str) -> Iterator[str]:
+        if generator.reach == "tree":
+            names = {os.path.basename(root) for root in generator.roots}
+            yield from self._nearest_named(generator, names, path)
+            return
+        yield from self._nearest_named(generator, {f"{key}.td" for key in keys}, path)
+        for folder in folders_above(path):
+            files = self._roots.by_folder.get(folder, ())
+            if roots := [each for each in files if self._roots.generator_of(each) is generator]:
+                yield from (root for root in roots if not keys or self._has(generator, root, keys))
+                return
+
+    def _nearest_named(self, generator: Generator, names: set[str], path: str) -> list[str]:
+        named = [each for name in names for each in self._sources.files_named(name)]
+        found = [each for each in named if self._roots.claims(generator, each)]
+        found = [each for each in found if not is_test(each, self._sources.root)] or found
+        return [best] if (best := nearest(found, path)) else []
+
+    def _own_files(self, root: str) -> list[str]:
+        folder = os.path.join(os.path.dirname(root), "")
+        return [path for path in self._roots.files.unit(root).paths if path.startswith(folder)]
+
+    def _has(self, generator: Generator, root: str, scopes: tuple[str, ...]) -> bool:
+        """PPC.td has the namespace PPC, but Sparc.td has SP too."""
+        scan = matches_of(generator.scopes)
+        return any(
+            not scan(self._sources.text(p)).isdisjoint(scopes) for p in self._own_files(root)
+        )
+
+    def _spells(self, root: str, name: str) -> bool:
+        if root not in self._words:
+            self._words[root] = self._with_words(self._own_files(root))
+        return any(name in words for _, words in self._words[root])
+
+    def _words_in(self, generator: Generator) -> list[tuple[str, frozenset[str]]]:
+        if generator.name not in self._words:
+            paths = [path for path in self._roots.paths if self._roots.claims(generator, path)]
+            self._words[generator.name] = self._with_words(paths)
+        return self._words[generator.name]
+
+    def _with_words(self, paths: list[str]) -> list[tuple[str, frozenset[str]]]:
+        return [(path, _words_of(self._sources.text(path))) for path in paths]
+
+    def _is_mentioned(self, word: str, path: str) -> bool:
+        if (word, path) not in self._mentions:
+            self._mentions[word, path] = word.encode() in self._sources.text(path)
+        return self._mentions[word, path]
+
+
+def _scope_keys(generator: Generator, rule: NameRule, scope: str) -> tuple[str, ...] | None:
+    """None if the rule declares nothing in the scope."""
+    is_anywhere = rule.scope == ANY_SCOPE or generator.reach == "words"
+    wanted = ([] if is_anywhere else rule.scope.split("::")) + [rule.owner] * bool(rule.owner)
+    keys: tuple[str, ...] = ()
+    for template, part in zip(reversed(wanted), reversed(scope.split("::")), strict=False):
+        if not (match := templates.pattern(template).fullmatch(part)):
+            return None
+        keys += match.groups()
+    return keys

@@ -1,0 +1,295 @@
+"""Finds the C++ in a file: the strings and code blocks that end up in a field that holds C++."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from xrefd.model.derived import digest, load
+from xrefd.model.dialects import Snippet
+from xrefd.model.paths import starting_with
+from xrefd.model.sources import SOURCE_SUFFIXES, suffix_of
+from xrefd.model.symbols import Container
+from xrefd.tablegen.binding.declarations import Declarations, parent_names
+from xrefd.tablegen.binding.roots import Roots, folders_above
+from xrefd.tablegen.binding.symbols import container_of
+from xrefd.tablegen.expansion.caches import code_version
+from xrefd.tablegen.expansion.rules import CodeRule
+from xrefd.tablegen.expansion.templates import fill
+from xrefd.tablegen.expansion.units import nearest
+from xrefd.tablegen.syntax import tree
+from xrefd.text import word_offsets
+
+_COMPUTED = "_"  # stands in for text that only expansion would give
+_MAX_FLOW_DEPTH = 40  # of templates that hand an argument on; LLVM needs about ten
+_MAX_NEIGHBOURS = 16  # on each side of a pasted piece
+_MAX_FILES_NEAR = 300  # that are read to find what includes a generated file
+_LEADING_WORD = re.compile(rb"\w*")
+_LETTER = re.compile(rb"[A-Za-z]")
+
+
+class _Flow(NamedTuple):
+    """Where a piece of text is going, and what is pasted to it on the way."""
+
+    rule: CodeRule
+    before: str = ""
+    after: str = ""
+
+
+class _Site(NamedTuple):
+    container: Container | None = None
+    record: str = "Record"  # the name of the def around it
+    first: str = ""  # the first argument of its first parent
+
+
+class _Found(Struct, array_like=True, gc=False):
+    """A snippet less its context, which depends on more than the TableGen files."""
+
+    start: int
+    end: int
+    container: Container | None
+    contexts: tuple[str, ...]  # as its rule names them
+    prefix: str
+    suffix: str
+
+
+def may_be_in_snippet(text: bytes, word: str) -> bool:
+    """It needs no parse. A quote in a comment can only make it say yes wrongly."""
+    for at in word_offsets(text, word.encode()):
+        line = text[text.rfind(b"\n", 0, at) + 1 : at]
+        if not line.lstrip().startswith(b"//") and (
+            line.replace(b'\\"', b"").count(b'"') % 2
+            or text.rfind(b"[{", 0, at) > text.rfind(b"}]", 0, at)
+        ):
+            return True
+    return False
+
+
+class SnippetFinder:
+    """Serves the files of one root."""
+
+    def __init__(self, roots: Roots, root: str) -> None:
+        self._roots = roots
+        self._sources = roots.files.sources
+        self._root = root
+        self._stem = os.path.splitext(os.path.basename(root))[0]
+        self._found: dict[str, list[_Found]] = {}
+        self._rules: dict[str, list[CodeRule]] = {}
+        for rule in roots.rules.code:
+            for field in rule.fields:
+                self._rules.setdefault(field, []).append(rule)
+        self._flows: dict[tuple[bool, str], dict[str, _Flow]] = {}
+        self._depth = 0
+        self._contexts: dict[tuple[str, ...], str] = {}
+
+    def snippets(self, path: str, word: str = "") -> list[Snippet]:
+        if path not in self._found:
+            found = load(self._sources, self._key(path), list[_Found])
+            self._found[path] = self._find_and_store(path) if found is None else found
+        text, wanted = self._sources.text(path), word.encode()
+        return [
+            Snippet(each.start, each.end, each.container, context, each.prefix, each.suffix)
+            for each in self._found[path]
+            if text.find(wanted, each.start, each.end) >= 0
+            and (context := self._context(each.contexts))
+        ]
+
+    def _key(self, path: str) -> str:
+        return f"tablegen-snippets:{self._inputs}:{self._roots.files.relative(path)}"
+
+    def _find_and_store(self, path: str) -> list[_Found]:
+        """Reading the root is most of the work, so the files beside it are done too."""
+        files, folder = self._roots.files, os.path.join(os.path.dirname(self._root), "")
+        paths = {path, *(each for each in files.unit(self._root).paths if each.startswith(folder))}
+        found = files.work_on(self._root, lambda: {each: self._find(each) for each in paths})
+        for each, snippets in found.items():
+            self._sources.keep_derived(self._key(each), msgspec.msgpack.encode(snippets))
+        return found[path]
+
+    @cached_property
+    def _inputs(self) -> str:
+        """Finding snippets needs every class of the root, so they are stored."""
+        read = self._roots.files.contents(self._root)
+        return digest(repr((code_version(__file__), self._roots.rules.digest, read)).encode())
+
+    @property
+    def _declarations(self) -> Declarations:
+        return self._roots.declarations(self._root)
+
+    def _find(self, path: str) -> list[_Found]:
+        text, found = self._sources.text(path), {}
+        for statement in tree.flatten(self._roots.files.document(path).statements):
+            self._sources.check_cancelled()
+            for leaf, flow in self._leaves_in(path, statement):
+                if isinstance(leaf, tree.Text) and leaf.value and leaf.start not in found:
+                    found[leaf.start] = self._snippet(text, leaf, flow, _site(statement, text))
+        return [snippet for _, snippet in sorted(found.items()) if snippet]
+
+    def _leaves_in(self, path: str, statement: tree.Statement) -> Iterator[tuple[tree.Expr, _Flow]]:
+        """The strings and names that flow into C++, in the statement or in a multiclass's body."""
+        values: list[tree.Expr] = []
+        if isinstance(statement, tree.Class | tree.Multiclass | tree.Def):
+            is_multi = isinstance(statement, tree.Multiclass) or getattr(
+                statement, "is_defm", False
+            )
+            for parent in statement.parents:
+                yield from self._leaves_of_instance(parent, is_multi)
+                values += tree.operands(parent)
+        if isinstance(statement, tree.Class | tree.Multiclass):
+            flows = self._flows_of(statement.name.text, isinstance(statement, tree.Multiclass))
+            for field in statement.parameters:
+                if flow := flows.get(field.name.text):
+                    yield from _leaves(field.value, flow)
+        match statement:
+            case tree.Class() | tree.Def():
+                for item in statement.body:
+                    if isinstance(item, tree.Field | tree.Override):
+                        values.append(item.value)
+                        if rule := self._rule_for(item.name.text, statement):
+                            yield from _leaves(item.value, _Flow(rule))
+            case tree.Multiclass():
+                for inner in tree.flatten(statement.body):
+                    yield from self._leaves_in(path, inner)
+            case tree.Let():
+                for item in statement.overrides:
+                    values.append(item.value)
+                    if item.name.text in self._rules:
+                        makers = self._declarations.makers(path, statement.body)
+                        rules = (self._rule_for(item.name.text, maker) for _, _, maker in makers)
+                        if rule := next(filter(None, rules), None):
+                            yield from _leaves(item.value, _Flow(rule))
+            case tree.Defvar():
+                values.append(statement.value)
+        while values:
+            value = values.pop()
+            if isinstance(value, tree.Instance):
+                yield from self._leaves_of_instance(value, False)
+            values += tree.operands(value)
+
+    def _rule_for(self, field: str, maker: tree.Class | tree.Def) -> CodeRule | None:
+        if field not in self._rules:
+            return None
+        classes = (
+            (maker.name.text,) if isinstance(maker, tree.Class) else parent_names(maker.parents)
+        )
+        ancestors = self._declarations.ancestors(classes).keys()
+        return next(
+            (rule for rule in self._rules[field] if not ancestors.isdisjoint(rule.of)), None
+        )
+
+    def _leaves_of_instance(
+        self, instance: tree.Instance, is_multiclass: bool
+    ) -> Iterator[tuple[tree.Expr, _Flow]]:
+        tables, name = self._declarations.tables, instance.name.text
+        is_multiclass = is_multiclass and name in tables.multiclasses
+        if not (instance.arguments or instance.named):
+            return
+        if flows := self._flows_of(name, is_multiclass):
+            template = (tables.multiclasses if is_multiclass else tables.classes)[name].node
+            keys = [field.name for field in template.parameters]
+            for key, value in (*zip(keys, instance.arguments, strict=False), *instance.named):
+                if key.text in flows:
+                    yield from _leaves(value, flows[key.text])
+
+    def _flows_of(self, name: str, is_multiclass: bool) -> dict[str, _Flow]:
+        """For each template argument that ends up as C++."""
+        key, tables = (is_multiclass, name), self._declarations.tables
+        found = (tables.multiclasses if is_multiclass else tables.classes).get(name)
+        if key in self._flows or not found or self._depth > _MAX_FLOW_DEPTH:
+            return self._flows.get(key, {})
+        self._flows[key] = {}  # which ends any cycle
+        parameters = {field.name.text for field in found.node.parameters}
+        flows: dict[str, _Flow] = {}
+        self._depth += 1
+        try:
+            for leaf, flow in self._leaves_in(found.path, found.node) if parameters else ():
+                if isinstance(leaf, tree.Name) and leaf.text in parameters:
+                    flows.setdefault(leaf.text, flow)
+        finally:
+            self._depth -= 1
+        self._flows[key] = flows
+        return flows
+
+    def _snippet(self, text: bytes, leaf: tree.Text, flow: _Flow, site: _Site) -> _Found | None:
+        # A word that a paste continues is only part of a name.
+        start, end, before, after = leaf.start, leaf.end, flow.before, flow.after
+        if _is_word(before[-1:]) and (part := _LEADING_WORD.match(text, start, end)):
+            start, before = part.end(), before + part[0].decode()
+        if _is_word(after[:1]) and (part := _LEADING_WORD.match(text[start:end][::-1])):
+            end, after = end - part.end(), part[0][::-1].decode() + after
+        if not _LETTER.search(text, start, end):
+            return None
+        words = {"root": self._stem, "def": site.record, "first": site.first}
+        prefix = fill(flow.rule.prefix, lambda placeholder: words[placeholder[0]]) + before
+        return _Found(
+            start, end, site.container, flow.rule.context, prefix, after + flow.rule.suffix
+        )
+
+    def _context(self, templates: tuple[str, ...]) -> str:
+        if templates not in self._contexts:
+            names = (fill(template, lambda _: self._stem) for template in templates)
+            found = (
+                self._includer(name)
+                if name.endswith(".inc")
+                else nearest(self._sources.files_named(name), self._root)
+                for name in names
+            )
+            self._contexts[templates] = next(filter(None, found), None) or self._includer("")
+        return self._contexts[templates]
+
+    def _includer(self, generated: str) -> str:
+        """The nearest source file that includes the generated one; any source file for ""."""
+        paths, root = self._sources.paths(), self._sources.root
+        # The sources for `include/mlir/X` are in `lib/X`.
+        mirror = re.sub(r"(.*)/include/[^/]+/", r"\1/lib/", self._root.replace(os.sep, "/"))
+        folder = os.path.basename(os.path.dirname(self._root))
+        read: set[str] = set()
+        found = []
+        for folders in zip(folders_above(self._root), folders_above(mirror), strict=False):
+            prefixes = dict.fromkeys(os.path.join(os.path.normpath(each), "") for each in folders)
+            below = (path for prefix in prefixes for path in starting_with(paths, prefix))
+            near = [path for path in below if suffix_of(path) in SOURCE_SUFFIXES]
+            for path in [each for each in near if each not in read][: _MAX_FILES_NEAR - len(read)]:
+                read.add(path)
+                if generated.encode() not in self._sources.text(path):
+                    continue
+                spellings = ["/" + include.spelling for include in self._sources.includes(path)]
+                if not generated or any(s.endswith(f"/{folder}/{generated}") for s in spellings):
+                    return path
+                found += [path] * any(s.endswith(f"/{generated}") for s in spellings)
+            if found or len(read) >= _MAX_FILES_NEAR or len(folders[0]) <= len(root):
+                break
+        return found[0] if found else ""
+
+
+def _is_word(character: str) -> bool:
+    return character.isalnum() or character == "_"
+
+
+def _site(statement: tree.Statement, text: bytes) -> _Site:
+    site = _Site(container_of(statement, text))
+    if isinstance(statement, tree.Def) and isinstance(statement.name, tree.Name):
+        site = site._replace(record=statement.name.text)
+        match statement.parents:
+            case (tree.Instance(arguments=(tree.Name() as first, *_)), *_):
+                site = site._replace(first=first.text)
+    return site
+
+
+def _leaves(value: tree.Expr, flow: _Flow) -> Iterator[tuple[tree.Expr, _Flow]]:
+    match value:
+        case tree.Text() | tree.Name():
+            yield value, flow
+        case tree.Paste(parts) | tree.Operation("strconcat", parts):
+            texts = [part.value if isinstance(part, tree.Text) else _COMPUTED for part in parts]
+            for at, part in enumerate(parts):
+                before = "".join(texts[max(0, at - _MAX_NEIGHBOURS) : at])
+                after = "".join(texts[at + 1 : at + 1 + _MAX_NEIGHBOURS])
+                yield from _leaves(part, _Flow(flow.rule, flow.before + before, after + flow.after))
+        case tree.Operation("if" | "cond" as operator, operands):
+            for arm in operands[1:] if operator == "if" else operands[1::2]:
+                yield from _leaves(arm, flow)

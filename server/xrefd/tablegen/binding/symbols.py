@@ -1,0 +1,106 @@
+"""How TableGen's symbols are identified. Only a local's id holds a position."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from xrefd.model.symbols import Container, Kind, Place, Symbol
+from xrefd.tablegen.expansion.catalog import Catalog
+from xrefd.tablegen.expansion.cpp_names import CppName
+from xrefd.tablegen.expansion.rules import ANY_SCOPE
+from xrefd.tablegen.expansion.units import Files
+from xrefd.tablegen.expansion.values import Spot
+from xrefd.tablegen.syntax import tree
+
+ID_PREFIX = "td:"
+_CPP_PREFIX = ID_PREFIX + "c++:"
+
+
+def is_cpp_only(symbol: Symbol) -> bool:
+    """A further name that a backend makes from a record, such as `GPRRegClassID`."""
+    return symbol.id.startswith(_CPP_PREFIX)
+
+
+def symbol_for(
+    files: Files, kind: Kind, name: str, origins: tuple[Place, ...], owner: str = ""
+) -> Symbol:
+    qualified = f"{owner}::{name}" if owner else name
+    key = f"{ID_PREFIX}{kind.label}:{files.relative(origins[0].path)}:{qualified}"
+    if kind is Kind.LOCAL:
+        key += f"@{origins[0].offset}"
+    return Symbol(key, name, qualified, kind, origins)
+
+
+def declared(files: Files, kind: Kind, path: str, name: tree.Name, owner: str = "") -> Symbol:
+    return symbol_for(files, kind, name.text, (Place(path, name.offset, len(name.text)),), owner)
+
+
+def undeclared(name: str) -> Symbol:
+    return Symbol(f"{ID_PREFIX}{Kind.UNKNOWN.label}:{name}", name, name, Kind.UNKNOWN)
+
+
+def written_name(statement: tree.Def, text: bytes) -> str:
+    if statement.name is None:
+        parent = statement.parents[0].name.text if statement.parents else "record"
+        return f"(anonymous {parent})"
+    words = text[statement.name_start : statement.name_end].decode(errors="replace").split()
+    return " ".join(words)
+
+
+def container_of(statement: tree.Statement, text: bytes) -> Container | None:
+    if isinstance(statement, tree.Def):
+        name = written_name(statement, text)
+        return Container(name, name, Kind.RECORD, statement.name_start)
+    if isinstance(statement, tree.Class | tree.Multiclass):
+        kind = Kind.CLASS if isinstance(statement, tree.Class) else Kind.MULTICLASS
+        return Container(statement.name.text, statement.name.text, kind, statement.name.offset)
+    return None
+
+
+class Expansion(Struct):
+    """A catalog, placed in one tree."""
+
+    files: Files
+    root: str
+    paths: list[str]
+    get_catalog: Callable[[], Catalog]  # all targets' together are too large to hold
+    cuts: list[str]
+
+    @property
+    def catalog(self) -> Catalog:
+        return self.get_catalog()
+
+    def places(self, spots: tuple[Spot, ...]) -> tuple[Place, ...]:
+        return tuple(Place(self.paths[spot.file], spot.offset, spot.length) for spot in spots)
+
+    def record(self, name: str) -> Symbol:
+        """It is qualified as in C++, which tells one target's `ADDri` from another's."""
+        origins = self.places(self.catalog.records[name].origins)
+        symbol = symbol_for(self.files, Kind.RECORD, name, origins)
+        for word, entry in self.catalog.names_of(name):
+            if entry.is_record:
+                return Symbol(symbol.id, name, _qualified(word, entry), Kind.RECORD, origins)
+        return symbol
+
+    def cpp_symbol(self, word: str, entry: CppName) -> Symbol:
+        if entry.is_record:
+            return self.record(entry.record)
+        qualified = _qualified(word, entry)
+        origins = self.places(entry.origins or self.catalog.records[entry.record].origins)
+        key = f"{_CPP_PREFIX}{self.files.relative(origins[0].path)}:{qualified}"
+        return Symbol(key, word, qualified, entry.kind, origins)
+
+    def records_at(self, path: str, offset: int) -> list[str]:
+        return self.catalog.records_at.get(self._key(path, offset), [])
+
+    def names_at(self, path: str, offset: int) -> list[Symbol]:
+        found = self.catalog.names_at.get(self._key(path, offset), [])
+        return [self.cpp_symbol(word, entry) for word, entry in found]
+
+    def _key(self, path: str, offset: int) -> tuple[int, int]:
+        return self.files.unit(self.root).paths.get(path, -1), offset
+
+
+def _qualified(word: str, entry: CppName) -> str:
+    scope = entry.scope.removeprefix(ANY_SCOPE).lstrip(":")
+    return f"{scope}::{word}" if scope else word
