@@ -27,9 +27,10 @@ with atheris.instrument_imports(include=["xrefd"]):
     from xrefd.gcc.binding.dialect import MachineDescriptions
     from xrefd.model.errors import UserError
     from xrefd.store.packed_facts import pack
+    from xrefd.tablegen.binding.dialect import TableGen
     from xrefd.workspace.workspace import Workspace
 
-_LAZILY_IMPORTED = dialects_for, MachineDescriptions, sites, vocabulary  # so they are instrumented
+_LAZILY_IMPORTED = TableGen, MachineDescriptions, sites, vocabulary  # so they are instrumented
 _PLACES_ASKED = 12
 _GCC_FILES = ("gcc/config/toy/toy.md", "gcc/common.opt", "gcc/match.pd")
 
