@@ -13,6 +13,8 @@ PATIENCE_SECONDS = 60  # only a failing test waits this long
 # The comment before the write is wider in UTF-8 than in UTF-16, and in that than in characters.
 WIDE_LINE = "  /* größe 😀 */ B.Size = 0;"
 
+TWO_POPS = "void pop(Queue &Q) {\n  Q.Depth--;\n}\nvoid drop(Queue &Q) {\n  Q.Depth--;\n}\n"
+
 FILES = {
     ".xrefd.toml": "",
     "Block.h": """\
@@ -39,6 +41,19 @@ unsigned total(Block &A, Block &B, Section &S) {{
 
 unsigned guess() {{ return undeclared().Size; }}
 """,
+    "Twins.cpp": """\
+struct Pair { int Left; };
+int first(Pair &P) {
+  return P.Left;
+}
+int second(Pair &P) {
+  return P.Left;
+}
+int third(Pair &P) { return -P.Left; }
+""",
+    "queue/Queue.h": "struct Queue { int Depth; };\n",
+    "queue/pop.cpp": f'#include "Queue.h"\n{TWO_POPS}',
+    "queue/push.cpp": '#include "Queue.h"\nvoid push(Queue &Q) { Q.Depth++; }\n',
     "Registers.td": "class Register;\ndef R0 : Register;\n",
     "Kinds.def": "// The kinds of node.\nKIND(Add)\n",
     "Table.inc": "#ifdef GET_TABLE\nint Table[2];\n#endif\n",
@@ -50,11 +65,33 @@ unsigned guess() {{ return undeclared().Size; }}
 }
 
 
-def write_tree(root):
-    root.mkdir()
-    for name, text in FILES.items():
+def write_tree(root, files=FILES):
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text, encoding="utf-8")
     return root
+
+
+def write_program(path, script):
+    path.write_text(f"#!/bin/sh\n{script}\n")
+    path.chmod(0o755)
+    return str(path)
+
+
+def hanging_program(folder):
+    """Its path, and a probe of whether it is running."""
+    noted = folder / "hangs.pid"
+    path = write_program(folder / "hangs", f"echo $$ > '{noted}'; exec sleep 600")
+
+    def is_running():
+        pid = noted.read_text().strip() if noted.exists() else ""
+        return bool(pid) and os.path.exists(f"/proc/{pid}")
+
+    return path, is_running
+
+
+def crashing_program(folder):
+    return write_program(folder / "crashes", "echo 'No module named xrefd' >&2; exit 3")
 
 
 def lacking(what):

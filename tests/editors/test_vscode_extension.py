@@ -6,7 +6,17 @@ A window takes long to open, so the tests share one. Each starts from a search o
 import json
 
 import pytest
-from editor_setting import WIDE_LINE, editor_environment, eventually, write_tree
+from editor_setting import (
+    FILES,
+    TWO_POPS,
+    WIDE_LINE,
+    crashing_program,
+    editor_environment,
+    eventually,
+    hanging_program,
+    write_program,
+    write_tree,
+)
 from vscode_driver import QUIET_SETTINGS, Window, chromium, code_server, write_settings
 
 WRITE_COLUMN = len(WIDE_LINE[: WIDE_LINE.index("Size")].encode("utf-16-le")) // 2 + 1
@@ -26,6 +36,16 @@ ALL_ROWS = [
     "  3 …ty() const { return Size == 0; }",
     "Undecided 1",
 ]
+GCC_FILES = {
+    "gcc/gcc.cc": "",
+    "gcc/tree.def": "",
+    "gcc/rtl.def": "",
+    "gcc/config/toy/toy.md": ';; Toy.\n(define_insn "nop"\n [(const_int 0)]\n "toy_fast"\n "")\n',
+    "gcc/config/toy/toy.opt": "; Options.\n\nmfast\nTarget Var(toy_fast)\nGo fast.\n",
+    "gcc/config/toy/toy.cc": "void pad() {\n  if (toy_fast)\n    gen_nop();\n}\n",
+    "gcc/match.pd": "/* Patterns.  */\n(match (cheap @0)\n (negate @0))\n",
+    "gcc/fold.cc": "bool fold(tree t) {\n  return gimple_cheap(t, 0, 0);\n}\n",
+}
 
 
 @pytest.fixture(scope="module")
@@ -34,18 +54,39 @@ def home(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def window(home):
-    """The folder is not trusted, and names a program of its own as the server."""
-    tree = write_tree(home / "a tree")
-    (tree / ".vscode").mkdir()
-    (tree / ".vscode" / "settings.json").write_text(json.dumps({"xrefd.path": "./from-the-tree"}))
+def open_window(home):
     write_settings(home, "User", QUIET_SETTINGS)
     write_settings(home, "Machine", {})
     with chromium() as browser, code_server(home, editor_environment(home)) as address:
-        window = Window(browser, address, tree)
-        window.open("Block.cpp")
-        window.wait_for_server("ready")
-        yield window
+        yield lambda place: Window(browser, address, place)
+
+
+@pytest.fixture(scope="module")
+def tree(home):
+    return write_tree(home / "a tree")
+
+
+@pytest.fixture(scope="module")
+def window(open_window, tree):
+    window = open_window(tree)
+    window.open("Block.cpp")
+    window.wait_for_server("ready")
+    return window
+
+
+@pytest.fixture(scope="module")
+def multi_root(open_window, home):
+    """It is not trusted, and names a program of its own as the server."""
+    app = write_tree(home / "app", {"main.cpp": "void pad();\nint main() { pad(); }\n"})
+    write_program(app / "own", f"touch '{home}/own-ran'; exec '{home}/.local/bin/xrefd' \"$@\"")
+    write_tree(home / "compiler", GCC_FILES)
+    folders = [{"path": "app"}, {"path": "compiler"}]
+    workspace = home / "both.code-workspace"
+    workspace.write_text(json.dumps({"folders": folders, "settings": {"xrefd.path": "./own"}}))
+    window = open_window(workspace)
+    window.open("main.cpp")
+    window.wait_for_server("ready")
+    return window
 
 
 @pytest.fixture
@@ -93,6 +134,9 @@ def test_next_and_previous_go_round(found):
         found.keys.press(key)
         found.wait_for_status(f"Ln {line},")
         found.wait_for_status("(4 selected)")
+    for _ in range(3):
+        found.keys.press("F4")
+    found.wait_for_status("Ln 10,")
 
 
 def test_filters_say_what_they_hide_and_so_does_the_copy(found):
@@ -100,7 +144,9 @@ def test_filters_say_what_they_hide_and_so_does_the_copy(found):
     found.pick("write")
     found.page.get_by_role("button", name="OK", exact=True).click()
     found.wait_for_rows(WRITES)
-    found.wait_for_message("Filter (write) hides 5 of 6 rows")
+    assert (
+        found.message() == "Block::Size: 1 reference in 1 file. ⚠ Filter (write) hides 5 of 6 rows."
+    )
     found.run("xrefd: Copy as Listing")
     copied = eventually(lambda: found.page.evaluate("navigator.clipboard.readText()"))
     assert copied.splitlines()[1:] == [
@@ -122,10 +168,17 @@ def test_search_and_history(found):
     search(found, "refs:Sum")
     found.row("Sum += S.Size").wait_for()
     search(found, "Size")
-    found.wait_for_message("Size (2 symbols)")
+    found.wait_for_message("Size (2 symbols): 7 references in 2 files, 1 undecided")
     found.row("Section::Size").wait_for()
     search(found, "refs:(Size")
-    found.wait_for_notice("xrefd: ")
+    found.press_in_notice("query", "Edit Query")
+    found.page.locator(".quick-input-title", has_text="xrefd: Search").wait_for()
+    assert found.input.input_value() == "refs:(Size"
+    found.answer("xrefd: Search", "path:queue")
+    found.wait_for_rows(["Queue.h queue", "pop.cpp queue", "push.cpp queue"])
+    assert found.message() == "path:queue: 3 files."
+    found.row("Queue.h").click()
+    found.wait_for_tab("Queue.h")
     found.run("xrefd: Show History")
     found.pick("Block::Size")
     found.wait_for_rows(ALL_ROWS)
@@ -141,9 +194,54 @@ def test_jumps_and_refresh_follow_unsaved_edits(found):
         found.wait_for_status("Ln 9,")
         found.run("xrefd: Refresh")
         found.wait_for_message("6 references")
-        assert " peek() 1" in found.rows()
+        found.row("peek()").wait_for()
     finally:
         found.run("File: Revert File")
+
+
+def test_identical_lines_are_told_apart_through_edits_and_refreshes(window):
+    window.open("Twins.cpp")
+    window.go_to(6, 12)
+    window.keys.press("Shift+Alt+U")
+    window.row("second()").wait_for()
+    window.view.locator(":focus").wait_for()
+    window.keys.press("F4")
+    window.wait_for_status("Ln 1, Col 23 (4 selected)")
+    try:
+        window.keys.press("Home")
+        window.keys.insert_text("\n" * 30)
+        window.wait_for_message("Sources were edited")
+        window.row("6  return P.Left").click()
+        window.wait_for_status("Ln 36, Col 16 (4 selected)")
+        window.keys.press("Control+1")
+        window.keys.insert_text("Right")  # over the name that was asked about
+        window.run("xrefd: Refresh")
+        window.wait_for_message("Pair::Left: 3 references")
+        window.row("33  return P.Left").wait_for()
+        window.keys.press("F4")
+        window.wait_for_status("Ln 38, Col 36 (4 selected)")
+    finally:
+        window.run("File: Revert File")
+
+
+def test_changes_on_disk_are_noticed_and_followed(window, tree):
+    window.open("push.cpp")
+    search(window, "Queue::Depth")
+    window.row("drop()").wait_for()
+    assert window.message() == "Queue::Depth: 4 references in 3 files."
+    try:
+        (tree / "queue/pop.cpp").write_text('#include "Queue.h"\n\n\n\n' + TWO_POPS)
+        window.wait_for_message("Sources were edited")
+        window.row("6  Q.Depth--").click()
+        window.wait_for_status("Ln 9, Col 10 (5 selected)")
+        (tree / "queue/push.cpp").unlink()  # VS Code still holds its document
+        window.wait_for_message("Left out: 1 deleted file")
+        eventually(lambda: "push.cpp 1 · queue" not in window.rows())
+        window.run("xrefd: Refresh")
+        window.row("9  Q.Depth--").wait_for()
+        assert window.message() == "Queue::Depth: 3 references in 2 files."
+    finally:
+        write_tree(tree, {name: FILES[name] for name in ("queue/pop.cpp", "queue/push.cpp")})
 
 
 def test_vs_codes_own_references_and_the_header_switch(found):
@@ -176,7 +274,11 @@ def test_a_missing_server_is_explained_and_a_restart_finds_it_again(window, home
     write_settings(home, "Machine", {"xrefd.path": "xrefd-is-absent"})
     try:
         window.wait_for_server("missing")
-        window.wait_for_notice("pipx install")
+        window.press_in_notice("pipx install", "Open Setting")
+        setting = window.page.locator('.settings-editor [data-key="xrefd.path"] input')
+        eventually(lambda: setting.input_value() == "xrefd-is-absent")
+        window.keys.press("Escape")
+        setting.wait_for(state="hidden")
     finally:
         write_settings(home, "Machine", {})
     window.wait_for_server("ready")
@@ -185,3 +287,56 @@ def test_a_missing_server_is_explained_and_a_restart_finds_it_again(window, home
     window.wait_for_message("Section::Size: 2 references")
     window.run("xrefd: Show Log")
     window.page.locator(".part.panel .view-line", has_text="Starting").first.wait_for()
+
+
+def test_a_program_that_crashes_or_hangs_is_explained_and_can_be_corrected(window, home):
+    window.run("Notifications: Clear All Notifications")
+    crashes, (hangs, is_hanging) = crashing_program(home), hanging_program(home)
+    try:
+        write_settings(home, "Machine", {"xrefd.path": crashes})
+        window.wait_for_notice("did not start")
+        cause = 'it exited with code 3, saying "No module named xrefd"'
+        assert window.notices() == [f"xrefd: {crashes} did not start: {cause}."]
+        window.run("Notifications: Clear All Notifications")
+        write_settings(home, "Machine", {"xrefd.path": hangs})
+        eventually(is_hanging)
+        search(window, "Pair::Left")  # it waits, and goes to the corrected program
+    finally:
+        write_settings(home, "Machine", {})
+    window.wait_for_message("Pair::Left: 4 references")
+    eventually(lambda: not is_hanging())
+    assert [notice for notice in window.notices() if "has not answered" not in notice] == []
+
+
+def test_a_search_covers_every_folder_of_a_workspace(multi_root):
+    search(multi_root, "defs:pad OR defs:main")
+    multi_root.row("app ›").wait_for()
+    multi_root.row("compiler ›").wait_for()
+    multi_root.row("void pad() {").click()
+    multi_root.wait_for_tab("toy.cc")
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "column", "row", "target"),
+    [
+        ("toy.md", 2, 16, "gen_nop();", "toy.cc"),
+        ("toy.opt", 4, 13, '"toy_fast"', "toy.md"),
+        ("match.pd", 2, 10, "gimple_cheap", "fold.cc"),
+    ],
+)
+def test_references_cross_from_gccs_own_files(multi_root, name, line, column, row, target):
+    multi_root.open(name)
+    multi_root.wait_for_status("GCC ")
+    multi_root.go_to(line, column)
+    multi_root.keys.press("Shift+Alt+U")
+    multi_root.row(row).click()
+    multi_root.wait_for_tab(target)
+
+
+def test_a_workspace_chooses_the_program_only_once_it_is_trusted(multi_root, home):
+    multi_root.wait_for_status("Restricted Mode")
+    assert not (home / "own-ran").exists()
+    multi_root.run("Workspaces: Manage Workspace Trust")
+    multi_root.page.get_by_role("button", name="Trust", exact=True).click()
+    eventually((home / "own-ran").exists)
+    multi_root.wait_for_server("ready")

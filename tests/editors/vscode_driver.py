@@ -91,11 +91,11 @@ def chromium():
 
 
 class Window:
-    def __init__(self, browser, address, folder, **page_options):
+    def __init__(self, browser, address, place, **page_options):
         defaults = {"viewport": {"width": 1280, "height": 900}, "permissions": ["clipboard-read"]}
         self.page = page = browser.new_page(**defaults | page_options)
         page.set_default_timeout(PATIENCE_SECONDS * 1000)
-        page.goto(f"{address}/?folder={quote(str(folder))}")
+        page.goto(f"{address}/?{'folder' if place.is_dir() else 'workspace'}={quote(str(place))}")
         self.keys = page.keyboard
         self.view = page.locator(".part.sidebar")
         self.input = page.locator(".quick-input-box input")
@@ -139,6 +139,16 @@ class Window:
 
     def wait_for_notice(self, text):
         self.page.locator(".notification-list-item", has_text=text).first.wait_for()
+
+    def notices(self):
+        return self.page.locator(".notification-list-item-message").all_inner_texts()
+
+    def press_in_notice(self, text, button):
+        notice = self.page.locator(".notification-list-item", has_text=text).first
+        notice.get_by_role("button", name=button).click()
+
+    def message(self):
+        return " ".join(self.view.locator(".message").inner_text().split())
 
     def row(self, text):
         return self.view.get_by_role("treeitem").filter(has_text=text).first

@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import { isServed } from "./languages";
+import { inform } from "./notices";
 import { ROLES } from "./protocol";
 import { placeOfCursor } from "./questions";
 import { allRows } from "./results";
@@ -16,7 +17,13 @@ function servedEditor(): vscode.TextEditor | undefined {
 export async function findReferences(view: ReferencesView): Promise<void> {
   const editor = servedEditor();
   if (editor) await view.ask(placeOfCursor(editor));
-  else void vscode.window.showInformationMessage("xrefd does not read this kind of file.");
+  else inform("this kind of file is not read");
+}
+
+/** A file picks its own tree, but the folders of a multi-root workspace are searched together. */
+function treeToSearch({ uri }: vscode.TextDocument): string | undefined {
+  const isMultiRoot = (vscode.workspace.workspaceFolders?.length ?? 0) > 1;
+  return isMultiRoot && vscode.workspace.getWorkspaceFolder(uri) ? undefined : uri.toString();
 }
 
 /** A key binding may give the query as its argument. */
@@ -28,10 +35,10 @@ export async function search(view: ReferencesView, given: unknown): Promise<void
       : await vscode.window.showInputBox({
           title: "xrefd: Search",
           prompt: "A symbol (Class::name), or an OpenGrok query (defs:, refs:, full:, path:)",
-          value: editor && placeOfCursor(editor).word,
+          value: view.failedQuery ?? (editor && placeOfCursor(editor).word),
         });
   const query = typed?.trim();
-  if (query) await view.ask({ kind: "query", query, uri: editor?.document.uri.toString() });
+  if (query) await view.ask({ kind: "query", query, uri: editor && treeToSearch(editor.document) });
 }
 
 export async function filterByRole(view: ReferencesView): Promise<void> {
@@ -68,5 +75,5 @@ export async function switchSourceHeader(server: Server): Promise<void> {
     identifier,
   );
   if (other) await vscode.window.showTextDocument(vscode.Uri.parse(other));
-  else void vscode.window.showInformationMessage("xrefd: no matching source or header");
+  else inform("no matching source or header");
 }

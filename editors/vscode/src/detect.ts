@@ -37,6 +37,14 @@ const RULES: Rule[] = [
   { suffix: /\.(def|inc)$/, language: "cpp", fits: looksLikeC },
 ];
 
+/** Whether the name alone shows that the file bears on answers. */
+export function hasSourceName(path: string): boolean {
+  return (
+    /\.([ch](c|h|pp|xx|\+\+)?|cp|cuh?|cppm|ixx|inc|inl|[it]pp|tcc|mm|def|td)$/i.test(path) ||
+    /\/(\.xrefd\.toml|\.gitignore|compile_commands\.json)$/.test(path)
+  );
+}
+
 export function detectLanguage(path: string, text: () => string): string | undefined {
   return RULES.find((rule) => rule.suffix.test(path) && rule.fits(text()))?.language;
 }

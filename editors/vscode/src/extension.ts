@@ -6,8 +6,8 @@ import { History } from "./history";
 import { detectLanguages, isServed } from "./languages";
 import { NO_FILTER } from "./results";
 import { Server } from "./server";
-import type { Target } from "./tree";
-import { openTarget, ReferencesView } from "./view";
+import type { Target } from "./snapshot";
+import { ReferencesView } from "./view";
 
 let active: Server | undefined;
 
@@ -26,7 +26,7 @@ export function activate(context: vscode.ExtensionContext): void {
     refresh: () => view.refresh(),
     expandAll: () => view.expandAll(),
     copy: () => view.copy(),
-    open: (target: Target) => openTarget(target, true),
+    open: (target: Target) => view.open(target, true),
     history: async () => {
       const question = await history.pick();
       if (question) await view.ask(question);
@@ -45,9 +45,6 @@ export function activate(context: vscode.ExtensionContext): void {
       vscode.commands.registerCommand(`xrefd.${name}`, run),
     ),
     vscode.workspace.onDidOpenTextDocument(startFor),
-    vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
-      if (contentChanges.length > 0 && isServed(document)) view.markStale();
-    }),
     vscode.workspace.onDidChangeConfiguration((change) => {
       // What the server offers is settled when it starts.
       if (["xrefd.path", "xrefd.features"].some((name) => change.affectsConfiguration(name))) {

@@ -24,9 +24,11 @@ export class History {
     return this.state.get<Entry[]>(KEY, []);
   }
 
-  async add(entry: Entry): Promise<void> {
+  /** `asked` is the question as it was before edits moved its place. */
+  async add(entry: Entry, asked: Question): Promise<void> {
+    const origins = [entry.question, asked].map(origin);
     const others = this.entries.filter(
-      (old) => old.title !== entry.title || origin(old.question) !== origin(entry.question),
+      (old) => old.title !== entry.title || !origins.includes(origin(old.question)),
     );
     await this.state.update(KEY, [entry, ...others].slice(0, MAX_ENTRIES));
   }

@@ -24,6 +24,7 @@ export interface Group {
 export interface File {
   uri: string;
   path: string;
+  /** Empty for a file that matches a query by its path alone. */
   groups: Group[];
 }
 
@@ -37,6 +38,10 @@ export interface Related {
 
 export interface Result {
   title: string;
+  /** Null for an OpenGrok query. */
+  symbol: { qualifiedName: string } | null;
+  /** The tree's URI. An older server does not send it. */
+  root?: string;
   files: File[];
   undecided: File[];
   related: Related[];

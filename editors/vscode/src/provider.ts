@@ -17,10 +17,11 @@ export class Provider implements vscode.TreeDataProvider<Node> {
   private batch: Promise<void> | undefined;
   private check: NodeJS.Timeout | undefined;
   private attempt = 0;
+  private hasGivenRoots = false;
   private given = new WeakSet<Node>();
   /** Open nodes that VS Code was given. If it shows them, it asks for their children. */
   private readonly unasked = new Set<Node>();
-  roots: Node[] = [];
+  private roots: Node[] = [];
 
   show(roots: Node[]): void {
     this.roots = roots;
@@ -32,6 +33,7 @@ export class Provider implements vscode.TreeDataProvider<Node> {
     await (this.batch ??= sleep(wait).then(() => this.endBatchSoon()));
     const children = node ? node.children : this.roots;
     if (node) this.unasked.delete(node);
+    else this.hasGivenRoots = true;
     for (const child of children) {
       if (child.isOpen && !this.given.has(child)) this.unasked.add(child);
       this.given.add(child);
@@ -66,6 +68,8 @@ export class Provider implements vscode.TreeDataProvider<Node> {
     this.attempt = attempt;
     this.given = new WeakSet();
     this.unasked.clear();
-    this.changed.fire(undefined);
+    // A view asks by itself when it first opens. Told of a change as well, it would draw a second
+    // time from its cache, with no wait between batches.
+    if (this.hasGivenRoots) this.changed.fire(undefined);
   }
 }

@@ -1,5 +1,6 @@
 // Filtering, counting and wording of results. Nothing here needs the editor.
 
+import * as querystring from "node:querystring";
 import type { File, Group, Result, Role, Row } from "./protocol";
 
 export interface Filter {
@@ -34,24 +35,59 @@ export function filtered(results: Result[], filter: Filter): Result[] {
     file.groups
       .map((group) => ({ ...group, rows: group.rows.filter(keepsRow) }))
       .filter((group) => group.rows.length > 0);
-  const files = (all: File[]) =>
-    all
-      .filter((file) => keepsPath(file.path))
-      .map((file) => ({ ...file, groups: groups(file) }))
-      .filter((file) => file.groups.length > 0);
+  return withFiles(results, (file) => {
+    if (!keepsPath(file.path)) return [];
+    if (matchesByPath(file)) return filter.roles.length === 0 ? [file] : [];
+    const kept = groups(file);
+    return kept.length > 0 ? [{ ...file, groups: kept }] : [];
+  });
+}
+
+export function withFiles(results: Result[], replace: (file: File) => File[]): Result[] {
   return results.map((result) => ({
     ...result,
-    files: files(result.files),
-    undecided: files(result.undecided),
+    files: result.files.flatMap(replace),
+    undecided: result.undecided.flatMap(replace),
   }));
+}
+
+export function matchesByPath(file: File): boolean {
+  return file.groups.length === 0;
+}
+
+export function allFiles(results: Result[]): File[] {
+  return results.flatMap((result) => [...result.files, ...result.undecided]);
 }
 
 export function rowsIn(files: File[]): Row[] {
   return files.flatMap((file) => file.groups.flatMap((group) => group.rows));
 }
 
+/** A place counts once, though each symbol of its name may list it. */
+function distinctRows(files: File[]): Row[] {
+  const places = new Map<string, Row>();
+  for (const file of files) {
+    for (const row of rowsIn([file])) {
+      places.set(`${row.range.start.line}:${row.range.start.character}:${file.uri}`, row);
+    }
+  }
+  return [...places.values()];
+}
+
+function decidedRows(results: Result[]): Row[] {
+  return distinctRows(results.flatMap((result) => result.files));
+}
+
+function undecidedRows(results: Result[]): Row[] {
+  return distinctRows(results.flatMap((result) => result.undecided));
+}
+
 export function allRows(results: Result[]): Row[] {
-  return rowsIn(results.flatMap((result) => [...result.files, ...result.undecided]));
+  return [...decidedRows(results), ...undecidedRows(results)];
+}
+
+function entryCount(results: Result[]): number {
+  return allRows(results).length + allFiles(results).filter(matchesByPath).length;
 }
 
 export function counted(count: number, noun: string): string {
@@ -61,15 +97,38 @@ export function counted(count: number, noun: string): string {
 /** Such as "12 references in 2 files (1 likely), 3 undecided". */
 export function summary(results: Result[]): string {
   const files = results.flatMap((result) => result.files);
-  const rows = rowsIn(files);
+  const byPath = files.filter(matchesByPath).length;
+  if (byPath > 0 && byPath === files.length) return counted(byPath, "file");
+  const rows = decidedRows(results);
   const likely = rows.filter((row) => row.certainty === "likely").length;
-  const undecided = rowsIn(results.flatMap((result) => result.undecided)).length;
-  const fileCount = new Set(files.map((file) => file.uri)).size;
+  const undecided = undecidedRows(results).length;
+  const fileCount = new Set(files.map((file) => file.uri)).size - byPath;
   return (
     `${counted(rows.length, "reference")} in ${counted(fileCount, "file")}` +
     (likely ? ` (${likely.toLocaleString("en")} likely)` : "") +
-    (undecided ? `, ${undecided.toLocaleString("en")} undecided` : "")
+    (undecided ? `, ${undecided.toLocaleString("en")} undecided` : "") +
+    (byPath ? `, ${counted(byPath, "file")} by path alone` : "")
   );
+}
+
+/** What an answer is called. An OpenGrok query has a result for each tree. */
+export function titleOf(asked: string, results: Result[]): string {
+  const symbols = results.filter((result) => result.symbol).length;
+  return symbols > 1 ? `${asked} (${symbols} symbols)` : (results[0]?.title ?? asked);
+}
+
+/** What sets one of several results apart: its symbol, and its tree if theirs differ. */
+export function labelOf({ title, root }: Result, all: Result[]): string {
+  if (!root || all.every((other) => other.root === root)) return title;
+  return `${querystring.unescape(root.slice(root.lastIndexOf("/") + 1))} › ${title}`;
+}
+
+/** What has happened to the sources since a search. */
+export function changeNotes(isStale: boolean, deletedFiles: number): string[] {
+  return [
+    ...(isStale ? ["Sources were edited since this search: refresh to see the changes"] : []),
+    ...(deletedFiles ? [`Left out: ${counted(deletedFiles, "deleted file")}`] : []),
+  ];
 }
 
 /** The lines above a list: what it holds, and every reason why it may not be complete. */
@@ -77,14 +136,19 @@ export function heading(title: string, results: Result[], filter: Filter): strin
   const shown = filtered(results, filter);
   const lines = [`${title}: ${summary(shown)}`];
   if (isFiltering(filter)) {
-    const total = allRows(results).length;
-    const hidden = (total - allRows(shown).length).toLocaleString("en");
+    const total = entryCount(results);
+    const hidden = (total - entryCount(shown)).toLocaleString("en");
     const terms = [filter.roles.join(", "), filter.paths && `path ${filter.paths}`];
     const described = terms.filter(Boolean).join("; ");
     lines.push(`Filter (${described}) hides ${hidden} of ${counted(total, "row")}`);
   }
   const notes = new Set(results.flatMap((result) => result.notes));
   return [...lines, ...[...notes].map((note) => `Note: ${note}`)];
+}
+
+/** A view's message cannot break lines, so each becomes a sentence, and a sign marks the warnings. */
+export function paragraph(lines: string[]): string {
+  return lines.map((line) => (/[.?]$/.test(line) ? line : `${line}.`)).join(" ⚠\u00a0");
 }
 
 /** What sets a row apart from a plain, certain use. */
@@ -134,12 +198,17 @@ function fileLines(file: File): string[] {
 }
 
 /** The list as plain text. */
-export function listing(title: string, results: Result[], filter: Filter): string {
+export function listing(
+  title: string,
+  results: Result[],
+  filter: Filter,
+  changes: string[],
+): string {
   const body = filtered(results, filter).flatMap((result) => [
     "",
-    ...(results.length > 1 ? [`${result.title}: ${summary([result])}`] : []),
+    ...(results.length > 1 ? [`${labelOf(result, results)}: ${summary([result])}`] : []),
     ...result.files.flatMap(fileLines),
     ...(result.undecided.length ? ["", "Undecided", ...result.undecided.flatMap(fileLines)] : []),
   ]);
-  return [...heading(title, results, filter), ...body, ""].join("\n");
+  return [...heading(title, results, filter), ...changes, ...body, ""].join("\n");
 }

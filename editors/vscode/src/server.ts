@@ -1,41 +1,60 @@
 // The server's life: found, started when first needed, restarted, stopped.
 
-import * as os from "node:os";
 import * as vscode from "vscode";
-import {
-  LanguageClient,
-  type Middleware,
-  type ProgressToken,
-  State,
-} from "vscode-languageclient/node";
+import { type LanguageClient, State } from "vscode-languageclient/node";
+import { Client } from "./client";
+import { DeletedDocuments } from "./deleted";
 import { SELECTOR } from "./languages";
+import { complain } from "./notices";
 import { findProgram, HOW_TO_INSTALL } from "./program";
 import { Status } from "./status";
+
+// A slow machine may need longer, so the program is only reported, not ended.
+const SILENT_SECONDS = 10;
 
 function settings(): vscode.WorkspaceConfiguration {
   return vscode.workspace.getConfiguration("xrefd");
 }
 
+/** Opens the tab whose value counts. In a remote window, the User tab lacks this setting. */
+function openPathSetting(): Thenable<unknown> {
+  const isInWorkspace =
+    vscode.workspace.isTrusted && settings().inspect("path")?.workspaceValue !== undefined;
+  const tab = isInWorkspace ? "Workspace" : vscode.env.remoteName ? "Remote" : "Global";
+  const query = "@id:xrefd.path";
+  return vscode.commands.executeCommand(`workbench.action.open${tab}Settings`, { query });
+}
+
 export class Server {
   readonly log = vscode.window.createOutputChannel("xrefd", { log: true });
   private readonly status = new Status();
-  private started: Promise<LanguageClient | undefined> | undefined;
+  private readonly deleted = new DeletedDocuments(() => this.client);
+  private client: Client | undefined;
+  private started: Promise<Client | undefined> | undefined;
+  /** Aborted by a restart, which must not wait for a program that hangs. */
+  private run = new AbortController();
 
   /** Undefined when the server cannot run. The user has then been told why. */
-  start(): Promise<LanguageClient | undefined> {
-    return (this.started ??= this.launch());
+  async start(): Promise<LanguageClient | undefined> {
+    const started = (this.started ??= this.launch(this.run.signal));
+    const client = await started;
+    return started === this.started ? client : this.start();
   }
 
   /** For a command of the user's, which is worth another try after a failure. */
   async running(): Promise<LanguageClient | undefined> {
-    const wasStarted = this.started !== undefined;
-    const client = await this.start();
-    const isUp = client !== undefined && client.state !== State.Stopped;
-    return isUp || !wasStarted ? client : this.restart();
+    const hadFailed = this.status.isDown;
+    const client = await (hadFailed ? this.restart() : this.start());
+    await this.deleted.withdraw();
+    return client;
   }
 
   restart(): Promise<LanguageClient | undefined> {
-    return (this.started = this.stop().then(() => this.launch()));
+    const stopped = this.stop();
+    const { signal } = (this.run = new AbortController());
+    this.status.show("starting");
+    this.started = stopped.then(() => this.launch(signal));
+    return this.start();
   }
 
   async restartIfStarted(): Promise<void> {
@@ -44,31 +63,45 @@ export class Server {
 
   async dispose(): Promise<void> {
     await this.stop();
+    this.deleted.dispose();
     this.status.dispose();
     this.log.dispose();
   }
 
   private async stop(): Promise<void> {
-    const client = await this.started;
-    // A server that does not answer is killed by the client, which then rejects.
-    await client?.dispose().catch((error: unknown) => this.log.warn(String(error)));
+    const { client } = this;
+    this.client = undefined;
+    this.run.abort();
+    await client?.retire();
   }
 
-  private async launch(): Promise<LanguageClient | undefined> {
+  private async launch(signal: AbortSignal): Promise<Client | undefined> {
     const name = settings().get<string>("path") || "xrefd";
     const folder = vscode.workspace.isTrusted ? vscode.workspace.workspaceFolders?.[0] : undefined;
     const command = await findProgram(name, folder?.uri.fsPath);
+    if (signal.aborted) return undefined;
     if (command === null) {
-      this.status.show("missing");
-      void this.explainMissing(name);
+      const where = vscode.env.remoteName ? " on the remote machine" : "";
+      this.explain("missing", `Cannot find "${name}"${where}. ${HOW_TO_INSTALL}`);
       return undefined;
     }
     this.log.info(`Starting ${command} serve`);
-    const client = new LanguageClient(
-      "xrefd",
-      "xrefd",
-      // Not in the workspace, from which Python could import modules.
-      { command, args: ["serve"], options: { cwd: os.homedir() } },
+    const client = (this.client = this.createClient(command, signal));
+    const silence = setTimeout(() => {
+      const message = `${command} has not answered in ${SILENT_SECONDS} seconds.`;
+      this.explain("silent", `${message} Does xrefd.path name the right program?`);
+    }, SILENT_SECONDS * 1000);
+    const isUp = await new Promise<boolean>((resolve) => {
+      signal.addEventListener("abort", () => resolve(false));
+      void client.launch().then(resolve);
+    });
+    clearTimeout(silence);
+    return isUp ? client : undefined;
+  }
+
+  private createClient(command: string, signal: AbortSignal): Client {
+    const client = new Client(
+      command,
       {
         documentSelector: SELECTOR,
         outputChannel: this.log,
@@ -77,42 +110,32 @@ export class Server {
           includeUndecided: settings().get("includeUndecided"),
         }),
         synchronize: { configurationSection: "xrefd" },
-        middleware: { handleWorkDoneProgress: this.indexingInStatusBar() },
+        middleware: {
+          ...this.deleted.middleware,
+          handleWorkDoneProgress: (token, progress, next) => {
+            const isIndexing = !signal.aborted && this.status.takeProgress(token, progress);
+            // The end is passed on, so that the client forgets the token.
+            if (!isIndexing || progress.kind === "end") next(token, progress);
+          },
+        },
       },
+      (message) => this.explain("stopped", message),
     );
     client.onDidChangeState(({ newState }) => {
+      if (signal.aborted) return;
       if (newState === State.Running) this.status.show("ready");
       else this.status.show(newState === State.Starting ? "starting" : "stopped");
     });
-    try {
-      await client.start();
-      return client;
-    } catch (error) {
-      this.log.error(`${command} did not start: ${String(error)}`);
-      this.status.show("stopped");
-      return undefined;
-    }
+    return client;
   }
 
-  private indexingInStatusBar(): Middleware["handleWorkDoneProgress"] {
-    const indexing = new Set<ProgressToken>();
-    return (token, progress, next) => {
-      if (progress.kind === "begin" && progress.title === "Indexing") indexing.add(token);
-      if (!indexing.has(token)) return next(token, progress);
-      if (progress.kind !== "end") return this.status.show("indexing", progress);
-      indexing.delete(token);
-      if (indexing.size === 0) this.status.show("ready");
-      next(token, progress); // the client forgets the token
-    };
-  }
-
-  private async explainMissing(name: string): Promise<void> {
-    const where = vscode.env.remoteName ? " on the remote machine" : "";
-    const message = `Cannot find "${name}"${where}. ${HOW_TO_INSTALL}`;
+  private explain(state: "missing" | "silent" | "stopped", message: string): void {
+    this.status.show(state);
     this.log.error(message);
-    const choice = await vscode.window.showErrorMessage(message, "Open Setting", "Try Again");
-    if (choice === "Try Again") await this.restart();
-    else if (choice)
-      await vscode.commands.executeCommand("workbench.action.openSettings", "xrefd.path");
+    complain(message, {
+      "Open Setting": openPathSetting,
+      "Try Again": () => this.restart(),
+      ...(state !== "missing" && { "Show Log": () => this.log.show() }),
+    });
   }
 }

@@ -1,6 +1,8 @@
 // The status bar item.
 
 import * as vscode from "vscode";
+import type { ProgressToken } from "vscode-languageclient";
+import { Indexing, type Progress } from "./indexing";
 
 const LOOKS = {
   starting: { text: "$(loading~spin) xrefd", tooltip: "xrefd is starting" },
@@ -9,6 +11,7 @@ const LOOKS = {
     text: "$(sync~spin) xrefd: indexing",
     tooltip: "Searches work meanwhile, more slowly",
   },
+  silent: { text: "$(error) xrefd: no answer", tooltip: "Click to start xrefd again" },
   stopped: { text: "$(error) xrefd: stopped", tooltip: "Click to start xrefd again" },
   missing: { text: "$(error) xrefd: not found", tooltip: "Click to look for xrefd again" },
 };
@@ -18,19 +21,31 @@ export class Status implements vscode.Disposable {
     "xrefd",
     vscode.StatusBarAlignment.Left,
   );
+  private indexing = new Indexing();
+  /** Whether there is no server, nor one on its way. */
+  isDown = false;
 
-  show(state: keyof typeof LOOKS, progress?: { percentage?: number; message?: string }): void {
+  show(state: keyof typeof LOOKS, message?: string): void {
+    if (state === "starting") this.indexing = new Indexing();
     const { text, tooltip } = LOOKS[state];
-    const isDown = state === "stopped" || state === "missing";
+    this.isDown = state === "stopped" || state === "missing";
+    const isAmiss = this.isDown || state === "silent";
     this.item.name = "xrefd";
-    this.item.text = progress?.percentage === undefined ? text : `${text} ${progress.percentage}%`;
-    this.item.tooltip = progress?.message ? `${progress.message}. ${tooltip}` : tooltip;
+    this.item.text = state === "indexing" ? `${text} ${this.indexing.percentage}%` : text;
+    this.item.tooltip = message ? `${message}. ${tooltip}` : tooltip;
     this.item.accessibilityInformation = { label: `xrefd: ${state}` };
-    this.item.command = isDown ? "xrefd.restart" : "xrefd.showLog";
-    this.item.backgroundColor = isDown
+    this.item.command = isAmiss ? "xrefd.restart" : "xrefd.showLog";
+    this.item.backgroundColor = isAmiss
       ? new vscode.ThemeColor("statusBarItem.errorBackground")
       : undefined;
     this.item.show();
+  }
+
+  /** False unless the progress is of indexing, which the item shows. */
+  takeProgress(token: ProgressToken, progress: Progress): boolean {
+    if (!this.indexing.take(token, progress)) return false;
+    this.show(this.indexing.percentage === undefined ? "ready" : "indexing", progress.message);
+    return true;
   }
 
   dispose(): void {

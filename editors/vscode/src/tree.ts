@@ -2,9 +2,20 @@
 
 import * as path from "node:path";
 import * as vscode from "vscode";
-import type { Location } from "vscode-languageclient";
 import type { File, Group, Related, Result, Role, Row } from "./protocol";
-import { allRows, caveats, excerpt, groupName, isCallable, rowsIn, summary } from "./results";
+import {
+  allFiles,
+  caveats,
+  excerpt,
+  groupName,
+  isCallable,
+  labelOf,
+  matchesByPath,
+  rowsIn,
+  summary,
+} from "./results";
+import type { Target } from "./snapshot";
+import type { Stop } from "./walk";
 
 // Beyond this many rows, a list of folded files is the better overview.
 const MAX_UNFOLDED_ROWS = 200;
@@ -18,10 +29,7 @@ const ROLE_ICONS: Record<Role, [icon: string, colour: string]> = {
   address: ["link", "charts.yellow"],
 };
 
-export interface Target extends Location {
-  /** The line as the server saw it. */
-  text?: string;
-}
+const TOP = { line: 0, character: 0 };
 
 export class Node {
   private static made = 0;
@@ -35,19 +43,19 @@ export class Node {
     readonly children: Node[] = [],
     readonly isOpen = true,
     readonly target?: Target,
+    /** Only the nodes that F4 steps through have one. */
+    readonly stop?: Stop,
   ) {
     for (const child of children) child.parent = this;
   }
 
   /** The rows at or under this node, in order. */
   rows(): Node[] {
-    return this.target?.text === undefined
-      ? this.children.flatMap((child) => child.rows())
-      : [this];
+    return this.stop ? [this] : this.children.flatMap((child) => child.rows());
   }
 }
 
-function rowNode(file: File, row: Row): Node {
+function rowNode(list: string, file: File, row: Row): Node {
   const item = (): vscode.TreeItem => {
     const { text, start, end } = excerpt(row);
     const line = row.range.start.line + 1;
@@ -65,10 +73,12 @@ function rowNode(file: File, row: Row): Node {
       accessibilityInformation: { label: `${row.text.trim()}, ${about}` },
     };
   };
-  return new Node(item, [], false, { uri: file.uri, range: row.range, text: row.text });
+  const { uri } = file;
+  const target = { uri, range: row.range, text: row.text };
+  return new Node(item, [], false, target, { list, uri, ...row.range.start });
 }
 
-function groupNode(file: File, group: Group): Node {
+function groupNode(list: string, file: File, group: Group): Node {
   const icon = isCallable(group) ? "method" : group.name === null ? "namespace" : "class";
   const item = () => ({
     label: groupName(group),
@@ -78,22 +88,33 @@ function groupNode(file: File, group: Group): Node {
   });
   return new Node(
     item,
-    group.rows.map((row) => rowNode(file, row)),
+    group.rows.map((row) => rowNode(list, file, row)),
   );
 }
 
-function fileNode(file: File, isOpen: boolean): Node {
+function fileNode(list: string, file: File, isOpen: boolean): Node {
   const folder = path.posix.dirname(file.path);
+  const about = [!matchesByPath(file) && rowsIn([file]).length, folder !== "." && folder];
   const item = () => ({
     label: path.posix.basename(file.path),
-    description: `${rowsIn([file]).length}${folder === "." ? "" : ` · ${folder}`}`,
+    description: about.filter(Boolean).join(" · "),
     tooltip: file.path,
     resourceUri: vscode.Uri.parse(file.uri),
     iconPath: vscode.ThemeIcon.File,
   });
+  if (matchesByPath(file)) {
+    const { uri } = file;
+    return new Node(
+      item,
+      [],
+      false,
+      { uri, range: { start: TOP, end: TOP } },
+      { list, uri, ...TOP },
+    );
+  }
   return new Node(
     item,
-    file.groups.map((group) => groupNode(file, group)),
+    file.groups.map((group) => groupNode(list, file, group)),
     isOpen,
   );
 }
@@ -116,14 +137,20 @@ function section(label: string, icon: string, count: number, tooltip: string, ch
 export function buildTree(results: Result[], unfoldAll: boolean): Node[] {
   const fits = (count: number) => unfoldAll || count <= MAX_UNFOLDED_ROWS;
   const decided = rowsIn(results.flatMap((result) => result.files)).length;
-  const fileNodes = (files: File[], count: number) =>
-    files.map((file) => fileNode(file, fits(count) || files.length === 1));
-  const contents = ({ files, undecided, related }: Result) => {
+  const fileNodes = (list: string, files: File[], count: number) =>
+    files.map((file) => fileNode(list, file, fits(count) || files.length === 1));
+  const contents = ({ title, files, undecided, related }: Result) => {
     const count = rowsIn(undecided).length;
     const why = "Uses of the same name that xrefd could not bind. Some may be this symbol's.";
     return [
-      ...fileNodes(files, decided),
-      ...section("Undecided", "question", count, why, fileNodes(undecided, count)),
+      ...fileNodes(title, files, decided),
+      ...section(
+        "Undecided",
+        "question",
+        count,
+        why,
+        fileNodes(`${title} undecided`, undecided, count),
+      ),
       ...section(
         "Related",
         "type-hierarchy",
@@ -134,9 +161,9 @@ export function buildTree(results: Result[], unfoldAll: boolean): Node[] {
     ];
   };
   if (results.length === 1) return results.flatMap(contents);
-  const isOpen = fits(allRows(results).length);
+  const isOpen = fits(rowsIn(allFiles(results)).length);
   return results.map((result) => {
-    const item = () => ({ label: result.title, description: summary([result]) });
+    const item = () => ({ label: labelOf(result, results), description: summary([result]) });
     return new Node(item, contents(result), isOpen);
   });
 }

@@ -1,7 +1,16 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { File, Result, Row } from "../src/protocol";
-import { excerpt, filtered, listing, NO_FILTER } from "../src/results";
+import {
+  excerpt,
+  filtered,
+  heading,
+  labelOf,
+  listing,
+  NO_FILTER,
+  summary,
+  titleOf,
+} from "../src/results";
 
 function row(line: number, text: string, more: Partial<Row> = {}): Row {
   const character = text.indexOf("Size");
@@ -16,6 +25,7 @@ function file(path: string, ...rows: Row[]): File {
 
 const RESULT: Result = {
   title: "Block::Size",
+  symbol: { qualifiedName: "Block::Size" },
   files: [
     file("lib/ARM/a.cpp", row(0, " Size = 1;", { role: "write", certainty: "likely" })),
     file("lib/X86/b.c++", row(4, "GET(Size)", { viaMacro: "GET", viaBase: "Base" })),
@@ -26,9 +36,10 @@ const RESULT: Result = {
 };
 
 test("a listing keeps every note and label", () => {
-  assert.deepEqual(listing("Size", [RESULT], NO_FILTER).split("\n"), [
+  assert.deepEqual(listing("Size", [RESULT], NO_FILTER, ["Sources were edited"]).split("\n"), [
     "Size: 2 references in 2 files (1 likely), 1 undecided",
     "Note: 1 file was too large to read",
+    "Sources were edited",
     "",
     "lib/ARM/a.cpp",
     "  run() (1)",
@@ -46,7 +57,7 @@ test("a listing keeps every note and label", () => {
 });
 
 test("a filter counts the undecided rows that it hides too", () => {
-  const text = listing("Size", [RESULT], { roles: ["write"], paths: "lib" });
+  const text = listing("Size", [RESULT], { roles: ["write"], paths: "lib" }, []);
   assert.match(text, /^Filter \(write; path lib\) hides 2 of 3 rows$/m);
 });
 
@@ -65,4 +76,38 @@ test("an excerpt keeps the match in sight and characters whole", () => {
   const { text, start, end } = excerpt(row(0, `\t/* ${"😀".repeat(90)} */ B.Size;`));
   assert.equal(text.slice(start, end), "Size");
   assert.match(text, /^…(😀){1,30} \*\/ B\.Size;$/u);
+});
+
+test("a place that several symbols list is counted once", () => {
+  const other = { ...RESULT, files: [file("d.cpp", row(2, "Size"))], notes: [] };
+  assert.deepEqual(heading("Size", [RESULT, other], { roles: [], paths: "test" }).slice(0, 2), [
+    "Size: 0 references in 0 files, 1 undecided",
+    "Filter (path test) hides 3 of 4 rows",
+  ]);
+  assert.equal(summary([RESULT, RESULT]), "2 references in 2 files (1 likely), 1 undecided");
+});
+
+test("files that match by their path alone are listed, counted and filtered", () => {
+  const files = ["ARM/a.cpp", "ARM/b.h"].map((path) => ({ ...file(path), groups: [] }));
+  const result = { ...RESULT, symbol: null, files, undecided: [], notes: [] };
+  assert.equal(
+    listing("path:ARM", [result], NO_FILTER, []),
+    "path:ARM: 2 files\n\nARM/a.cpp\nARM/b.h\n",
+  );
+  assert.deepEqual(heading("path:ARM", [result], { roles: [], paths: "*.h" }), [
+    "path:ARM: 1 file",
+    "Filter (path *.h) hides 1 of 2 rows",
+  ]);
+  const mixed = { ...result, files: [file("c.cpp", row(0, "Size")), ...files] };
+  assert.equal(summary([mixed]), "1 reference in 1 file, 2 files by path alone");
+});
+
+test("the results of several trees are told apart, and are not called symbols", () => {
+  const inTree = (root: string) => ({ ...RESULT, title: "refs:Size", symbol: null, root });
+  const results = [inTree("file:///src/a%20tree"), inTree("file:///src/gcc")];
+  assert.equal(titleOf("refs:Size", results), "refs:Size");
+  assert.deepEqual(
+    results.map((result) => labelOf(result, results)),
+    ["a tree › refs:Size", "gcc › refs:Size"],
+  );
 });
