@@ -44,6 +44,13 @@ class Neovim:
         lines = self.api.funcs.getbufline("xrefd://references", 1, "$")
         return [" ".join(line.split()) for line in lines]
 
+    def changes(self):
+        """What the list says of changes since its search."""
+        namespace = self.api.api.create_namespace("xrefd.changes")
+        buffer = self.api.funcs.bufnr("xrefd://references")
+        [(*_, mark)] = self.api.api.buf_get_extmarks(buffer, namespace, 0, -1, {"details": True})
+        return [line[0][0] for line in mark.get("virt_lines", [])]
+
     def notice(self, command):
         self.lua("_G.notices = {}")
         self.command(command)

@@ -1,9 +1,18 @@
 """The Neovim plugin, in a real Neovim, against the installed server."""
 
+import json
 import shutil
+from pathlib import Path
 
 import pytest
-from editor_setting import WIDE_LINE, eventually, write_tree
+from editor_setting import (
+    TWO_POPS,
+    WIDE_LINE,
+    crashing_program,
+    eventually,
+    hanging_program,
+    write_tree,
+)
 from neovim_driver import PLUGIN, neovim
 
 WRITE_COLUMN = WIDE_LINE.encode().index(b"Size") + 1
@@ -11,8 +20,13 @@ HEADING = "Block::Size: 5 references in 2 files, 1 undecided"
 
 
 @pytest.fixture
-def vim(tmp_path):
-    with neovim(write_tree(tmp_path / "a tree"), tmp_path / "home") as editor:
+def tree(tmp_path):
+    return write_tree(tmp_path / "a tree")
+
+
+@pytest.fixture
+def vim(tree, tmp_path):
+    with neovim(tree, tmp_path / "home") as editor:
         yield editor
 
 
@@ -69,7 +83,7 @@ def test_matches_are_highlighted_and_reached_in_either_encoding(vim, encoding):
     matches = [
         vim.api.api.buf_get_text(0, line, start, line, details["end_col"], {})
         for _, line, start, details in vim.api.api.buf_get_extmarks(0, -1, 0, -1, {"details": True})
-        if details["hl_group"] == "XrefdMatch"
+        if details.get("hl_group") == "XrefdMatch"
     ]
     assert matches == [["Size"]] * 6
     vim.keys("4G<CR>")
@@ -136,13 +150,85 @@ def test_jumps_and_refresh_follow_unsaved_edits(in_list):
     in_list.keys("6G<CR>")
     assert in_list.place() == ("Block.cpp", 11, "Size;")
     assert "grow() (1)" in in_list.listed("Xrefd refresh")
-    source[6] = "  // gone"
-    assert "no longer where it was" in in_list.notice("Xrefd refresh")
+    source[6] = "  Section S; S.Size = 0;"  # the line that was asked from
+    assert in_list.listed("Xrefd refresh")[0] == HEADING
+
+
+def unmarked(marked):
+    [line] = [number for number, text in enumerate(marked) if "«" in text]
+    before, name, _ = marked[line].replace("»", "«").encode().split("«".encode())
+    spot = {"line": line + 1, "first": len(before), "last": len(before + name)}
+    return spot, [text.replace("«", "").replace("»", "") for text in marked]
+
+
+def test_names_are_followed_as_in_vs_code(vim):
+    for case in json.loads(Path(__file__).with_name("moved_names.json").read_bytes()):
+        (spot, before), (moved, now) = unmarked(case["before"]), unmarked(case["now"])
+        origin = spot | {"lines": before, "text": before[spot["line"] - 1]}
+        found = vim.lua("return require('xrefd.spots').follow(...)", origin, now)
+        assert found == moved | {"fate": case["fate"]}, case["name"]
+
+
+def test_identical_lines_are_told_apart_through_edits_and_refreshes(vim):
+    vim.edit("Twins.cpp")
+    source = vim.api.current.buffer
+    vim.api.current.window.cursor = (6, 11)
+    vim.listed("Xrefd refs")
+    source.append([""] * 30, 0)
+    vim.keys("/6 read<CR><CR>")
+    assert vim.place() == ("Twins.cpp", 36, "Left;")
+    vim.command("Xrefd quickfix | cclose")
+    assert [item["lnum"] for item in vim.quickfix()] == [0, 31, 33, 36, 38]
+    vim.listed("Xrefd refresh")
+    vim.command("Xrefd previous")
+    assert vim.place() == ("Twins.cpp", 33, "Left;")
+    source[32] = source[35] = "  return 0;"
+    assert vim.listed("Xrefd refresh")[0] == "Pair::Left: 2 references in 1 file"
+    vim.command("Xrefd next")
+    assert vim.place() == ("Twins.cpp", 38, "Left; }")
+
+
+def test_changes_on_disk_are_noticed_and_followed(vim, tree):
+    vim.edit("queue/push.cpp")
+    assert vim.listed("Xrefd search Queue::Depth")[0] == "Queue::Depth: 4 references in 3 files"
+    assert vim.changes() == []
+    (tree / "queue/pop.cpp").write_text('#include "Queue.h"\n\n\n\n' + TWO_POPS)
+    (tree / "queue/push.cpp").unlink()
+    assert vim.listed("doautocmd FocusGained")[0] == "Queue::Depth: 3 references in 2 files"
+    assert vim.changes() == [
+        "Sources were edited since this search: refresh to see the changes",
+        "Left out: 1 deleted file",
+    ]
+    vim.keys("/6 write<CR><CR>")
+    assert vim.place() == ("pop.cpp", 9, "Depth--;")
+    assert vim.listed("Xrefd refresh")[0] == "Queue::Depth: 3 references in 2 files"
+    assert vim.changes() == ["Left out: 1 deleted file"]
+
+
+def test_only_an_edit_makes_the_list_stale(in_list):
+    in_list.keys("4G<CR>:write<CR>")
+    in_list.command("Xrefd next")
+    assert in_list.changes() == []
+    in_list.api.input("ox<Esc>")
+    eventually(in_list.changes)
+    assert "[stale]" in in_list.lua("return require('xrefd.list').winbar()")
+
+
+def test_a_search_by_path_lists_files(vim):
+    files = ["queue/Queue.h", "queue/pop.cpp", "queue/push.cpp"]
+    assert vim.listed("Xrefd search path:queue") == ["path:queue: 3 files", *files]
+    vim.command("Xrefd previous")
+    assert vim.place()[0] == "push.cpp"
+    vim.command("Xrefd quickfix")
+    assert [item["text"] for item in vim.quickfix()] == files
 
 
 def test_search_works_before_any_file_is_open(vim):
     assert vim.listed("Xrefd search Block::Size")[0] == HEADING
-    assert vim.listed("Xrefd search Size")[0].startswith("Size (2 symbols): 7 references")
+    assert (
+        vim.listed("Xrefd search Size")[0]
+        == "Size (2 symbols): 7 references in 2 files, 1 undecided"
+    )
     assert "total() (3)" in vim.listed("Xrefd search refs:Sum")
     vim.lua("vim.ui.select = function(items, _, choose) choose(items[#items]) end")
     assert vim.listed("Xrefd history")[0] == HEADING
@@ -162,9 +248,16 @@ def test_labels_and_notes_reach_the_list_and_the_quickfix_list(vim):
     row = {"range": {"start": place, "end": place}, "text": "f();", "certainty": "likely"}
     group = {"rows": [row | {"viaMacro": "CALL", "viaBase": "Base"}]}
     file = {"uri": "file:///a.c", "path": "a.c", "groups": [group]}
-    result = {"files": [file], "undecided": [], "related": [], "notes": ["b.c is too large"]}
+    result = {
+        "title": "f",
+        "files": [file],
+        "undecided": [],
+        "related": [],
+        "notes": ["b.c is too large"],
+    }
     answer = {"title": "f", "results": [result], "encoding": "utf-8"}
     answer["filter"] = {"roles": [], "paths": []}
+    answer["snapshot"] = {"deleted": {}}
     vim.lua("require('xrefd.list').show(...); require('xrefd.quickfix').show(...)", answer)
     labelled = "[likely] [via macro CALL] [via base Base] f();"
     assert vim.listed() == [
@@ -224,6 +317,26 @@ def test_a_missing_server_is_explained(vim):
     assert "pipx install" in vim.notice("Xrefd search Size")
     vim.command("checkhealth xrefd")
     assert 'Cannot find "xrefd-is-absent"' in "\n".join(vim.api.current.buffer)
+
+
+def test_a_program_that_crashes_or_hangs_is_explained_and_can_be_corrected(vim, tmp_path):
+    def choose(program):
+        vim.lua("vim.lsp.config('xrefd', { cmd = { ..., 'serve' } })", program)
+
+    crashes, (hangs, is_hanging) = crashing_program(tmp_path), hanging_program(tmp_path)
+    choose(crashes)
+    vim.command("Xrefd search Size")
+    told = f"xrefd: {crashes} stopped before it answered; :checkhealth xrefd says why"
+    eventually(lambda: told in vim.lua("return _G.notices"))
+    vim.command("checkhealth xrefd")
+    assert "No module named xrefd" in "\n".join(vim.api.current.buffer)
+    choose(hangs)
+    vim.command("enew | Xrefd search Size")
+    eventually(is_hanging)
+    assert vim.notice("Xrefd cancel") == "xrefd: cancelled"
+    choose("xrefd")
+    assert vim.listed("Xrefd search Block::Size")[0] == HEADING
+    eventually(lambda: not is_hanging())
 
 
 def test_help_and_completion_know_every_command(vim, tmp_path):

@@ -1,7 +1,8 @@
 -- :checkhealth xrefd
 local M = {}
 
-local VERSION_MILLISECONDS = 20000
+local VERSION_MILLISECONDS = 10000
+local TIMED_OUT = 124
 
 ---@param program string
 local function check_program(program)
@@ -11,7 +12,9 @@ local function check_program(program)
     return vim.health.error(('Cannot find "%s"'):format(program), advice)
   end
   local run = vim.system({ path, '--version' }, { text = true }):wait(VERSION_MILLISECONDS)
-  if run.code == 0 then
+  if not run or run.code == TIMED_OUT then
+    vim.health.error(('`%s --version` does not answer'):format(path))
+  elseif run.code == 0 then
     vim.health.ok(('%s (%s)'):format(vim.trim(run.stdout), path))
   else
     vim.health.error(('`%s --version` failed: %s'):format(path, vim.trim(run.stderr or '')))

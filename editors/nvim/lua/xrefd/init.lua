@@ -1,7 +1,10 @@
 -- The plugin's functions. :Xrefd and the <Plug> maps call these.
 local list = require('xrefd.list')
+local questions = require('xrefd.questions')
 local quickfix = require('xrefd.quickfix')
+local results = require('xrefd.results')
 local server = require('xrefd.server')
+local snapshot = require('xrefd.snapshot')
 
 local M = {}
 
@@ -22,9 +25,10 @@ end
 
 ---@param title string
 ---@param question xrefd.Question
-local function remember(title, question)
+---@param asked xrefd.Question as it was before edits moved its place
+local function remember(title, question, asked)
   local others = vim.tbl_filter(function(entry)
-    return not vim.deep_equal(entry.question, question)
+    return entry.question ~= asked and not vim.deep_equal(entry.question, question)
   end, history)
   history = {
     { title = title, question = question },
@@ -32,33 +36,61 @@ local function remember(title, question)
   }
 end
 
+---@param is_disk_checked boolean
+local function notice_changes(is_disk_checked)
+  if answer then
+    snapshot.check_buffers(answer.snapshot)
+    list.show_changes(answer, is_disk_checked and snapshot.check_disk(answer.snapshot))
+  end
+end
+
+local function watch_for_changes()
+  local group = vim.api.nvim_create_augroup('xrefd.changes', {})
+  local function on(events, is_disk_checked)
+    local callback = vim.schedule_wrap(function()
+      notice_changes(is_disk_checked)
+    end)
+    vim.api.nvim_create_autocmd(events, { group = group, callback = callback })
+  end
+  on({ 'TextChanged', 'TextChangedI' }, false)
+  on({ 'FocusGained', 'ShellCmdPost', 'TermLeave', 'WinEnter' }, true)
+end
+
 ---@param question xrefd.Question
 ---@param options xrefd.Options
-local function ask(question, options)
+---@param earlier? xrefd.Answer the answer that is being refreshed
+local function ask(question, options, earlier)
   local asked = question.query or question.word
   vim.api.nvim_echo({ { ('xrefd: finding %s…'):format(asked) } }, false, {})
-  server.ask(question, function(problem, results, encoding)
+  server.ask(question, earlier, function(problem, new)
     vim.api.nvim_echo({}, false, {})
-    if not results then
+    if problem then
       return warn(problem)
     end
-    local several = #results > 1 and ('%s (%d symbols)'):format(asked, #results)
-    answer = {
-      question = question,
-      title = several or results[1] and results[1].title or asked,
-      results = results,
-      encoding = encoding,
-      filter = { roles = options.roles or {}, paths = options.paths or {} },
-    }
-    remember(answer.title, question)
-    local view = options.quickfix and quickfix or list
-    view.show(answer)
+    answer = new
+    local first = answer.results[1]
+    answer.title = results.title(asked, answer.results)
+    answer.filter = { roles = options.roles or {}, paths = options.paths or {} }
+    if answer.question.origin and #answer.results == 1 then
+      answer.question.symbol = first.symbol.qualifiedName
+    end
+    snapshot.add_files(answer.snapshot, results.all_files(answer.results))
+    snapshot.check_buffers(answer.snapshot)
+    snapshot.check_disk(answer.snapshot)
+    watch_for_changes()
+    remember(answer.title, answer.question, question)
+    if options.quickfix then
+      quickfix.show(answer)
+    else
+      list.show(answer, earlier)
+    end
   end)
 end
 
 ---@param act fun(answer: xrefd.Answer)
 local function with_answer(act)
   if answer then
+    notice_changes(true)
     act(answer)
   else
     warn('no search yet')
@@ -68,13 +100,13 @@ end
 ---Lists the references to the name under the cursor.
 ---@param options? xrefd.Options
 function M.refs(options)
-  ask(server.question(), options or {})
+  ask(questions.at_cursor(), options or {})
 end
 
 ---@param query string a symbol's name or an OpenGrok query
 ---@param options? xrefd.Options
 function M.search(query, options)
-  ask(server.question(query), options or {})
+  ask(questions.of_query(query), options or {})
 end
 
 ---Changes the given parts of the list's filter.
@@ -82,13 +114,13 @@ end
 function M.filter(filter)
   with_answer(function(current)
     current.filter = vim.tbl_extend('force', current.filter, filter)
-    list.show(current)
+    list.show(current, current)
   end)
 end
 
 function M.refresh()
   with_answer(function(current)
-    ask(current.question, current.filter)
+    ask(current.question, current.filter, current)
   end)
 end
 
@@ -106,16 +138,20 @@ function M.toggle()
   end
 end
 
-function M.next()
-  if not list.move(1) then
+---@param step 1|-1
+local function move(step)
+  notice_changes(true)
+  if not list.move(step) then
     warn('no rows')
   end
 end
 
+function M.next()
+  move(1)
+end
+
 function M.previous()
-  if not list.move(-1) then
-    warn('no rows')
-  end
+  move(-1)
 end
 
 function M.history()
@@ -134,18 +170,19 @@ end
 ---Switches between a source file and its header.
 function M.header()
   local buffer = vim.api.nvim_get_current_buf()
-  local client, why_not = server.client(buffer, false)
-  if not client then
-    return warn(why_not)
-  end
-  local document = vim.lsp.util.make_text_document_params(buffer)
-  client:request('textDocument/switchSourceHeader', document, function(failure, uri)
-    if type(uri) == 'string' then
-      vim.cmd.edit(vim.fn.fnameescape(vim.uri_to_fname(uri)))
-    else
-      warn(failure and failure.message or 'no matching source or header')
+  server.with_client(buffer, false, function(client, why_not)
+    if not client then
+      return warn(why_not)
     end
-  end, buffer)
+    local document = vim.lsp.util.make_text_document_params(buffer)
+    client:request('textDocument/switchSourceHeader', document, function(failure, uri)
+      if type(uri) == 'string' then
+        vim.cmd.edit(vim.fn.fnameescape(vim.uri_to_fname(uri)))
+      else
+        warn(failure and failure.message or 'no matching source or header')
+      end
+    end, buffer)
+  end)
 end
 
 return M

@@ -7,6 +7,7 @@ local M = {}
 local MAX_UNFOLDED_ROWS = 200
 -- Bytes of a line to show before the match, so that it stays on the screen.
 local MAX_BEFORE_MATCH = 80
+local TOP = { line = 0, character = 0 }
 
 ---@type table<xrefd.Role, string>
 local ROLE_WORDS = {
@@ -30,6 +31,7 @@ local ROLE_WORDS = {
 ---@field is_folded? boolean
 ---@field target? xrefd.Target
 ---@field context? string the file and function of a row
+---@field list? string a row's symbol and section, since several may list one place
 
 ---@param row xrefd.Row
 ---@param encoding 'utf-8'|'utf-16'|'utf-32'
@@ -68,10 +70,21 @@ end
 ---@param depth integer
 ---@param encoding 'utf-8'|'utf-16'|'utf-32'
 ---@param prefix string goes before the context
-local function add_files(lines, files, depth, encoding, prefix)
+---@param title string of the result
+local function add_files(lines, files, depth, encoding, prefix, title)
   local is_folded = #files > 1 and results.count(files) > MAX_UNFOLDED_ROWS
   for _, file in ipairs(files) do
-    add_heading(lines, depth, { file.path, 'XrefdFile' }, results.count({ file }), is_folded)
+    if #file.groups > 0 then
+      add_heading(lines, depth, { file.path, 'XrefdFile' }, results.count({ file }), is_folded)
+    else
+      table.insert(lines, {
+        chunks = { { ('  '):rep(depth - 1) }, { file.path, 'XrefdFile' } },
+        depth = depth - 1,
+        target = { uri = file.uri, range = { start = TOP, ['end'] = TOP } },
+        context = vim.fs.basename(file.path),
+        list = title,
+      })
+    end
     for _, group in ipairs(file.groups) do
       local name = results.group_name(group)
       add_heading(lines, depth + 1, { name, 'XrefdGroup' }, #group.rows, false)
@@ -81,6 +94,7 @@ local function add_files(lines, files, depth, encoding, prefix)
           depth = depth + 1,
           target = { uri = file.uri, range = row.range, text = row.text },
           context = ('%s%s › %s'):format(prefix, vim.fs.basename(file.path), name),
+          list = prefix .. title,
         })
       end
     end
@@ -92,10 +106,10 @@ end
 ---@param depth integer
 ---@param encoding 'utf-8'|'utf-16'|'utf-32'
 local function add_result(lines, result, depth, encoding)
-  add_files(lines, result.files, depth, encoding, '')
+  add_files(lines, result.files, depth, encoding, '', result.title)
   if #result.undecided > 0 then
     add_heading(lines, depth, { 'Undecided', 'XrefdCaveat' }, results.count(result.undecided), true)
-    add_files(lines, result.undecided, depth + 1, encoding, 'Undecided › ')
+    add_files(lines, result.undecided, depth + 1, encoding, 'Undecided › ', result.title)
   end
   if #result.related > 0 then
     add_heading(lines, depth, { 'Related', 'XrefdTitle' }, #result.related, true)

@@ -3,6 +3,7 @@ local layout = require('xrefd.layout')
 local places = require('xrefd.places')
 local preview = require('xrefd.preview')
 local results = require('xrefd.results')
+local walk = require('xrefd.walk')
 
 local M = {}
 
@@ -21,11 +22,13 @@ local HIGHLIGHTS = {
 local SHARE_OF_SCREEN = 0.4
 
 local namespace = vim.api.nvim_create_namespace('xrefd.list')
+local changes_namespace = vim.api.nvim_create_namespace('xrefd.changes')
 local buffer = -1
 local lines = {} ---@type xrefd.Line[]
-local encoding = 'utf-16' ---@type 'utf-8'|'utf-16'|'utf-32'
+local answer ---@type xrefd.Answer
 local heading = '' -- in the syntax of 'winbar'
 local cursor = 1 -- kept for when the window is closed
+local unvisited ---@type integer? a row that took the cursor from one that is gone
 local is_previewing = false
 
 ---@return integer?
@@ -59,11 +62,12 @@ end
 local function jump(split)
   local target = target_from(vim.fn.line('.'))
   if target then
+    unvisited = nil
     enter_source_window()
     if split then
       vim.cmd(split)
     end
-    places.jump(target, encoding)
+    places.jump(answer, target)
   end
 end
 
@@ -71,7 +75,7 @@ local function follow_cursor()
   cursor = vim.fn.line('.')
   local target = is_previewing and target_from(cursor)
   if target then
-    preview.show(target, encoding, vim.api.nvim_get_current_win())
+    preview.show(answer, target, vim.api.nvim_get_current_win())
   else
     preview.close()
   end
@@ -233,16 +237,33 @@ end
 ---@return string
 function M.winbar()
   local context = (lines[vim.fn.line('.')] or {}).context or 'g? for help'
-  return ('%s%%= %%<%s'):format(heading, (context:gsub('%%', '%%%%')))
+  local stale = answer.snapshot.is_stale and ' %#XrefdNote#[stale]%*' or ''
+  return ('%s%s%%= %%<%s'):format(heading, stale, (context:gsub('%%', '%%%%')))
 end
 
----@param answer xrefd.Answer
-function M.show(answer)
-  for group, link in pairs(HIGHLIGHTS) do
-    vim.api.nvim_set_hl(0, group, { link = link, default = true })
+---@return integer
+local function cursor_line()
+  local window = list_window()
+  return window and vim.api.nvim_win_get_cursor(window)[1] or cursor
+end
+
+---Replaces the lines. The cursor keeps its row if `earlier` is the answer that they were of.
+---@param new xrefd.Answer
+---@param earlier? xrefd.Answer
+local function fill(new, earlier)
+  local shown, old, from = results.shown(new), lines, cursor_line()
+  local was_visited = from ~= unvisited
+  lines, cursor, unvisited = layout.lines(new, shown), 1, nil
+  if earlier and earlier == answer and old[from] and old[from].list then
+    local target = old[from].target
+    local place, is_gone = target.range.start, false
+    if new ~= earlier then
+      place, is_gone = places.position_now(earlier, target)
+    end
+    local number, is_same = walk.resume(old, from, place, lines)
+    cursor, unvisited = number or 1, not (is_same and was_visited and not is_gone) and number or nil
   end
-  local shown = results.shown(answer)
-  lines, encoding, cursor = layout.lines(answer, shown), answer.encoding, 1
+  answer = new
   heading = (answer.title .. ': ' .. results.summary(shown)):gsub('%%', '%%%%')
   for _, warning in ipairs(results.warnings(answer, shown)) do
     local word = vim.startswith(warning, 'Filter') and 'filtered' or 'see notes'
@@ -255,9 +276,43 @@ function M.show(answer)
     create_buffer()
   end
   fill_buffer()
-  enter_window()
+end
+
+local function reset_view()
+  local number = cursor
   reset_folds()
-  vim.api.nvim_win_set_cursor(0, { 1, 0 })
+  vim.api.nvim_win_set_cursor(0, { number, 0 })
+  vim.cmd(lines[number].is_heading and '' or 'normal! zv')
+end
+
+---Says what has changed since the search, without taking the focus.
+---@param changed xrefd.Answer
+---@param have_files_come_or_gone boolean
+function M.show_changes(changed, have_files_come_or_gone)
+  if changed ~= answer or not vim.api.nvim_buf_is_loaded(buffer) then
+    return
+  elseif have_files_come_or_gone then
+    fill(answer, answer)
+    if list_window() then
+      vim.api.nvim_win_call(list_window(), reset_view)
+    end
+  end
+  local notes = vim.tbl_map(function(note)
+    return { { note, 'XrefdNote' } }
+  end, results.changes(answer))
+  vim.api.nvim_buf_set_extmark(buffer, changes_namespace, 0, 0, { id = 1, virt_lines = notes })
+end
+
+---@param new xrefd.Answer
+---@param earlier? xrefd.Answer the same search before a refresh or a change of filter
+function M.show(new, earlier)
+  for group, link in pairs(HIGHLIGHTS) do
+    vim.api.nvim_set_hl(0, group, { link = link, default = true })
+  end
+  fill(new, earlier)
+  M.show_changes(new, false)
+  enter_window()
+  reset_view()
 end
 
 ---@return boolean has_list
@@ -268,9 +323,7 @@ function M.toggle()
     vim.api.nvim_win_close(window, true)
   elseif vim.api.nvim_buf_is_loaded(buffer) then
     enter_window()
-    reset_folds()
-    vim.api.nvim_win_set_cursor(0, { cursor, 0 })
-    vim.cmd(lines[cursor].is_heading and '' or 'normal! zv')
+    reset_view()
   end
   return vim.api.nvim_buf_is_loaded(buffer)
 end
@@ -279,8 +332,11 @@ end
 ---@param step 1|-1
 ---@return boolean has_rows
 function M.move(step)
-  local window = list_window()
-  local from = window and vim.api.nvim_win_get_cursor(window)[1] or cursor
+  local window, from = list_window(), cursor_line()
+  if step == 1 and from == unvisited then
+    from = from - 1
+  end
+  unvisited = nil
   for distance = 1, #lines do
     local number = (from - 1 + step * distance) % #lines + 1
     if lines[number].context then
@@ -291,7 +347,7 @@ function M.move(step)
         end)
       end
       enter_source_window()
-      places.jump(lines[number].target, encoding)
+      places.jump(answer, lines[number].target)
       return true
     end
   end

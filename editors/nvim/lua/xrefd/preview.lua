@@ -1,6 +1,7 @@
 -- A floating window with the code around a row. It shows a copy, so that moving through
 -- thousands of rows opens no buffers and wakes no language servers.
 local places = require('xrefd.places')
+local snapshot = require('xrefd.snapshot')
 
 local M = {}
 
@@ -9,22 +10,13 @@ local namespace = vim.api.nvim_create_namespace('xrefd.preview')
 local window ---@type integer?
 
 ---@param uri string
----@return string[]
-local function read(uri)
-  local path = vim.uri_to_fname(uri)
-  if vim.fn.bufloaded(path) == 1 then
-    return vim.api.nvim_buf_get_lines(vim.uri_to_bufnr(uri), 0, -1, false)
-  end
-  return vim.fn.filereadable(path) == 1 and vim.fn.readfile(path) or { 'Cannot read ' .. path }
-end
-
----@param uri string
 ---@param list_window integer
 ---@return integer
 local function open(uri, list_window)
   local path = vim.uri_to_fname(uri)
   local buffer = vim.api.nvim_create_buf(false, true)
-  vim.api.nvim_buf_set_lines(buffer, 0, -1, false, read(uri))
+  local lines = snapshot.lines_now(path) or { 'Cannot read ' .. path }
+  vim.api.nvim_buf_set_lines(buffer, 0, -1, false, lines)
   vim.b[buffer].xrefd_uri = uri
   vim.bo[buffer].bufhidden = 'wipe'
   vim.bo[buffer].syntax = vim.filetype.match({ buf = buffer, filename = path }) or ''
@@ -53,20 +45,20 @@ function M.close()
   window = nil
 end
 
+---@param answer xrefd.Answer
 ---@param target xrefd.Target
----@param encoding 'utf-8'|'utf-16'|'utf-32'
 ---@param list_window integer
-function M.show(target, encoding, list_window)
+function M.show(answer, target, list_window)
   local is_open = window and vim.api.nvim_win_is_valid(window)
   if not (is_open and vim.b[vim.api.nvim_win_get_buf(window)].xrefd_uri == target.uri) then
     M.close()
     window = open(target.uri, list_window)
   end
   local buffer = vim.api.nvim_win_get_buf(window)
-  local line, first, last = places.locate(buffer, target, encoding)
-  local match = { id = 1, end_col = last, hl_group = 'XrefdMatch' }
-  vim.api.nvim_buf_set_extmark(buffer, namespace, line - 1, first, match)
-  vim.api.nvim_win_set_cursor(window, { line, first })
+  local found = places.locate(answer, target, vim.api.nvim_buf_get_lines(buffer, 0, -1, false))
+  local match = { id = 1, end_col = found.last, hl_group = 'XrefdMatch', strict = false }
+  vim.api.nvim_buf_set_extmark(buffer, namespace, found.line - 1, found.first, match)
+  vim.api.nvim_win_set_cursor(window, { found.line, found.first })
   vim.api.nvim_win_call(window, function()
     vim.cmd('normal! zz')
   end)

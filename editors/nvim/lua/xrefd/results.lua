@@ -19,10 +19,11 @@ local M = {}
 ---@class xrefd.File
 ---@field uri string
 ---@field path string
----@field groups xrefd.Group[]
+---@field groups xrefd.Group[] empty for a file that matches a query by its path alone
 
 ---@class xrefd.Result
 ---@field title string
+---@field symbol? { qualifiedName: string } nil for an OpenGrok query
 ---@field files xrefd.File[]
 ---@field undecided xrefd.File[]
 ---@field related { relation: string, qualifiedName: string, location?: lsp.Location }[]
@@ -38,6 +39,7 @@ local M = {}
 ---@field results xrefd.Result[]
 ---@field encoding 'utf-8'|'utf-16'|'utf-32'
 ---@field filter xrefd.Filter
+---@field snapshot xrefd.Snapshot
 
 ---@type xrefd.Role[]
 M.ROLES = { 'declaration', 'definition', 'read', 'write', 'call', 'address' }
@@ -62,37 +64,60 @@ end
 
 ---@param files xrefd.File[]
 ---@param filter xrefd.Filter
+---@param deleted table<string, true>
 ---@return xrefd.File[]
-local function filter_files(files, filter)
+local function filter_files(files, filter, deleted)
   local function keeps_row(row)
     return #filter.roles == 0 or vim.list_contains(filter.roles, row.role)
   end
   local kept = {}
   for _, file in ipairs(files) do
+    local is_kept = keeps_path(file.path, filter.paths) and not deleted[vim.uri_to_fname(file.uri)]
     local groups = {}
-    for _, group in ipairs(keeps_path(file.path, filter.paths) and file.groups or {}) do
+    for _, group in ipairs(is_kept and file.groups or {}) do
       local rows = vim.tbl_filter(keeps_row, group.rows)
       if #rows > 0 then
         table.insert(groups, { name = group.name, kind = group.kind, rows = rows })
       end
     end
-    if #groups > 0 then
+    if #groups > 0 or (is_kept and #file.groups == 0 and #filter.roles == 0) then
       table.insert(kept, { uri = file.uri, path = file.path, groups = groups })
     end
   end
   return kept
 end
 
----The results that the answer's filter lets through.
+---The results that the filter lets through, without the files that were deleted since.
 ---@param answer xrefd.Answer
+---@param filter? xrefd.Filter in place of the answer's
 ---@return xrefd.Result[]
-function M.shown(answer)
+function M.shown(answer, filter)
+  filter = filter or answer.filter
   return vim.tbl_map(function(result)
     return vim.tbl_extend('force', result, {
-      files = filter_files(result.files, answer.filter),
-      undecided = filter_files(result.undecided, answer.filter),
+      files = filter_files(result.files, filter, answer.snapshot.deleted),
+      undecided = filter_files(result.undecided, filter, answer.snapshot.deleted),
     })
   end, answer.results)
+end
+
+---@param results xrefd.Result[]
+---@return xrefd.File[]
+function M.all_files(results)
+  local files = {}
+  for _, result in ipairs(results) do
+    vim.list_extend(vim.list_extend(files, result.files), result.undecided)
+  end
+  return files
+end
+
+---What an answer is called. An OpenGrok query has a result for each tree.
+---@param asked string
+---@param results xrefd.Result[]
+---@return string
+function M.title(asked, results)
+  local has_several = #results > 1 and results[1].symbol
+  return has_several and ('%s (%d symbols)'):format(asked, #results) or results[1].title
 end
 
 ---@param files xrefd.File[]
@@ -117,18 +142,27 @@ function M.count(files)
   return count
 end
 
+---A place counts once, though each symbol of its name may list it.
 ---@param results xrefd.Result[]
----@return { rows: integer, likely: integer, undecided: integer, files: integer }
+---@return table<'rows'|'likely'|'undecided'|'files'|'by_path', integer>
 function M.totals(results)
-  local rows, likely, undecided, uris = 0, 0, 0, {}
-  for _, result in ipairs(results) do
-    M.each_row(result.files, function(row, _, file)
-      rows, uris[file.uri] = rows + 1, true
-      likely = likely + (row.certainty == 'likely' and 1 or 0)
-    end)
-    undecided = undecided + M.count(result.undecided)
+  local sets = { rows = {}, likely = {}, undecided = {}, files = {}, by_path = {} }
+  local function place(row, file)
+    return ('%d:%d:%s'):format(row.range.start.line, row.range.start.character, file.uri)
   end
-  return { rows = rows, likely = likely, undecided = undecided, files = vim.tbl_count(uris) }
+  for _, result in ipairs(results) do
+    for _, file in ipairs(result.files) do
+      sets[#file.groups > 0 and 'files' or 'by_path'][file.uri] = true
+    end
+    M.each_row(result.files, function(row, _, file)
+      local key = place(row, file)
+      sets.rows[key], sets.likely[key] = true, row.certainty == 'likely' or nil
+    end)
+    M.each_row(result.undecided, function(row, _, file)
+      sets.undecided[place(row, file)] = true
+    end)
+  end
+  return vim.tbl_map(vim.tbl_count, sets)
 end
 
 ---@param count integer
@@ -143,9 +177,29 @@ end
 ---@return string
 function M.summary(results)
   local totals = M.totals(results)
+  if totals.by_path > 0 and totals.files == 0 then
+    return M.counted(totals.by_path, 'file')
+  end
   return ('%s in %s'):format(M.counted(totals.rows, 'reference'), M.counted(totals.files, 'file'))
     .. (totals.likely > 0 and (' (%d likely)'):format(totals.likely) or '')
     .. (totals.undecided > 0 and (', %d undecided'):format(totals.undecided) or '')
+    .. (
+      totals.by_path > 0 and (', %s by path alone'):format(M.counted(totals.by_path, 'file')) or ''
+    )
+end
+
+---What has happened to the sources since the search.
+---@param answer xrefd.Answer
+---@return string[]
+function M.changes(answer)
+  local lines, deleted = {}, vim.tbl_count(answer.snapshot.deleted)
+  if answer.snapshot.is_stale then
+    table.insert(lines, 'Sources were edited since this search: refresh to see the changes')
+  end
+  if deleted > 0 then
+    table.insert(lines, 'Left out: ' .. M.counted(deleted, 'deleted file'))
+  end
+  return lines
 end
 
 ---Every reason why the list may not be complete: the filter, then the server's notes.
@@ -161,9 +215,9 @@ function M.warnings(answer, shown)
     table.insert(terms, 'path ' .. table.concat(answer.filter.paths, ' '))
   end
   if #terms > 0 then
-    local all, kept = M.totals(answer.results), M.totals(shown)
-    local total = all.rows + all.undecided
-    local hidden = total - kept.rows - kept.undecided
+    local all, kept = M.totals(M.shown(answer, { roles = {}, paths = {} })), M.totals(shown)
+    local total = all.rows + all.undecided + all.by_path
+    local hidden = total - kept.rows - kept.undecided - kept.by_path
     local described = table.concat(terms, '; ')
     lines[1] = ('Filter (%s) hides %d of %s'):format(described, hidden, M.counted(total, 'row'))
   end

@@ -1,53 +1,24 @@
 -- Questions to the language server.
-local places = require('xrefd.places')
+local questions = require('xrefd.questions')
+local snapshot = require('xrefd.snapshot')
 
 local M = {}
 
 M.HOW_TO_INSTALL = 'Install it with `pipx install` or `pip install`, followed by the path or git '
   .. "URL of xrefd's repository, or set cmd with vim.lsp.config('xrefd', ...)."
 
-local START_MILLISECONDS = 20000
+-- A slow machine may need longer, so the program is only reported, not ended.
+local SILENT_SECONDS = 10
+local POLL_MILLISECONDS = 20
 
----@class xrefd.Question
----@field buffer integer
----@field query? string without one, the question is about the place
----@field line integer from 1
----@field column integer in bytes, from 0
----@field line_text string
----@field word string
-
----@type { client: vim.lsp.Client, id: integer }?
+---@type { client?: vim.lsp.Client, id?: integer }? with neither while the server starts
 local pending
 
----@param text string
----@param column integer
----@return string
-local function word_at(text, column)
-  local after = text:sub(column + 1):match('^[%w_]*')
-  return text:sub(1, column):match('[%w_]*$') .. after
-end
-
----@param query? string
----@return xrefd.Question
-function M.question(query)
-  local line, column = unpack(vim.api.nvim_win_get_cursor(0))
-  local text = vim.api.nvim_get_current_line()
-  return {
-    buffer = vim.api.nvim_get_current_buf(),
-    query = query,
-    line = line,
-    column = column,
-    line_text = text,
-    word = word_at(text, column),
-  }
-end
-
----The buffer's client, started if need be. A query may come from any buffer.
 ---@param buffer integer
 ---@param any_buffer boolean
----@return vim.lsp.Client? client
+---@return vim.lsp.Client? client which may still be starting
 ---@return string? why_not
-function M.client(buffer, any_buffer)
+local function find_or_start(buffer, any_buffer)
   local client = vim.lsp.get_clients({ name = 'xrefd', bufnr = buffer })[1]
     or (any_buffer and vim.lsp.get_clients({ name = 'xrefd' })[1])
   if client then
@@ -65,28 +36,41 @@ function M.client(buffer, any_buffer)
     config.root_dir = vim.fs.root(is_served and buffer or folder, config.root_markers)
       or (not is_served and folder or nil)
   end
-  local id = vim.lsp.start(config, { bufnr = buffer, attach = is_served })
-  client = id and vim.lsp.get_client_by_id(id)
-  vim.wait(START_MILLISECONDS, function()
-    return not client or client.initialized or client:is_stopped()
-  end, 20)
-  if client and client.initialized then
-    return client
-  end
-  return nil, 'the server did not start; see :checkhealth xrefd'
+  local options = { bufnr = buffer, attach = is_served, reuse_client = config.reuse_client }
+  local id = vim.lsp.start(config, options)
+  return id and vim.lsp.get_client_by_id(id), 'the server did not start; see :checkhealth xrefd'
 end
 
----After edits, the old position may hold another name, whose references would mislead.
----@param question xrefd.Question
----@param encoding 'utf-8'|'utf-16'|'utf-32'
----@return lsp.Position?
-local function current_position(question, encoding)
-  local lines = vim.api.nvim_buf_get_lines(question.buffer, 0, -1, false)
-  local line = places.find_line(lines, question.line, question.line_text) or question.line
-  if lines[line] and word_at(lines[line], question.column) == question.word then
-    local character = vim.str_utfindex(lines[line], encoding, question.column, false)
-    return { line = line - 1, character = character }
+---Calls `use` with the buffer's client, started if need be. Neovim stays usable meanwhile.
+---@param buffer integer
+---@param any_buffer boolean whether another buffer's client will do
+---@param use fun(client?: vim.lsp.Client, why_not?: string)
+---@param is_wanted? fun(): boolean ends the wait once it is false
+function M.with_client(buffer, any_buffer, use, is_wanted)
+  local client, why_not = find_or_start(buffer, any_buffer)
+  if not client then
+    return use(nil, why_not)
   end
+  local program = type(client.config.cmd) == 'table' and client.config.cmd[1] or 'the server'
+  local patience = vim.uv.now() + SILENT_SECONDS * 1000
+  local function poll()
+    if is_wanted and not is_wanted() then
+      return
+    elseif client:is_stopped() then
+      return use(
+        nil,
+        ('%s stopped before it answered; :checkhealth xrefd says why'):format(program)
+      )
+    elseif client.initialized then
+      return use(client)
+    elseif vim.uv.now() > patience then
+      patience = math.huge
+      local message = 'xrefd: %s has not answered in %d seconds; is cmd the right program?'
+      vim.notify(message:format(program, SILENT_SECONDS), vim.log.levels.WARN)
+    end
+    vim.defer_fn(poll, POLL_MILLISECONDS)
+  end
+  poll()
 end
 
 ---Neovim 0.12 decodes null as vim.NIL, which counts as true.
@@ -107,52 +91,63 @@ end
 function M.cancel()
   local request = pending
   pending = nil
-  return request ~= nil and request.client:cancel_request(request.id)
+  return request ~= nil and (not request.id or request.client:cancel_request(request.id))
+end
+
+---@param question xrefd.Question
+---@param client vim.lsp.Client
+---@param buffer integer
+---@return string method
+---@return table params
+local function request_for(question, client, buffer)
+  if question.query then
+    local is_attached = vim.lsp.buf_is_attached(buffer, client.id)
+    local document = is_attached and vim.lsp.util.make_text_document_params(buffer) or nil
+    return 'xrefd/search', { query = question.query, textDocument = document }
+  end
+  local origin = question.origin
+  local character = vim.str_utfindex(origin.text, client.offset_encoding, origin.last, false)
+  local position = { line = origin.line - 1, character = character }
+  return 'xrefd/references', { textDocument = { uri = question.uri }, position = position }
 end
 
 ---Cancels the question before it, whose `done` is then never called.
----@param question xrefd.Question
----@param done fun(problem?: string, results?: xrefd.Result[], encoding?: string)
-function M.ask(question, done)
-  local is_loaded = vim.api.nvim_buf_is_loaded(question.buffer)
-  if not (is_loaded or question.query) then
-    return done('the buffer of this search was closed')
-  end
-  local buffer = is_loaded and question.buffer or vim.api.nvim_get_current_buf()
-  local client, why_not = M.client(buffer, question.query ~= nil)
-  if not client then
-    return done(why_not)
-  end
-  local params = { query = question.query }
-  if vim.lsp.buf_is_attached(buffer, client.id) then
-    params.textDocument = vim.lsp.util.make_text_document_params(buffer)
-  end
-  if not question.query then
-    params.position = current_position(question, client.offset_encoding)
-    if not params.position then
-      return done(
-        ('"%s" is no longer where it was; ask from one of its uses'):format(question.word)
-      )
-    end
-  end
+---@param asked xrefd.Question
+---@param earlier? xrefd.Answer the answer that is being refreshed
+---@param done fun(problem?: string, answer?: xrefd.Answer) the answer has no title or filter yet
+function M.ask(asked, earlier, done)
   M.cancel()
-  local request = { client = client }
-  local method = question.query and 'xrefd/search' or 'xrefd/references'
-  local is_sent, id = client:request(method, params, function(failure, reply)
-    if pending ~= request then
-      return
-    end
-    pending, reply = nil, without_nulls(reply)
-    if failure or not reply then
-      local nothing = question.query and 'nothing matches ' .. question.query or 'no name here'
-      return done(failure and failure.message or nothing)
-    end
-    done(nil, reply.results, client.offset_encoding)
-  end, buffer)
-  if not is_sent then
-    return done('the server has stopped; see :checkhealth xrefd')
+  local request = {}
+  pending = request
+  local function finish(...)
+    pending = nil
+    done(...)
   end
-  request.id, pending = id, request
+  local function is_wanted()
+    return pending == request
+  end
+  local is_loaded = vim.api.nvim_buf_is_loaded(asked.buffer)
+  local buffer = is_loaded and asked.buffer or vim.api.nvim_get_current_buf()
+  M.with_client(buffer, asked.query ~= nil or not is_loaded, function(client, why_not)
+    local question = client and questions.up_to_date(asked, earlier)
+    if not question then
+      local lost = '"%s" is no longer where it was; ask from one of its uses'
+      return finish(why_not or lost:format(asked.word))
+    end
+    local sources = snapshot.of_buffers()
+    local answer = { question = question, encoding = client.offset_encoding, snapshot = sources }
+    local method, params = request_for(question, client, buffer)
+    local is_sent, id = client:request(method, params, function(failure, reply)
+      if is_wanted() then
+        answer.results = (without_nulls(reply) or {}).results
+        finish(failure and failure.message or not answer.results and 'no name here' or nil, answer)
+      end
+    end, buffer)
+    if not is_sent then
+      return finish('the server has stopped; see :checkhealth xrefd')
+    end
+    request.client, request.id = client, id
+  end, is_wanted)
 end
 
 return M
