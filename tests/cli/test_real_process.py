@@ -68,7 +68,8 @@ def test_start_up_loads_only_what_the_command_needs(xrefd):
 
     xrefd.write("int count;")
     assert not loaded("--help") & {"msgspec", "xrefd.workspace"}
-    assert not loaded("refs", "main.cpp:1:5") & {"pygls", "lsprotocol", "regex", "inotify_simple"}
+    unneeded = {"pygls", "lsprotocol", "regex", "inotify_simple", "psutil", "xrefd.workspace.pool"}
+    assert not loaded("refs", "main.cpp:1:5") & unneeded
 
 
 def test_serve_ends_when_its_input_does(xrefd):

@@ -21,12 +21,9 @@ def core_count() -> int:
 
 
 def resident_megabytes() -> int:
-    """0 where the system does not say."""
-    try:
-        with open("/proc/self/statm", "rb") as sizes:
-            return int(sizes.read().split()[1]) * os.sysconf("SC_PAGE_SIZE") >> 20
-    except OSError:
-        return 0
+    import psutil  # a short query never asks, and the import would be a tenth of its time
+
+    return psutil.Process().memory_info().rss >> 20
 
 
 class Heap:
