@@ -16,7 +16,7 @@ from xrefd.model.sources import LISTED_SUFFIXES, is_source_name
 from xrefd.store.records import Listing, RuleSources
 from xrefd.workspace.configuration import Selection
 from xrefd.workspace.forks import Helpers
-from xrefd.workspace.ignore import IgnoreRules
+from xrefd.workspace.ignore import IgnoreRules, verdicts
 from xrefd.workspace.links import Links
 from xrefd.workspace.reading import UNTRUSTED, has_stamp, settled_stamp
 from xrefd.workspace.repository import GitFailed
@@ -172,6 +172,8 @@ class _Walk:
         if seen.rules:
             found.rules[folder] = seen.rules
             rules = self._rules_at(folder, rules)
+        if not seen.inner and not seen.links:
+            return []
         inner = {
             path: _Place(path, root, rules, ignored, has_new_rules)
             for path, ignored in seen.inner.items()
@@ -232,8 +234,9 @@ class _Walk:
         if rules is None or not entries.keys().isdisjoint(RULE_NAMES):
             rules = self._rules_at(folder, rules)
             seen.rules = rules.sources
-        is_ignored = place.is_ignored or (place.rules is not None and _is_build_folder(entries))
-        self._sort_out(place._replace(is_ignored=is_ignored), entries, rules.scope, seen)
+        if place.rules is not None and _is_build_folder(entries):
+            place = place._replace(is_ignored=True)
+        self._sort_out(place, entries, rules.scope, seen)
         return seen
 
     def _as_known(self, folder: str) -> _Folder:
@@ -255,11 +258,12 @@ class _Walk:
     ) -> None:
         names = self._candidates(place.root, entries, seen)
         ignored = set(names if place.is_ignored else scope.ignored(place.folder, names))
-        settings = place.root.excluded.verdicts(place.folder, names)
+        settings = verdicts(place.root.excluded, place.folder, names)
         for name in names:
             if settings.get(name):
                 continue
-            entry, is_folder = entries[name.removesuffix("/")], name.endswith("/")
+            is_folder = name[-1] == "/"
+            entry = entries[name[:-1] if is_folder else name]
             path, is_link, only_tracked = entry.path, entry.is_symlink(), False
             if name in ignored and name not in settings:
                 if (tracked := _tracked(scope, path, seen)) is None:
@@ -319,8 +323,8 @@ def _digest(rules: RuleSources | None) -> int:
     return rules.digest if rules else 0
 
 
-def _globs(root: str, globs: Collection[str]) -> IgnoreRules:
-    return IgnoreRules(root, "\n".join(globs).encode())
+def _globs(root: str, globs: Collection[str]) -> list[IgnoreRules]:
+    return [IgnoreRules(root, "\n".join(globs).encode())] if globs else []
 
 
 def _inclusion(selection: Selection) -> Callable[[str], bool]:
@@ -333,7 +337,7 @@ def _inclusion(selection: Selection) -> Callable[[str], bool]:
         if len(path) <= len(selection.root):
             return False
         folder, name = os.path.split(path)
-        verdict = globs.verdicts(folder, [name + ending]).get(name + ending)
+        verdict = verdicts(globs, folder, [name + ending]).get(name + ending)
         return is_folder_included(folder, "/") if verdict is None else verdict
 
     is_folder_included = cache(is_included)
