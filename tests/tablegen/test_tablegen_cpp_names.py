@@ -1,7 +1,5 @@
 """Between records and C++, in both directions."""
 
-import sys
-
 import pytest
 from tablegen_trees import (  # noqa: F401
     LLVM_22,
@@ -170,7 +168,6 @@ def test_a_miss_expands_nothing(tmp_path, expansions):
     assert len(expansions) == 1
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="copies are made only on Linux")
 def test_a_large_root_is_expanded_in_another_process(tmp_path, expansions, monkeypatch):
     monkeypatch.setattr(units, "LARGE_UNIT", 0)
     dialect, _ = open_dialect(tmp_path, TREE)

@@ -12,7 +12,6 @@ import pytest
 from xrefd.features.locate import symbols_at
 from xrefd.features.project import Project
 from xrefd.features.references import find_references
-from xrefd.model.errors import Cancelled
 from xrefd.store.database import Store
 from xrefd.workspace import forks
 from xrefd.workspace.forks import Helpers
@@ -52,7 +51,7 @@ def test_results_come_in_order_whoever_worked_them_out(copies):
             wait_for(copies)
         return number, os.getpid()
 
-    numbers, workers = zip(*Helpers(bool).map(work, range(100)), strict=True)
+    numbers, workers = zip(*Helpers().map(work, range(100)), strict=True)
     assert list(numbers) == list(range(100))
     assert workers[:2] == (original, original) and set(workers[2:]) == set(copies)
 
@@ -73,7 +72,7 @@ def test_what_a_copy_does_not_deliver_is_done_here(fault, monkeypatch):
 
     if fault == "cannot start":
         monkeypatch.setattr(os, "fork", refuse)
-    assert list(Helpers(bool).map(work, range(50))) == list(range(50))
+    assert list(Helpers().map(work, range(50))) == list(range(50))
 
 
 def test_results_from_before_a_change_are_dropped(copies):
@@ -85,37 +84,31 @@ def test_results_from_before_a_change_are_dropped(copies):
             state[0] = "new"
         return state[0]
 
-    assert list(Helpers(bool, lambda: state[0]).map(work, range(30))) == ["old"] + ["new"] * 29
+    assert list(Helpers(lambda: state[0]).map(work, range(30))) == ["old"] + ["new"] * 29
 
 
-def test_work_that_changes_the_state_is_done_again_here():
+def in_a_copy(helpers, copies, work):
+    """The result of the work, as the last of a run of items."""
+    results = helpers.map(lambda n: wait_for(copies) if n == 1 else n == 9 and work(), range(10))
+    return list(results)[-1]
+
+
+def test_work_that_changes_the_state_is_done_again_here(copies):
     changes = []
-    helpers = Helpers(bool, lambda: len(changes))
-    assert helpers.apart(os.getpid) != os.getpid()
-    assert helpers.apart(lambda: changes.append(1) or os.getpid()) == os.getpid()
+    helpers = Helpers(lambda: len(changes))
+    assert in_a_copy(helpers, copies, lambda: changes.append(1) or os.getpid()) == os.getpid()
     assert changes == [1]
 
 
-def test_cancelling_ends_the_copies(copies):
-    def cancel():
-        raise Cancelled
-
-    with pytest.raises(Cancelled):
-        Helpers(cancel).apart(lambda: time.sleep(600))
-    with closing(Helpers(bool).map(time.sleep, [0, 0, *[600] * 8])) as results:
+def test_giving_up_ends_the_copies(copies):
+    with closing(Helpers().map(time.sleep, [0, 0, *[600] * 8])) as results:
         next(results), next(results)
-    assert len(copies) == 3
+    assert len(copies) == 2
 
 
-def test_contained_work_costs_only_the_item_that_fails():
-    def work(item):
-        if item == "crash":
-            os.kill(os.getpid(), signal.SIGKILL)
-        return sum(range(1 << 60)) if item == "spin" else item
-
-    items = ["a", "crash", "b", "spin", "crash"]
-    results = Helpers(bool).contained(work, items, lambda item: 0.05 if item == "spin" else 60)
-    assert list(results) == ["a", None, "b", None, None]
+def test_a_copy_starts_no_worker(tree, copies):
+    workspace = tree.open()
+    assert in_a_copy(Helpers(), copies, lambda: workspace.apart(lambda _: os.getpid())) in copies
 
 
 @pytest.mark.parametrize("is_indexed", [False, True])
@@ -138,21 +131,22 @@ def test_a_search_with_helpers_equals_one_without(tree, copies, monkeypatch, is_
 
 
 @pytest.mark.parametrize("is_indexed", [False, True])
-def test_a_copy_gives_way_to_the_indexer_until_that_is_done(tree, is_indexed):
+def test_a_copy_gives_way_to_the_indexer_until_that_is_done(tree, copies, is_indexed):
     tree.write_many(3)
     if is_indexed:
         tree.index()
     workspace, own = tree.open(), os.nice(0)
     workspace.view()
-    assert workspace.apart(lambda: os.nice(0)) == (own if is_indexed else max(own, 10))
+    niceness = in_a_copy(workspace.helpers, copies, lambda: os.nice(0))
+    assert niceness == (own if is_indexed else max(own, 10))
 
 
-def test_a_copy_can_write_to_a_store_that_was_dropped_unclosed(tmp_path):
+def test_a_copy_can_write_to_a_store_that_was_dropped_unclosed(tmp_path, copies):
     gc.disable()
     try:
         Store(str(tmp_path)).put({b"a": b"1"})
         store = Store(str(tmp_path))
-        Helpers(bool).apart(lambda: store.put({b"b": store.get(b"a")}))
+        in_a_copy(Helpers(), copies, lambda: store.put({b"b": store.get(b"a")}))
     finally:
         gc.enable()
     assert store.get(b"b") == b"1"

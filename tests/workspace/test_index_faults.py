@@ -3,7 +3,6 @@ import random
 import shutil
 import signal
 import subprocess
-import sys
 
 import pytest
 from scratch_trees import (
@@ -14,6 +13,7 @@ from scratch_trees import (
     run_python,
 )
 
+from faulty_workers import is_stopped, let_no_worker_start, make_workers_faulty
 from xrefd.model.errors import UserError
 from xrefd.store.schema import FILE_NAME
 from xrefd.workspace import indexer, pool
@@ -26,22 +26,6 @@ INDEX_AND_CHECK = f"""
     assert_true_to_disk(workspace, {WORDS})
     print(trouble)
 """
-# A real worker, whose reader fails in the way that a file's text names.
-FAULTY_WORKER = """
-import ctypes, os, signal
-from xrefd.cpp.syntax import reader
-from xrefd.workspace import worker
-
-def read_facts(text, *rest, read=reader.read_facts):
-    if b"crash" in text: ctypes.string_at(0)
-    if b"spin" in text: sum(range(1 << 60))
-    if b"hang" in text: os.kill(os.getpid(), signal.SIGSTOP)
-    if b"raise" in text: raise KeyError("\\x1b")
-    return read(text, *rest)
-
-reader.read_facts = read_facts
-worker.main()
-"""
 
 
 @pytest.mark.parametrize(
@@ -50,15 +34,16 @@ worker.main()
         ("crash", "it ended a worker"),
         ("spin", "it takes too long to parse"),
         ("hang", "it ended a worker"),
+        ("swell", "needs too much memory"),
         ("raise", "the reader failed: KeyError('\\x1b')"),
     ],
 )
 def test_a_file_that_fails_a_worker_costs_that_file_once(tree, monkeypatch, fault, reason):
-    monkeypatch.setattr(pool, "WORKER_COMMAND", [sys.executable, "-c", FAULTY_WORKER])
+    make_workers_faulty(monkeypatch)
     if fault == "spin":
         monkeypatch.setattr(indexer, "PATIENCE", 0.3)
     if fault == "hang":  # only a stopped worker runs out of time, however slow the machine is
-        monkeypatch.setattr(pool, "_is_hung", lambda worker: state_of(worker.process.pid) == "T")
+        monkeypatch.setattr(pool, "_is_hung", is_stopped)
     workspace = tree.write(SAMPLE | {"lib/bad.c": f"int size, {fault};"}).indexed()
     assert tree.names(workspace.exporters("grow")) == ["lib/pass.cpp"]
     ((path, why),) = workspace.skipped_with_word("size").items()
@@ -70,21 +55,17 @@ def test_a_file_that_fails_a_worker_costs_that_file_once(tree, monkeypatch, faul
     assert not tree.write({"lib/moved.c": "int mended;"}).indexed().skipped()
 
 
-def state_of(process):
-    listed = subprocess.run(["ps", "-o", "stat=", "-p", str(process)], capture_output=True)
-    return listed.stdout.decode().strip()[:1]
-
-
 def test_a_worker_killed_from_outside_costs_nothing(tree, monkeypatch):
-    start, victims = pool._Worker.start, []
+    start, victims = pool.Pool._start, []
 
-    def start_then_kill(worker, job, is_retry):
-        start(worker, job, is_retry)
+    def start_then_kill(*arguments):
+        worker = start(*arguments)
         if not victims:
             victims.append(worker.process.pid)
             os.kill(worker.process.pid, signal.SIGKILL)
+        return worker
 
-    monkeypatch.setattr(pool._Worker, "start", start_then_kill)
+    monkeypatch.setattr(pool.Pool, "_start", start_then_kill)
     workspace = tree.write_many(30).indexed()
     assert victims and workspace.exporters("Block") and not workspace.skipped()
     assert_true_to_disk(workspace, WORDS)
@@ -92,17 +73,10 @@ def test_a_worker_killed_from_outside_costs_nothing(tree, monkeypatch):
 
 def test_a_worker_that_cannot_start_blames_no_file(tree, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(pool, "WORKER_COMMAND", [sys.executable, "-c", "exit(3)"])
+        let_no_worker_start(patch)
         with pytest.raises(UserError, match="failed to start"):
             tree.write(SAMPLE).index()
     assert tree.index().parsed == 3
-
-
-def test_workers_import_nothing_from_the_checkout(tree, monkeypatch):
-    tree.write(SAMPLE | {"msgspec.py": "open('ran', 'w')", "xrefd/__init__.py": "open('ran', 'w')"})
-    monkeypatch.chdir(tree.root)
-    assert tree.index().parsed == 3
-    assert not os.path.exists("ran")
 
 
 @pytest.mark.parametrize("writes", [1, 2, 3, 6, 20])

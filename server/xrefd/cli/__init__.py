@@ -16,6 +16,6 @@ def main() -> NoReturn:
     from xrefd.cli.app import run
 
     code = run(sys.argv[1:])
-    if is_server or "multiprocessing" in sys.modules:
+    if is_server:
         sys.exit(code)
     os._exit(code)  # all is flushed and committed; freeing each object would take as long again

@@ -5,7 +5,6 @@ The index holds only hashes of names. These lists are made from its facts, and s
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -15,12 +14,12 @@ from xrefd.cpp.binding.entities import word_of
 from xrefd.cpp.binding.scopes import spelled
 from xrefd.features.outline import is_listed, outline
 from xrefd.features.project import Project
+from xrefd.model.facts import FileFacts
 from xrefd.model.sources import DIALECT_SUFFIXES, is_test, is_test_program, suffix_of
 from xrefd.model.symbols import Kind, OutlineItem, Place
 from xrefd.store.compression import compress, decompress
 from xrefd.store.keys import DIGEST_BYTES, digest
 from xrefd.store.records import Segment
-from xrefd.workspace.machine import PATIENCE, STALLED, seconds_to_parse
 from xrefd.workspace.view import TreeView
 
 _FORMAT = 1  # part of each stored key: raise it when a page's contents change
@@ -116,15 +115,11 @@ class DeclaredNames:
     def _add_contained(self, sections: list[bytes], paths: Sequence[str]) -> None:
         """No worker may have tried these files, and one could crash or stall the parser."""
         workspace = self._project.workspace
-
-        def seconds(path: str) -> float:
-            return seconds_to_parse(workspace.text(path) if path else b"", PATIENCE)
-
-        with closing(workspace.helpers.contained(self._indexed_section, paths, seconds)) as made:
-            for path, section in zip(paths, made, strict=True):
-                if section is None:
-                    workspace.skip(path, STALLED)
-                sections.append(section or b"")
+        indexed = filter(workspace.view().place_of, paths)
+        made = workspace.summarise_unparsed(indexed, _section_of)
+        for path in paths:
+            is_made = path in made and workspace.view().place_of(path)
+            sections.append(made[path] if is_made else self._indexed_section(path))
 
     def _indexed_section(self, path: str) -> bytes:
         """Empty if the file is not as it was indexed, which reading it may bring to light."""
@@ -181,14 +176,21 @@ class DeclaredNames:
         project = self._project
         project.workspace.check_cancelled()
         if suffix_of(path) in DIALECT_SUFFIXES:
-            names = {item.name for _, item in _outlined(outline(project, path), "")}
-        else:
-            facts, names = project.workspace.facts(path), set()
-            for decl in filter(is_listed, facts.decls):
-                names.add(decl.name)
-                if isinstance(decl.qualifier, int):  # so that a search within a class finds it
-                    names.add(facts.uses[decl.qualifier].name)
-        return "\n".join(["", *sorted(names - {""}), ""]).lower().encode(errors="replace")
+            return _section_with({item.name for _, item in _outlined(outline(project, path), "")})
+        return _section_of(project.workspace.facts(path))
+
+
+def _section_of(facts: FileFacts) -> bytes:
+    names = set()
+    for decl in filter(is_listed, facts.decls):
+        names.add(decl.name)
+        if isinstance(decl.qualifier, int):  # so that a search within a class finds it
+            names.add(facts.uses[decl.qualifier].name)
+    return _section_with(names)
+
+
+def _section_with(names: set[str]) -> bytes:
+    return "\n".join(["", *sorted(names - {""}), ""]).lower().encode(errors="replace")
 
 
 def _is_all_tests(paths: Sequence[str], root: str) -> bool:

@@ -115,8 +115,9 @@ class Sources(Protocol):
 
     def keep_derived(self, key: str, value: bytes) -> None: ...
 
-    def apart(self, work: Callable[[], _Result]) -> _Result:
-        """Do work that needs much memory in another process, if one can be had."""
+    def apart(self, work: Callable[["Sources"], _Result]) -> _Result:
+        """Do work that needs much memory in another process, if one can be had. The work and its
+        result are pickled."""
 
     def check_cancelled(self) -> None:
         """Raise `Cancelled` if the running query is no longer wanted. Cheap."""

@@ -43,7 +43,7 @@ class BackgroundIndexer:
         self._thread.start()
 
     def stop(self) -> None:
-        """Returns once the workers have ended."""
+        """Returns once nothing more is written."""
         with self._changed:
             self._is_stopping = True
             self._changed.notify()

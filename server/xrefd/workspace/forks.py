@@ -16,7 +16,7 @@ from contextlib import suppress
 from typing import Generic, NoReturn, TypeVar
 
 from xrefd.store.database import without_connections
-from xrefd.workspace.machine import core_count, die_after, resident_megabytes, restrain
+from xrefd.workspace.machine import core_count, resident_megabytes
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -27,7 +27,6 @@ SECONDS_WORTH_A_FORK = 0.03
 SECONDS_A_MEGABYTE = 0.0004
 _ITEMS_A_RUN = 16  # neighbours need the same headers
 _PIPE_BYTES = 1 << 20
-_POLL_SECONDS = 0.02
 _LENGTH_BYTES = 8
 
 _may_fork = sys.platform == "linux"
@@ -58,10 +57,10 @@ class _Copy(Generic[_Result]):
         self._arrivals = select.poll()
         self._arrivals.register(self._pipe)
 
-    def results(self, seconds: float = 0) -> Iterator[_Result]:
+    def results(self) -> Iterator[_Result]:
         """Those that have come since the last call."""
-        while not self.is_over and self._arrivals.poll(1000 * seconds):
-            message, seconds = self._read(int.from_bytes(self._read(_LENGTH_BYTES))), 0
+        while not self.is_over and self._arrivals.poll(0):
+            message = self._read(int.from_bytes(self._read(_LENGTH_BYTES)))
             if not self.is_over:
                 yield pickle.loads(message)
 
@@ -118,59 +117,10 @@ class Helpers:
 
     def __init__(
         self,
-        poll: Callable[[], None],
         state: Callable[[], object] = bool,
         detach: Callable[[], object] = bool,
     ) -> None:
-        self._poll, self._state, self._detach = poll, state, detach
-
-    def apart(self, work: Callable[[], _Result]) -> _Result:
-        """Python keeps the memory of its peak. That of a copy goes back to the system."""
-        before = self._state()
-        for copy in self._copies([lambda: self._undisturbed(lambda _: work(), [None], [0])]):
-            try:
-                for _, result in self._awaited(copy):
-                    if self._state() == before:
-                        return result
-            finally:
-                copy.end()
-        return work()
-
-    def contained(
-        self,
-        work: Callable[[_Item], _Result],
-        items: Sequence[_Item],
-        seconds: Callable[[_Item], float],
-    ) -> Generator[_Result | None, None, None]:
-        """In order, with None for an item that crashes its copy or outlasts its seconds of CPU.
-        The work must itself see to it that its results hold whatever the state."""
-        done = 0
-
-        def rest() -> Iterator[_Result]:
-            self._detach()
-            restrain()
-            for item in items[done:]:
-                die_after(seconds(item))
-                yield work(item)
-
-        while done < len(items):
-            if not (copies := self._copies([rest])):
-                yield from map(work, items[done:])
-                return
-            try:
-                for result in self._awaited(copies[0]):
-                    done += 1
-                    yield result
-            finally:
-                _end(copies)
-            if done < len(items):
-                done += 1
-                yield None
-
-    def _awaited(self, copy: _Copy[_Result]) -> Iterator[_Result]:
-        while not copy.is_over:
-            self._poll()
-            yield from copy.results(_POLL_SECONDS)
+        self._state, self._detach = state, detach
 
     def map(
         self, work: Callable[[_Item], _Result], items: Sequence[_Item]

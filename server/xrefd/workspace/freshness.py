@@ -31,7 +31,7 @@ def restamped(
         ]
 
     steps = range(0, len(segment.paths), _FILES_A_STEP)
-    return chain.from_iterable(Helpers(poll).map(differing, steps))
+    return chain.from_iterable(Helpers().map(differing, steps))
 
 
 def _new_stamp(segment: Segment, number: int, codec: str) -> int | None:

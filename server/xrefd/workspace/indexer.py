@@ -1,11 +1,11 @@
 """Bringing a tree's stored index up to date, in two stages."""
 
-import os
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
 from enum import Enum
-from itertools import islice
-from typing import AnyStr, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -21,11 +21,11 @@ from xrefd.store.records import Listing, Segment, TreeRecord, encode_tree, load_
 from xrefd.store.tree_index import TreeIndex, write_includes
 from xrefd.workspace.freshness import is_unchanged, restamped
 from xrefd.workspace.included import indexed_endings
-from xrefd.workspace.jobs import Job, Result, scan
+from xrefd.workspace.jobs import Parsing, Result, extract, scan
 from xrefd.workspace.listing import list_tree, relist, with_included
 from xrefd.workspace.machine import PATIENCE
 from xrefd.workspace.order import in_order_of_need, is_standalone_test
-from xrefd.workspace.pool import Death, Pool, worker_count
+from xrefd.workspace.pool import Death, Pool, batches
 from xrefd.workspace.workspace import Offer, Workspace
 
 _SCANS_A_JOB = 256
@@ -68,7 +68,7 @@ class Indexer:
     ) -> None:
         self._workspace, self._store = workspace, workspace.store
         self._on_progress, self._is_cancelled = on_progress, is_cancelled
-        self._workers = workers or worker_count()
+        self._workers = workers
         self._version = reader_version()
         self._scanned = self._parsed = 0
         self._reported_at = 0.0
@@ -80,7 +80,7 @@ class Indexer:
         self._scanned = self._parsed = 0
         for _ in range(3):  # again, if the store lost entries under us
             losses = self._store.losses()
-            pool = Pool(self._workers, self._version, self._poll)
+            pool = Pool(self._version, self._workers)
             try:
                 files = self._run(pool, quick)
                 if losses == self._store.losses():
@@ -88,7 +88,7 @@ class Indexer:
             except Missing:
                 files = 0
             finally:
-                pool.close()
+                pool.end_idle()
             self._store.delete([tree_key(repr(self._workspace.selection))])
         self._on_progress(Progress(Stage.DONE, files, files))
         return Outcome(files, self._scanned, self._parsed, self._store.trouble)
@@ -129,7 +129,7 @@ class Indexer:
         self._on_progress(Progress(Stage.READY, len(listing.paths), len(listing.paths)))
         reader = reader_id(self._version, macros)
         if not quick and any(segment.reader != reader for segment in segments):
-            segments = self._read(pool, segments, reader, Job([], self._codec, macros, PATIENCE))
+            segments = self._read(pool, segments, reader, Parsing(macros, PATIENCE))
             publish()
         evict(self._store, cache_limit(), key)
         return len(listing.paths)
@@ -153,19 +153,20 @@ class Indexer:
 
     def _scan(self, pool: Pool, paths: list[str]) -> Segment:
         """The first stage: the words and includes of each file."""
-        numbers = {os.fsencode(path): number for number, path in enumerate(paths)}
-        results: Iterable[tuple[bytes, Result | Death]]
+        numbers = {path: number for number, path in enumerate(paths)}
+        results: Generator[tuple[str, Result | Death], None, None]
         if len(paths) <= _SCANS_WITHOUT_WORKERS:
-            results = zip(numbers, scan(numbers, self._codec), strict=True)
+            results = (each for each in zip(paths, scan(self._codec, paths), strict=True))
         else:
-            results = pool.run(Job(batch, self._codec) for batch in _batches(numbers, _SCANS_A_JOB))
+            results = pool.map(partial(scan, self._codec), batches(paths, _SCANS_A_JOB), self._poll)
         words, found = PostingsBuilder(), [Result()] * len(paths)
-        for done, (path, result) in enumerate(results):
-            self._report(Stage.WORDS, done, len(paths))
-            if isinstance(result, Result):
-                words.add(numbers[path], result.keys)
-                result.keys = b""
-                found[numbers[path]] = result
+        with closing(results):
+            for done, (path, result) in enumerate(results):
+                self._report(Stage.WORDS, done, len(paths))
+                if isinstance(result, Result):
+                    words.add(numbers[path], result.keys)
+                    result.keys = b""
+                    found[numbers[path]] = result
         self._scanned += len(paths)
         return Segment(
             paths=[path if one.content else "" for path, one in zip(paths, found, strict=True)],
@@ -181,7 +182,9 @@ class Indexer:
             },
         )
 
-    def _read(self, pool: Pool, segments: list[Segment], reader: bytes, job: Job) -> list[Segment]:
+    def _read(
+        self, pool: Pool, segments: list[Segment], reader: bytes, parsing: Parsing
+    ) -> list[Segment]:
         """The second stage: the facts of each file, and which files export each name."""
         readings = {id(s): _Reading(s, reader, self._codec) for s in segments if s.reader != reader}
         index, workspace = TreeIndex(self._store, segments), self._workspace
@@ -206,14 +209,11 @@ class Indexer:
                 else:
                     yield path
 
-        jobs = (
-            replace(job, paths=[os.fsencode(path) for path in batch])
-            for batch in _batches(not_stored(), _PARSES_A_JOB)
-        )
+        work = partial(extract, parsing, self._codec)
+        results = pool.map(work, batches(not_stored(), _PARSES_A_JOB), self._poll)
         saved_at = time.monotonic()
         try:
-            for encoded, result in pool.run(jobs):
-                path = os.fsdecode(encoded)
+            for path, result in results:
                 entry = owners[path].entry_for(path, result)
                 finish(path, entry)
                 self._parsed += 1
@@ -224,8 +224,9 @@ class Indexer:
                     unsaved.clear()
                     saved_at = time.monotonic()
         finally:
+            results.close()
             self._store.put(unsaved)
-        pool.close()  # before the exports are sorted, so that the two peaks of memory do not add up
+        pool.end_idle()  # before the exports are sorted, or two peaks of memory would add up
         return [readings[id(s)].segment(self._store) if id(s) in readings else s for s in segments]
 
     def _report(self, stage: Stage, done: int, total: int) -> None:
@@ -282,9 +283,3 @@ def _worth_keeping(segments: list[Segment], file_count: int) -> list[Segment]:
     while kept and kept[-1].file_count() <= 2 * missed:
         missed += kept.pop().file_count()
     return kept
-
-
-def _batches(paths: Iterable[AnyStr], size: int) -> Iterator[list[AnyStr]]:
-    rest = iter(paths)
-    while batch := list(islice(rest, size)):
-        yield batch

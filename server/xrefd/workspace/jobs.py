@@ -1,9 +1,9 @@
-"""What the indexer asks of a worker, and the work itself."""
+"""What workers do with files. Each function takes a batch, and gives a result for each file."""
 
-import os
-import struct
-from collections.abc import Iterable
-from typing import IO
+import gc
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from msgspec import Struct
 from msgspec.msgpack import encode
@@ -16,18 +16,23 @@ from xrefd.store.tree_index import includer_key
 from xrefd.store.word_codes import word_codes
 from xrefd.workspace.files import content_id
 from xrefd.workspace.included import endings_of
-from xrefd.workspace.machine import STALLED
+from xrefd.workspace.machine import STALLED, die_after
 from xrefd.workspace.reading import Source, read_source
 
-_LENGTH = struct.Struct("<Q")
+if TYPE_CHECKING:
+    from xrefd.cpp.syntax.reader import ParsedFacts
+
+_Summary = TypeVar("_Summary")
 _GROUP_BYTES = 200_000
 
 
-class Job(Struct, array_like=True):
-    paths: list[bytes]
-    codec: str = ""  # of the files that are not Unicode
-    macros: Macros | None = None  # given in the second stage, which reads facts
-    patience: float = 0.0  # seconds of CPU for a file, and twice as many again for each MB
+class Parsing(NamedTuple):
+    macros: Macros
+    patience: float  # seconds of CPU for a file, and twice as many again for each MB; 0 for no end
+
+
+class Failure(NamedTuple):
+    reason: str
 
 
 class Result(Struct, array_like=True, gc=False):
@@ -42,7 +47,7 @@ class Result(Struct, array_like=True, gc=False):
     facts: bytes = b""  # second stage: a `FactsEntry`
 
 
-def scan(paths: Iterable[bytes], codec: str) -> list[Result]:
+def scan(codec: str, paths: Iterable[str]) -> list[Result]:
     """The first stage. Texts are hashed in groups that fit the processor's cache."""
     results: list[Result] = []
     texts: list[bytes] = []
@@ -57,7 +62,7 @@ def scan(paths: Iterable[bytes], codec: str) -> list[Result]:
         if size > _GROUP_BYTES:
             add_words()
             size = 0
-        source = read_source(os.fsdecode(path), codec)
+        source = read_source(path, codec)
         results.append(_without_words(source) if source else Result())
         texts.append(source.text if source else b"")
         size += len(texts[-1])
@@ -78,41 +83,54 @@ def _without_words(source: Source) -> Result:
     )
 
 
-def extract(path: bytes, source: Source | None, macros: Macros) -> Result:
-    if source is None:
-        return Result()
-    return Result(content_id(source), facts=packed_facts(os.fsdecode(path), source.text, macros))
+def extract(parsing: Parsing, codec: str, paths: Iterable[str]) -> list[Result]:
+    """The second stage."""
+    return [
+        Result(content_id(source), facts=packed_facts(parsing, path, source.text))
+        if (source := read_source(path, codec))
+        else Result()
+        for path in paths
+    ]
 
 
-def packed_facts(path: str, text: bytes, macros: Macros) -> bytes:
+def packed_facts(parsing: Parsing, path: str, text: bytes) -> bytes:
     """A `FactsEntry`."""
-    from xrefd.cpp.syntax.grammars import TooSlow
-    from xrefd.cpp.syntax.reader import read_facts
     from xrefd.store.packed_facts import pack, pack_failure
 
+    [packed] = summarise(parsing, pack, [(path, text)])
+    return pack_failure(packed.reason) if isinstance(packed, Failure) else packed
+
+
+def summarise(
+    parsing: Parsing,
+    summary_of: Callable[["ParsedFacts"], _Summary],
+    texts: Iterable[tuple[str, bytes]],
+) -> list[_Summary | Failure]:
+    """Bodies are parsed only if `summary_of` reads them."""
+    from xrefd.cpp.syntax.grammars import TooSlow
+    from xrefd.cpp.syntax.reader import read_facts
+
+    def one(path: str, text: bytes) -> _Summary | Failure:
+        try:
+            with _bounded(parsing.patience * (1 + 2 * len(text) / 1e6)):
+                return summary_of(read_facts(text, parsing.macros, suffix_of(path) in C_SUFFIXES))
+        except RecursionError:
+            return Failure("nested too deeply")
+        except MemoryError:
+            return Failure("needs too much memory")
+        except TooSlow:
+            return Failure(STALLED)
+        except Exception as error:  # a fault of ours must cost this file only
+            return Failure(f"the reader failed: {error!a:.200}")
+
+    return [one(path, text) for path, text in texts]
+
+
+@contextmanager
+def _bounded(seconds: float) -> Iterator[None]:
+    die_after(seconds)
     try:
-        return pack(read_facts(text, macros, suffix_of(path) in C_SUFFIXES))
-    except RecursionError:
-        return pack_failure("nested too deeply")
-    except MemoryError:
-        return pack_failure("needs too much memory")
-    except TooSlow:
-        return pack_failure(STALLED)
-    except Exception as error:  # a fault of ours must cost this file only
-        return pack_failure(f"the reader failed: {error!a:.200}")
-
-
-def send(stream: IO[bytes], message: bytes) -> None:
-    stream.write(_LENGTH.pack(len(message)))
-    stream.write(message)
-    stream.flush()
-
-
-def receive(stream: IO[bytes]) -> bytes | None:
-    """None when the other process has ended."""
-    header = stream.read(_LENGTH.size)
-    if len(header) < _LENGTH.size:
-        return None
-    (length,) = _LENGTH.unpack(header)
-    message = stream.read(length)
-    return message if len(message) == length else None
+        yield
+    finally:
+        die_after(0)
+        gc.collect(0)  # all that is left of this file

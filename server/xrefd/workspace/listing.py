@@ -144,7 +144,7 @@ class _Walk:
         trees = self._selection, *self._selection.joined
         level = [_Place(tree.root, _Root(tree)) for tree in trees]
         while level:
-            looks = zip(level, Helpers(self._poll).map(self._look_into, level), strict=True)
+            looks = zip(level, Helpers().map(self._look_into, level), strict=True)
             level = [inner for place, seen in looks for inner in self._take(place, seen)]
             level = level or self._behind_links()
         self._take_linked_files()

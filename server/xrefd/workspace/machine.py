@@ -62,10 +62,6 @@ def restrain() -> None:
         signal.signal(signal.SIGPROF, signal.SIG_DFL)
 
 
-def seconds_to_parse(text: bytes, patience: float) -> float:
-    return patience * (1 + 2 * len(text) / 1e6)
-
-
 def die_after(seconds: float) -> None:
     """CPU time, so that a busy or sleeping machine fails no file. The signal's default action
     ends the process even inside the parser's C code."""

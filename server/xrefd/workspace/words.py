@@ -129,7 +129,7 @@ class WordScanner:
 
         found = []
         firsts = range(0, len(paths), _FILES_A_BATCH)
-        for holders, unreadable, included, batch in Helpers(self._poll).map(search_batch, firsts):
+        for holders, unreadable, included, batch in Helpers().map(search_batch, firsts):
             found += holders
             self.unreadable |= unreadable
             self.note(included)

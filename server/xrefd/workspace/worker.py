@@ -1,65 +1,66 @@
-"""An indexing process. It takes jobs on standard input until that closes, and writes no file."""
+"""A worker's own side. It takes pickled tasks on standard input, and ends when that closes."""
 
 import gc
 import os
+import pickle
 import signal
 import sys
-from contextlib import suppress
-from typing import IO
+import threading
+from queue import SimpleQueue
+from typing import IO, Any, NamedTuple
 
-from msgspec.msgpack import decode, encode
-
-from xrefd.config.profile import Macros
 from xrefd.store.keys import reader_version
-from xrefd.workspace.jobs import Job, Result, extract, receive, scan, send
-from xrefd.workspace.machine import (
-    die_after,
-    hold_on_to_memory,
-    lower_priority,
-    restrain,
-    seconds_to_parse,
-)
-from xrefd.workspace.reading import read_source
+from xrefd.workspace.machine import lower_priority
+
+# Tasks make many small objects that all die together, and few cycles.
+_GC_THRESHOLDS = (500_000, 10, 10)
+
+from_parent: SimpleQueue[Any] = SimpleQueue()
+_to_parent: IO[bytes]
+
+
+class Started(NamedTuple):
+    version: bytes
+
+
+class Finished(NamedTuple):
+    result: Any
 
 
 def main() -> None:
-    replies = become_background_process()
-    restrain()
-    hold_on_to_memory()
-    gc.disable()  # a file's facts are many small objects that all die together
-    with suppress(BrokenPipeError):
-        send(replies, reader_version())
-        gc.freeze()
-        while message := receive(sys.stdin.buffer):
-            job = decode(message, type=Job)
-            send(replies, encode(_do(job)))
-    os._exit(0)
-
-
-def _do(job: Job) -> list[Result]:
-    if job.macros is None:
-        return scan(job.paths, job.codec)
-    return [_extract(path, job.macros, job) for path in job.paths]
-
-
-def _extract(path: bytes, macros: Macros, job: Job) -> Result:
-    source = read_source(os.fsdecode(path), job.codec)
-    die_after(seconds_to_parse(source.text if source else b"", job.patience))
-    result = extract(path, source, macros)
-    die_after(0)
-    gc.collect(0)  # all that is left of this file
-    return result
-
-
-def become_background_process() -> IO[bytes]:
-    """Returns the stream for replies."""
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # whatever a library prints must not get into a reply
+    global _to_parent
+    _to_parent = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # whatever a library prints must not get into a message
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # NumPy would reserve memory for each core
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
     lower_priority()
-    return replies
+    gc.set_threshold(*_GC_THRESHOLDS)
+    threading.Thread(target=_listen, args=(os.fdopen(os.dup(0), "rb"),), daemon=True).start()
+    tell_parent(Started(reader_version()))
+    while True:
+        tell_parent(Finished(from_parent.get()()))
 
 
-if __name__ == "__main__":
-    main()
+def tell_parent(message: object) -> None:
+    try:
+        _to_parent.write(pickle.dumps(message))
+        _to_parent.flush()
+    except OSError:  # it has gone
+        os._exit(0)
+
+
+def ask_parent(question: object) -> Any:
+    tell_parent(question)
+    return from_parent.get()
+
+
+def _listen(stream: IO[bytes]) -> None:
+    """On a thread, so that a worker ends with its parent even in the middle of a task."""
+    try:
+        while True:
+            from_parent.put(pickle.load(stream))
+    except (EOFError, pickle.UnpicklingError):
+        os._exit(0)
+    except BaseException:
+        sys.excepthook(*sys.exc_info())
+        os._exit(1)

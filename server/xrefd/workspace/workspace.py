@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from xrefd.cpp.syntax.includes import scan_includes
 from xrefd.model.errors import Cancelled
 from xrefd.model.facts import FileFacts, Include
-from xrefd.model.sources import DIALECT_SUFFIXES, suffix_of
+from xrefd.model.sources import DIALECT_SUFFIXES, Sources, suffix_of
 from xrefd.store.database import Missing, Store
 from xrefd.store.keys import derived_key, tree_key
 from xrefd.store.location import cache_folder
@@ -170,11 +170,6 @@ class Workspace:
         """As far as is known without parsing it."""
         return self._facts.failures.get(path) or self._files.unreadable.get(path)
 
-    def skip(self, path: str, reason: str) -> None:
-        """Do not parse the file, until it changes."""
-        self.text(path)
-        self._facts.failures[path] = reason
-
     def canonical(self, path: str) -> str:
         """The tree's own spelling of a path that may go through symbolic links."""
         real = os.path.realpath(path)
@@ -250,16 +245,27 @@ class Workspace:
         content = self._files.shown[path] = self.content(path)
         if facts := cache.load(path, content) or cache.parse_here(path, self.text(path)):
             return facts
-        from xrefd.workspace.forks import Helpers
-
         content = self.content(path)  # reading it may have shown a change
-        packed = cache.parse_apart(path, self.text(path), Helpers(poll))
+        packed = cache.parse_apart(path, self.text(path), poll)
         if cache is not self._facts or content != self.content(path):
             return self._get_facts(path, poll)
         facts = cache.take(path, packed)
         if path not in self._files.buffers and path not in cache.failures:
             cache.save(path, content, packed)
         return facts
+
+    def summarise_unparsed(
+        self, paths: Iterable[str], summary_of: Callable[[FileFacts], _Answer]
+    ) -> dict[str, _Answer]:
+        """Workers parse the C and C++ files that none has tried, as one could crash or stall the
+        parser. For each path that is left out of the result, ask `facts`."""
+        texts = {
+            path: self.text(path)
+            for path in paths
+            if suffix_of(path) not in DIALECT_SUFFIXES
+            and not self._facts.is_known(path, self.content(path))
+        }
+        return self._facts.summarise_apart(texts, summary_of, self.check_cancelled)
 
     def includes(self, path: str) -> Sequence[Include]:
         found = self._includes.get(path)
@@ -296,8 +302,10 @@ class Workspace:
     def keep_derived(self, key: str, value: bytes) -> None:
         self.store.put({derived_key(key): value})
 
-    def apart(self, work: Callable[[], _Answer]) -> _Answer:
-        return self.helpers.apart(work)
+    def apart(self, work: Callable[[Sources], _Answer]) -> _Answer:
+        from xrefd.workspace.remote_sources import work_apart
+
+        return work_apart(self._facts.pool, self, work)
 
     def check_cancelled(self) -> None:
         if self.is_cancelled():
@@ -310,7 +318,7 @@ class Workspace:
         """For work that reads the tree."""
         from xrefd.workspace.forks import Helpers
 
-        return Helpers(self.check_cancelled, self._state, self._detach)
+        return Helpers(self._state, self._detach)
 
     def _state(self) -> object:
         """A file that a helper finds changed or unusable must be found so here too."""

@@ -14,6 +14,7 @@ from xrefd.tablegen.expansion import posix_regex, tracer
 from xrefd.tablegen.expansion.caches import code_version
 from xrefd.tablegen.expansion.limits import Unknown
 from xrefd.tablegen.expansion.tracer import NAMED_BY, Trace
+from xrefd.tablegen.expansion.units import Files
 from xrefd.tablegen.expansion.values import Spot
 
 _LOOKUPS = "cast", "exists", *NAMED_BY
@@ -116,11 +117,15 @@ class ComputedUses:
             inputs = code_version(tracer.__file__), files.contents(root)
             key = "tablegen-trace:" + digest(repr(inputs).encode())
             if not (trace := load(self._sources, key, Trace)):
-                encoded = files.work_on(root, lambda: encode(tracer.trace(files, files.unit(root))))
+                encoded = files.work_on(root, _encoded_trace)
                 self._sources.keep_derived(key, encoded)
                 trace = decode(encoded, type=Trace)
             self._last = root, trace
         return self._last[1]
+
+
+def _encoded_trace(files: Files, root: str) -> bytes:
+    return encode(tracer.trace(files, files.unit(root)))
 
 
 def _start_of(expansion: Expansion, spot: Spot) -> tuple[str, int]:

@@ -8,7 +8,6 @@ from functools import cache, cached_property
 from msgspec.msgpack import encode
 
 from xrefd.model.derived import by_content, digest, load
-from xrefd.model.sources import Sources
 from xrefd.tablegen.binding.declarations import Declarations
 from xrefd.tablegen.binding.symbols import Expansion
 from xrefd.tablegen.expansion.caches import code_version
@@ -40,15 +39,19 @@ def folders_above(path: str) -> Iterator[str]:
         path = folder
 
 
+def _knows_own_parents(files: Files, root: str) -> bool:
+    return Declarations(files, root).knows_parents_in(root)
+
+
 class Roots:
     # An edit seldom changes the list of paths, and then the workspace hands out the same one.
     _last_listing: tuple[Sequence[str], list[str]] = (), []
 
-    def __init__(self, sources: Sources, rules: Rules) -> None:
-        self.files = Files(sources)
+    def __init__(self, files: Files, rules: Rules) -> None:
+        self.files = files
         self.rules = rules
         self.expansions: dict[str, Expansion] = {}  # those that were asked for
-        self._sources = sources
+        self._sources = files.sources
         self._homes: dict[str, str] = {}
         self._declarations: dict[str, Declarations] = {}
         self._included: dict[str, set[str]] = {}
@@ -136,7 +139,7 @@ class Roots:
         key = f"tablegen-stands-alone:{read}"
         known = load(self._sources, key, bool)
         if known is None:
-            known = self.files.work_on(path, lambda: self.declarations(path).knows_parents_in(path))
+            known = self.files.work_on(path, _knows_own_parents)
             self._sources.keep_derived(key, encode(known))
         return known
 

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import msgspec
@@ -18,9 +18,9 @@ from xrefd.tablegen.binding.declarations import Declarations, parent_names
 from xrefd.tablegen.binding.roots import Roots, folders_above
 from xrefd.tablegen.binding.symbols import container_of
 from xrefd.tablegen.expansion.caches import code_version
-from xrefd.tablegen.expansion.rules import CodeRule
+from xrefd.tablegen.expansion.rules import CodeRule, Rules
 from xrefd.tablegen.expansion.templates import fill
-from xrefd.tablegen.expansion.units import nearest
+from xrefd.tablegen.expansion.units import Files, nearest
 from xrefd.tablegen.syntax import tree
 from xrefd.text import word_offsets
 
@@ -105,10 +105,17 @@ class SnippetFinder:
         """Reading the root is most of the work, so the files beside it are done too."""
         files, folder = self._roots.files, os.path.join(os.path.dirname(self._root), "")
         paths = {path, *(each for each in files.unit(self._root).paths if each.startswith(folder))}
-        found = files.work_on(self._root, lambda: {each: self._find(each) for each in paths})
+        found = files.work_on(self._root, partial(self._find_all, self._roots.rules, paths))
         for each, snippets in found.items():
             self._sources.keep_derived(self._key(each), msgspec.msgpack.encode(snippets))
         return found[path]
+
+    @classmethod
+    def _find_all(
+        cls, rules: Rules, paths: set[str], files: Files, root: str
+    ) -> dict[str, list[_Found]]:
+        finder = cls(Roots(files, rules), root)
+        return {path: finder._find(path) for path in paths}
 
     @cached_property
     def _inputs(self) -> str:

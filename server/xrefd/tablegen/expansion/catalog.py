@@ -1,7 +1,7 @@
 """What is kept of an expansion: each record's origins and classes, and the names in C++."""
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypeVar
 
 from msgspec import Raw, Struct
@@ -114,7 +114,7 @@ def catalog_source(
         if catalog := _catalogs.get(key):
             return catalog
         if not (stored := load(sources, key, _Stored)):
-            encoded = files.work_on(root, lambda: _encode(_expand(files, root, generator)))
+            encoded = files.work_on(root, partial(_expand, generator))
             sources.keep_derived(key, encoded)
             stored = decode(encoded, type=_Stored)
         catalog = Catalog(stored)
@@ -123,7 +123,8 @@ def catalog_source(
     return get
 
 
-def _expand(files: Files, root: str, generator: Generator | None) -> _Stored:
+def _expand(generator: Generator | None, files: Files, root: str) -> bytes:
+    """A `_Stored`."""
     expander = Expander(files, files.unit(root))
     expander.run()
     # Even when the records ran out of steps, those that were made get their names.
@@ -143,7 +144,7 @@ def _expand(files: Files, root: str, generator: Generator | None) -> _Stored:
         records[name] = Raw(
             _encode(RecordEntry(record.origins, number, tuple(words.get(name, ()))))
         )
-    return _Stored(
+    stored = _Stored(
         records,
         list(parents),
         expander.class_spots,
@@ -156,3 +157,4 @@ def _expand(files: Files, root: str, generator: Generator | None) -> _Stored:
             for name, known in expander.evaluator.classes.items()
         },
     )
+    return _encode(stored)

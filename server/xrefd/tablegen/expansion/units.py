@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import takewhile
 from typing import TypeVar
 
@@ -53,11 +54,11 @@ def nearest(paths: Iterable[str], origin: str) -> str | None:
 class Files:
     """The TableGen files of one state of a tree."""
 
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: Sources, units: Iterable[Unit] = ()) -> None:
         self.sources = sources
         self._prefix = os.path.join(sources.root, "")
         self._targets: dict[tuple[str, str], str | None] = {}
-        self._units: dict[str, Unit] = {}
+        self._units = {unit.top.path: unit for unit in units}
 
     def relative(self, path: str) -> str:
         return path.removeprefix(self._prefix)
@@ -85,10 +86,11 @@ class Files:
         paths = (inclusion.path for inclusion in self.unit(root).inclusions)
         return [(self.relative(path), digest_of(self.sources.text(path))) for path in paths]
 
-    def work_on(self, root: str, work: Callable[[], _Result]) -> _Result:
-        """For work that reads all of the root, and has a small result."""
-        size = sum(len(self.sources.text(path)) for path in self.unit(root).paths)
-        return self.sources.apart(work) if size > LARGE_UNIT else work()
+    def work_on(self, root: str, work: Callable[["Files", str], _Result]) -> _Result:
+        """For work that reads all of the root, and has a small result. Both may be pickled."""
+        if sum(len(self.sources.text(path)) for path in self.unit(root).paths) > LARGE_UNIT:
+            return self.sources.apart(partial(_work_on, self.unit(root), work))
+        return work(self, root)
 
     def enabled_document(self, inclusion: Inclusion) -> Document:
         text = self.sources.text(inclusion.path)
@@ -178,3 +180,7 @@ class Files:
             return
         if cut not in unit.cuts:
             unit.cuts.append(cut)
+
+
+def _work_on(unit: Unit, work: Callable[[Files, str], _Result], sources: Sources) -> _Result:
+    return work(Files(sources, [unit]), unit.top.path)
