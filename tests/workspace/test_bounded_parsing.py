@@ -5,12 +5,9 @@ import pytest
 from faulty_workers import let_no_worker_start, make_workers_faulty
 from marked import check, open_tree
 from xrefd.cpp.syntax import grammars
-from xrefd.features.declared_names import DeclaredNames
 from xrefd.features.locate import symbols_at
 from xrefd.features.references import find_references
-from xrefd.features.workspace_symbols import workspace_symbols
 from xrefd.workspace import facts_cache, pool
-from xrefd.workspace.indexer import Indexer
 
 TREE = """
 --- a.h
@@ -45,20 +42,6 @@ def test_one_that_ends_its_worker_is_named_in_the_answer(tmp_path, monkeypatch, 
     assert find_references(project, symbol).notes == [
         f"{tmp_path}/table.cpp may hold limit, but was skipped: it crashed or stalled the parser"
     ]
-
-
-@pytest.mark.parametrize("has_workers", [True, False])
-def test_test_programs_that_the_index_left_are_parsed_in_workers(
-    tmp_path, monkeypatch, has_workers
-):
-    names = ["a", "crash", "z"]
-    project, _ = open_tree(tmp_path, "".join(f"--- test/{n}.c\nint {n}_name;\n" for n in names))
-    Indexer(project.workspace).run()
-    (make_workers_faulty if has_workers else let_no_worker_start)(monkeypatch)
-    found = workspace_symbols(project, DeclaredNames(project), "_name").symbols
-    lost = ["crash"] if has_workers else []
-    assert {symbol.name for symbol in found} == {f"{n}_name" for n in names if n not in lost}
-    assert list(project.workspace.skipped()) == [f"{tmp_path}/test/{n}.c" for n in lost]
 
 
 def test_a_parser_that_runs_out_of_time_costs_certainty_or_a_note(tmp_path, monkeypatch):

@@ -1,13 +1,9 @@
 """Test programs that include nothing of the product are not parsed until something needs them."""
 
-import os
-import signal
-import sys
-
 import pytest
 from scratch_trees import SAMPLE
 
-from xrefd.cpp.syntax import reader
+from faulty_workers import let_no_worker_start, make_workers_faulty
 from xrefd.features import declared_names
 from xrefd.features.class_hierarchy import subtypes
 from xrefd.features.declared_names import DeclaredNames
@@ -54,18 +50,16 @@ def test_a_search_for_symbols_does_not_wait_for_them_and_says_so(tree, monkeypat
     assert search("probe") == ([f"probe{n}" for n in range(6)], 0)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="copies are made only on Linux")
-def test_one_that_crashes_the_parser_costs_only_its_own_names(tree, monkeypatch):
-    def read_facts(text, *rest, read=reader.read_facts):
-        if b"crash" in text:
-            os.kill(os.getpid(), signal.SIGKILL)
-        return read(text, *rest)
-
+@pytest.mark.parametrize("has_workers", [True, False])
+def test_one_that_crashes_a_worker_costs_only_its_own_names(tree, monkeypatch, has_workers):
     tree.write(
         {"test/a.c": "int probeA;", "test/b.c": "int probeB, crash;", "test/c.c": "int probeC;"}
     )
     project = Project(tree.indexed())
-    monkeypatch.setattr(reader, "read_facts", read_facts)
+    (make_workers_faulty if has_workers else let_no_worker_start)(monkeypatch)
     found = workspace_symbols(project, DeclaredNames(project), "probe")
-    assert [symbol.name for symbol in found.symbols] == ["probeA", "probeC"]
-    assert tree.names(project.workspace.skipped()) == ["test/b.c"]
+    names, skipped = [symbol.name for symbol in found.symbols], project.workspace.skipped()
+    if has_workers:
+        assert (names, tree.names(skipped)) == (["probeA", "probeC"], ["test/b.c"])
+    else:
+        assert (names, skipped) == (["probeA", "probeB", "probeC"], {})
