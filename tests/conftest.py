@@ -1,5 +1,15 @@
 import pytest
 
+_SLOW_FOLDERS = {"compatibility", "editors", "packaging"}
+_SLOW_FIXTURES = {"gcc_built_headers", "gcc_tree", "start_editor"}
+
+
+@pytest.hookimpl(tryfirst=True)  # before `-m` selects
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent.name in _SLOW_FOLDERS or _SLOW_FIXTURES & {*item.fixturenames}:
+            item.add_marker(pytest.mark.slow)
+
 
 @pytest.fixture(autouse=True, scope="session")
 def _keep_out_of_the_users_cache(tmp_path_factory):

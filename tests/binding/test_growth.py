@@ -12,6 +12,8 @@ from xrefd.model.errors import Cancelled
 from xrefd.model.symbols import Certainty
 from xrefd.workspace import forks
 
+pytestmark = pytest.mark.slow
+
 
 def each(count, line):
     return "".join(line.format(n=n, m=n + 1) + "\n" for n in range(count))

@@ -10,6 +10,8 @@ import pytest
 
 from xrefd import __version__
 
+pytestmark = pytest.mark.slow
+
 XREFD = [sys.executable, "-m", "xrefd"]
 
 

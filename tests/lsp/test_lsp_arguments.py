@@ -8,6 +8,8 @@ import sys
 import pytest
 from fake_editor import PATIENCE
 
+pytestmark = pytest.mark.slow
+
 SERVE = [sys.executable, "-m", "xrefd", "serve"]
 
 

@@ -3,6 +3,8 @@
 import pytest
 from fake_editor import Refused, at, document, places, position
 
+pytestmark = pytest.mark.slow
+
 FILES, USES = 120, 150
 CANCELLED = -32800
 

@@ -185,6 +185,7 @@ DOUBLING = "".join(f"#define M{n} M{n + 1} M{n + 1}\n" for n in range(40))
     ],
     ids=["include", "arguments", "doubling", "pasting", "optional"],
 )
+@pytest.mark.slow
 def test_runaway_input_stops_at_a_named_limit(main, limit):
     assert limit in expand(main, {"self.def": '#include "self.def"'})[1].cut
 

@@ -12,6 +12,8 @@ from xrefd.store import turns
 from xrefd.store.database import Store
 from xrefd.store.schema import FILE_NAME
 
+pytestmark = pytest.mark.slow
+
 HOLDER = """
 import sqlite3, sys
 connection = sqlite3.connect(sys.argv[1], isolation_level=None)

@@ -15,6 +15,8 @@ from xrefd.tablegen.expansion.special_forms import SPECIAL_FORMS
 from xrefd.tablegen.expansion.values import Dag, Record
 from xrefd.tablegen.syntax.parser import parse
 
+pytestmark = pytest.mark.slow
+
 TBLGEN = "llvm-tblgen-22"
 
 # Between them these include every file of llvm-22-dev.

@@ -200,6 +200,7 @@ def test_expansions_are_stored_until_a_file_that_they_read_changes(tmp_path, exp
         ("llvm::omp", "OMPD_parallel_for", "OMP_ParallelFor"),
     ],
 )
+@pytest.mark.slow
 def test_names_in_llvm_22(scope, name, record):
     llvm_22_files()
     assert dialect_on(LLVM_22).generated(scope, name, "").symbol.name == record

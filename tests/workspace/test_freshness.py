@@ -127,6 +127,7 @@ def test_a_cancelled_search_leaves_no_short_answer(tree):
 
 
 @pytest.mark.parametrize("is_writable", [True, False])
+@pytest.mark.slow
 def test_the_background_indexer_catches_up_with_a_checkout(tree, monkeypatch, cache, is_writable):
     if not is_writable:
         cache.touch()
@@ -209,6 +210,7 @@ class RandomHistory:
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.slow
 def test_random_changes_leave_every_answer_true(tree, seed, request):
     if seed % 2:
         request.getfixturevalue("settled")
@@ -234,6 +236,7 @@ def all_references(project):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.slow
 def test_a_running_index_gives_the_references_of_a_fresh_start(tree, seed, monkeypatch, tmp_path):
     history = RandomHistory(tree, seed)
     Indexer(history.workspace).run()

@@ -50,6 +50,7 @@ def repository(tree):
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("XREFD_TEST_SEEDS", "2"))))
+@pytest.mark.slow
 def test_random_rules_list_what_git_lists(repository, home, seed, request):
     tree, chance = repository, random.Random(seed)
     if seed % 2:

@@ -19,6 +19,8 @@ from xrefd.store.schema import FILE_NAME
 from xrefd.workspace import indexer, pool
 from xrefd.workspace.indexer import Indexer, Stage
 
+pytestmark = pytest.mark.slow
+
 WORDS = ["Block", "size", "grow", "step7"]
 INDEX_AND_CHECK = f"""
     trouble = Indexer(workspace).run().trouble

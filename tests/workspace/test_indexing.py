@@ -16,6 +16,7 @@ from xrefd.workspace.status import clean, status
 WORDS = ["Block", "size", "grow", "step7", "absent"]
 
 
+@pytest.mark.slow
 def test_each_stage_adds_answers_and_changes_none(tree):
     workspace = tree.write_many(520).open()  # enough for workers in the first stage too
     assert (workspace.includers("block.h"), workspace.exporters("Block")) == (None, None)

@@ -87,6 +87,7 @@ def test_a_linked_root_keeps_its_spelling(tree, tmp_path):
 
 
 @pytest.mark.parametrize("indexed", [False, True])
+@pytest.mark.slow
 def test_fifos_and_huge_files_are_skipped_with_a_reason(tree, indexed):
     tree.write({"huge.c": "int wanted;\n"})
     os.truncate(tree["huge.c"], MAX_FILE_BYTES + 1)
@@ -101,6 +102,7 @@ def test_fifos_and_huge_files_are_skipped_with_a_reason(tree, indexed):
     assert workspace.text(tree["pipe.c"]) == b""
 
 
+@pytest.mark.slow
 def test_unreadable_files_and_folders_are_named_until_they_can_be_read(tree):
     tree.write(SAMPLE)
     os.chmod(tree["lib/pass.cpp"], 0)

@@ -17,6 +17,8 @@ from xrefd.workspace import pool as module
 from xrefd.workspace import remote_sources, worker
 from xrefd.workspace.pool import Death, NoWorker, Pool
 
+pytestmark = pytest.mark.slow
+
 PATIENCE = 60  # only a failing test waits this long
 
 

@@ -150,6 +150,7 @@ def test_with_no_watches_left_answers_are_fresh_or_say_so(tree, watch, monkeypat
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("XREFD_TEST_SEEDS", "3"))))
+@pytest.mark.slow
 def test_random_changes_to_files_and_folders_are_all_seen(tree, watch, seed):
     chance, folders = random.Random(seed), ["a", "b", "a/a", "a/b", "b/a", "a/b/a"]
     if seed % 2:
