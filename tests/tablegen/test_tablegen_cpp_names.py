@@ -14,6 +14,7 @@ from marked import check
 from xrefd.model.lru import SizedCache
 from xrefd.tablegen.expansion import catalog, units
 from xrefd.tablegen.expansion.expander import Expander
+from xrefd.workspace.pool import Pool
 
 TREE = (
     TARGET_TD
@@ -173,6 +174,25 @@ def test_a_large_root_is_expanded_in_another_process(tmp_path, expansions, monke
     dialect, _ = open_dialect(tmp_path, TREE)
     assert dialect.generated("TY", "ADDri", str(tmp_path / TOY))
     assert not expansions
+
+
+def test_each_kind_of_work_on_a_root_gives_the_same_in_a_worker(tmp_path, monkeypatch):
+    def answers(cache):
+        monkeypatch.setenv("XREFD_CACHE_DIR", str(tmp_path / cache))
+        dialect, marks = open_dialect(tmp_path / "tree", TREE)
+        (register,) = dialect.symbols_named("R2")
+        library = str(tmp_path / "tree/include/llvm/Target/Target.td")
+        return (
+            list(dialect.occurrences(register)),
+            dialect.snippets(marks["member"][0].path),
+            dialect.symbols_at(library, len("class ")),
+        )
+
+    here, call, results = answers("here"), Pool.call, []
+    monkeypatch.setattr(units, "LARGE_UNIT", 0)
+    monkeypatch.setattr(Pool, "call", lambda *given: results.append(call(*given)) or results[-1])
+    assert all(here) and answers("apart") == here
+    assert {type(result) for result in results} == {bytes, dict, bool}
 
 
 def test_expansions_are_stored_until_a_file_that_they_read_changes(tmp_path, expansions):

@@ -113,10 +113,11 @@ def test_a_busy_worker_ends_with_its_killed_parent(tree):
 
 
 @pytest.mark.parametrize("flags", [[], ["-E"]], ids=["plain", "as pipx runs it"])
-def test_workers_import_nothing_from_the_checkout(tree, flags):
+def test_workers_import_nothing_from_the_checkout(tree, tmp_path, flags):
     modules = "msgspec.py", "pickle.py", "xrefd/__init__.py"
     tree.write(SAMPLE | dict.fromkeys(modules, "open('ran', 'w')"))
-    command = [sys.executable, *flags, "-P", "-m", "xrefd", "index"]
+    (tmp_path / "script").write_text("from xrefd.cli import main; main()")
+    command = [sys.executable, *flags, tmp_path / "script", "index"]
     subprocess.run(command, cwd=tree.root, check=True, capture_output=True)
     assert tree.open().exporters("Block") and not os.path.exists(tree["ran"])
 
