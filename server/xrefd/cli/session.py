@@ -17,6 +17,7 @@ from xrefd.features.locate import place_at, symbols_at, symbols_named
 from xrefd.features.near_names import near_names
 from xrefd.features.project import Project
 from xrefd.model.errors import UserError
+from xrefd.model.paths import inside_any
 from xrefd.model.sources import CPP_SUFFIXES, DIALECT_SUFFIXES, suffix_of
 from xrefd.model.symbols import Place, Symbol
 from xrefd.text import IDENTIFIER, Lines, positions, word_offsets
@@ -116,8 +117,8 @@ class Session:
     def files_under(self, given: Sequence[str]) -> list[str]:
         paths = [self.workspace.canonical(path) for path in given]
         files = {self.source(path) for path in given if not os.path.isdir(path)}
-        if folders := tuple(os.path.join(path, "") for path in paths if os.path.isdir(path)):
-            files.update(path for path in self.workspace.paths() if path.startswith(folders))
+        if folders := list(filter(os.path.isdir, paths)):
+            files.update(inside_any(self.workspace.paths(), folders))
         return sorted(files)
 
     def place(self, position: Position) -> Place:

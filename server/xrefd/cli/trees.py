@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from xrefd.cli.options import given_root
 from xrefd.model.errors import UserError
+from xrefd.model.paths import absolute, is_within, joined, resolved, way_to
 from xrefd.workspace.roots import find_project, is_too_wide
 from xrefd.workspace.workspace import Workspace
 
@@ -22,10 +23,10 @@ def open_workspace(paths: Sequence[str] = ()) -> Workspace:
     if root := given_root():
         return Workspace(root)
     here = _current_folder()
-    start = os.path.commonpath([os.path.abspath(path) for path in paths]) if paths else here
-    if root := find_project(start) or find_project(os.path.realpath(start)):
+    start = os.path.commonpath([absolute(path) for path in paths]) if paths else here
+    if root := find_project(start) or find_project(resolved(start)):
         return Workspace(root)
-    if _holds(here, start) and not is_too_wide(here):
+    if is_within(start, here) and not is_too_wide(here):
         return Workspace(here)
     if os.path.isdir(start):
         return Workspace(start)
@@ -37,20 +38,14 @@ class PathNames:
 
     def __init__(self, root: str) -> None:
         self._root, self._here = root, _current_folder()
-        real_root = os.path.realpath(root)
-        self._is_inside = _holds(real_root, self._here)
+        real_root = resolved(root)
+        self._is_inside = is_within(self._here, real_root)
         if self._is_inside:  # the root may be spelled through a link
-            self._here = os.path.normpath(
-                os.path.join(root, os.path.relpath(self._here, real_root))
-            )
+            self._here = joined(root, way_to(self._here, real_root))
 
     def __call__(self, path: str) -> str:
-        is_near = _holds(self._here, path) or (self._is_inside and _holds(self._root, path))
-        return os.path.relpath(path, self._here) if is_near else path
-
-
-def _holds(folder: str, path: str) -> bool:
-    return os.path.join(path, "").startswith(os.path.join(folder, ""))
+        is_near = is_within(path, self._here) or (self._is_inside and is_within(path, self._root))
+        return way_to(path, self._here) if is_near else path
 
 
 def _current_folder() -> str:

@@ -1,6 +1,5 @@
 """Include folders from `compile_commands.json`. Its commands are read, and never run."""
 
-import os
 import re
 from collections.abc import Iterator
 
@@ -9,6 +8,7 @@ from msgspec import Raw, Struct
 
 from xrefd.config.files import read_config
 from xrefd.model.errors import UserError
+from xrefd.model.paths import folded, joined, parent_of
 
 MAX_BYTES = 256 << 20  # that of all of LLVM is about 20 MB
 _FOLDER_FLAG = re.compile(r"(?:-I|-iquote|-isystem|-idirafter|--include-directory=?|/I)(.*)", re.S)
@@ -27,24 +27,25 @@ class _Entry(Struct, gc=False):
 class CompileCommands:
     def __init__(self, path: str = "") -> None:
         """Raises `UserError`, with the file and line, when the file is malformed."""
-        self._home = os.path.dirname(path)
+        self._home = parent_of(path)
         self._by_file: dict[str, _Entry] = {}
         self._by_folder: dict[str, _Entry] = {}
         for entry in _read_entries(path) if path else ():
-            file = os.path.normpath(os.path.join(self._home, entry.directory, entry.file))
+            file = folded(joined(self._home, entry.directory, entry.file))
             self._by_file.setdefault(file, entry)
-            self._by_folder.setdefault(os.path.dirname(file), entry)
+            self._by_folder.setdefault(parent_of(file), entry)
 
     def include_folders(self, path: str) -> list[str]:
         """A file with no command, such as a header, borrows that of a neighbour."""
-        entry = self._by_file.get(path) or self._by_folder.get(os.path.dirname(path))
+        path = folded(path)
+        entry = self._by_file.get(path) or self._by_folder.get(parent_of(path))
         if not entry:
             return []
         arguments = entry.arguments or [
             _QUOTING.sub(r"\1", argument) for argument in _ARGUMENT.findall(entry.command)
         ]
         return [
-            os.path.normpath(os.path.join(self._home, entry.directory, folder))
+            joined(self._home, entry.directory, folder)
             for folder in _named_folders(iter(arguments))
         ]
 

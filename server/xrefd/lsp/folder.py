@@ -9,6 +9,7 @@ from xrefd.features.project import Project
 from xrefd.features.warming import Warming
 from xrefd.lsp.client import Client, WorkDone
 from xrefd.lsp.documents import Buffer, Snapshot
+from xrefd.model.paths import is_within, parent_of, prefix_of
 from xrefd.workspace.background import BackgroundIndexer
 from xrefd.workspace.configuration import Selection
 from xrefd.workspace.forks import is_copy
@@ -78,8 +79,8 @@ class Folder:
         """The tree's own spelling of the path; None if the tree does not hold it."""
         path = self.workspace.canonical(path)
         if self.workspace.shallow:
-            return path if self.root in (path, os.path.dirname(path)) else None
-        return path if self.workspace.selection.spans(path + os.sep) else None
+            return path if self.root in (path, parent_of(path)) else None
+        return path if self.workspace.selection.spans(prefix_of(path)) else None
 
     def reopen(self, folders: Collection[str]) -> None:
         self.opened, self.partners = folders, {self}
@@ -88,7 +89,7 @@ class Folder:
     def own_trees(self) -> list[Selection]:
         """The root's, and one for each folder in it that was opened though it is left out."""
         for folder in sorted({*self.opened} - {self.root}):
-            if not any((folder + os.sep).startswith(other + os.sep) for other in self._hidden):
+            if not any(is_within(folder, other) for other in self._hidden):
                 listing, own = self.workspace.view().listing, self.workspace.canonical(folder)
                 if listing.filtered.get(own, own not in listing.folders) and os.path.isdir(own):
                     self._hidden.append(folder)

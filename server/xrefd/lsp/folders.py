@@ -1,6 +1,5 @@
 """The trees that are open, and which of them answers for a file."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from itertools import permutations
@@ -8,6 +7,7 @@ from itertools import permutations
 from xrefd.lsp.client import Client
 from xrefd.lsp.documents import Snapshot
 from xrefd.lsp.folder import Folder, SharedProject, Turns
+from xrefd.model.paths import is_inside, is_within, parent_of
 from xrefd.workspace.roots import find_project, is_too_wide
 from xrefd.workspace.workspace import Workspace
 
@@ -39,13 +39,13 @@ class Folders:
         part of that. The home folder is no project."""
         folders = [folder for folder in folders if not is_too_wide(folder)]
         opened = [*dict.fromkeys([*(find_project(f) or f for f in folders), *folders])]
-        outermost = [r for r in opened if not any(r.startswith(o + os.sep) for o in opened)]
+        outermost = [r for r in opened if not any(is_inside(r, o) for o in opened)]
         for root in self._given.keys() - outermost:
             self._given.pop(root).stop()
         for root in outermost:
             if root not in self._given:
                 self._given[root] = self._open(root)
-            self._given[root].reopen([f for f in opened if (f + os.sep).startswith(root + os.sep)])
+            self._given[root].reopen([f for f in opened if is_within(f, root)])
             self._given[root].watcher.has_editor_events = (
                 self._has_client_events and root in folders
             )
@@ -60,9 +60,9 @@ class Folders:
         """The folder that answers for a file, and its spelling of the path."""
         holders = [(folder, own) for folder in self if (own := folder.spelling_of(path))]
         if holders:  # its own tree, before those that are joined with that
-            return min(holders, key=lambda h: not h[1].startswith(h[0].root + os.sep))
+            return min(holders, key=lambda h: not is_inside(h[1], h[0].root))
         project = find_project(path)
-        root = project or os.path.dirname(path)
+        root = project or parent_of(path)
         if root not in self._guests:
             self._guests[root] = self._open(root, shallow=project is None)
         return self._guests[root], self._guests[root].workspace.canonical(path)

@@ -1,6 +1,5 @@
 """Our own requests, which answer in groups: file, function, rows."""
 
-import os
 import re
 from collections.abc import Iterable, Sequence
 
@@ -16,6 +15,7 @@ from xrefd.lsp.connection import Json
 from xrefd.lsp.query import Query, range_of
 from xrefd.lsp.uris import uri_of
 from xrefd.model.errors import UserError
+from xrefd.model.paths import relative
 from xrefd.model.symbols import Certainty, Occurrence, Symbol
 
 MOST_SYMBOLS = 20  # each costs a search, and a `defm` or a name like `I` stands for hundreds
@@ -150,8 +150,7 @@ def _files(query: Query, occurrences: Iterable[Occurrence]) -> list[Json]:
 
 
 def _file(query: Query, path: str, groups: list[Json]) -> Json:
-    relative = os.path.relpath(path, query.folder.root).replace(os.sep, "/")
-    return {"uri": query.uri(path), "path": relative, "groups": groups}
+    return {"uri": query.uri(path), "path": relative(path, query.folder.root), "groups": groups}
 
 
 def _row(row: Row, text: bytes) -> Json:

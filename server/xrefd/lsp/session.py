@@ -1,6 +1,5 @@
 """What an initialized server knows of its editor, kept up to date by notifications."""
 
-import os
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -16,6 +15,7 @@ from xrefd.lsp.query import Query
 from xrefd.lsp.scheduler import Scheduler
 from xrefd.lsp.settings import Preferences
 from xrefd.lsp.uris import path_of
+from xrefd.model.paths import absolute
 
 
 class Session:
@@ -133,7 +133,7 @@ def _roots_of(request: params.Initialize) -> list[str]:
         return _paths(request.workspace_folders)
     if request.root_uri:
         return _paths([params.Resource(request.root_uri)])
-    return [os.path.abspath(request.root_path)] if request.root_path else []
+    return [absolute(request.root_path)] if request.root_path else []
 
 
 def _paths(resources: Iterable[params.Resource]) -> list[str]:

@@ -1,12 +1,11 @@
 """Between URIs and paths. pygls's own conversion spoils names that are not UTF-8."""
 
 import os
-import re
 from functools import lru_cache
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-_DRIVE = re.compile(r"/[A-Za-z]:")
+from xrefd.model.paths import from_uri_parts
 
 
 def path_of(uri: str) -> str | None:
@@ -18,11 +17,7 @@ def path_of(uri: str) -> str | None:
             return None
     except ValueError:
         return None
-    if host not in ("", "localhost"):
-        path = f"//{host}{path}"
-    elif _DRIVE.match(path):  # editors differ on the case of its letter
-        path = (path[:2].lower() + path[2:]).removeprefix("/" if os.name == "nt" else "")
-    return os.path.normpath(path)
+    return from_uri_parts(host, path)
 
 
 @lru_cache(maxsize=20_000)

@@ -1,12 +1,11 @@
 """What analysis needs to know about a tree. The workspace provides it."""
 
-import re
 from collections.abc import Callable, Collection, Sequence
 from typing import Protocol, TypeVar
 
 from xrefd.model.facts import FileFacts, Include
 from xrefd.model.languages import FILE_KINDS
-from xrefd.model.paths import starting_with
+from xrefd.model.paths import PathPattern, starting_with
 
 C_SUFFIXES = frozenset({".c", ".m"})
 SOURCE_SUFFIXES = C_SUFFIXES.union(
@@ -23,7 +22,7 @@ LIST_SUFFIXES = (".def", ".inc")  # of files that macros turn into declarations
 
 _Result = TypeVar("_Result")
 _NO_HEADERS = SOURCE_SUFFIXES | DIALECT_SUFFIXES
-_TEST_FOLDER = re.compile(r"/(?:tests?|testsuite|unittests?|Inputs|testdata)/")
+_TEST_FOLDER = PathPattern(r"/(?:tests?|testsuite|unittests?|Inputs|testdata)/")
 
 
 def is_source_name(path: str) -> bool:
@@ -83,7 +82,7 @@ class Sources(Protocol):
         """Is it among `paths`? No index speaks for any other file, such as a library's header."""
 
     def files_named(self, base_name: str) -> Sequence[str]:
-        """The paths with this last part, sorted."""
+        """The paths with this last part, sorted. Where file names fold case, it does too."""
 
     def text(self, path: str) -> bytes:
         """The clean text; empty when the file is gone or was skipped."""

@@ -9,6 +9,7 @@ from msgspec import Raw
 from msgspec.msgpack import Decoder, encode
 
 from xrefd.model.facts import Include
+from xrefd.model.paths import folded, name_in
 from xrefd.store.compression import compress, decompress
 from xrefd.store.database import Store
 from xrefd.store.keys import digest
@@ -23,7 +24,7 @@ _decode_includes = Decoder(list[Include]).decode
 
 def includer_key(spelling: str) -> bytes:
     """Includes lie among the words, under a key that no word has."""
-    return b"/" + spelling.replace("\\", "/").rpartition("/")[2].encode(errors="replace")
+    return b"/" + folded(name_in(spelling)).encode(errors="replace")
 
 
 def write_includes(store: Store, encoded: Sequence[bytes]) -> Pieces:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from xrefd.config.settings import SETTINGS_NAME, load_settings, profile_for
 from xrefd.model.errors import UserError
+from xrefd.model.paths import is_inside, joined
 
 if TYPE_CHECKING:
     from xrefd.config.compile_commands import CompileCommands
@@ -31,7 +32,7 @@ class Selection(NamedTuple):
 
     def spans(self, path: str) -> bool:
         """Is the path below one of the roots?"""
-        return path.startswith(tuple(os.path.join(root, "") for root in self.roots))
+        return any(is_inside(path, root) for root in self.roots)
 
 
 def _configuration_files(root: str) -> list[str]:
@@ -44,8 +45,8 @@ class Configuration:
     def __init__(self, root: str, joined: Sequence[str] = ()) -> None:
         """The files of a joined tree outside the root keep that tree's include folders."""
         self._root = root
-        outside = (other for other in joined if not other.startswith(os.path.join(root, "")))
-        self._joined = {os.path.join(other, ""): Configuration(other) for other in outside}
+        outside = (other for other in joined if not is_inside(other, root))
+        self._joined = {other: Configuration(other) for other in outside}
         self.files: list[str] = _configuration_files(root)
         self.files += [path for other in self._joined.values() for path in other.files]
         self._stamps = self._take_stamps()
@@ -64,8 +65,8 @@ class Configuration:
         )
 
     def include_folders(self, path: str) -> Sequence[str]:
-        for inside, other in self._joined.items():
-            if path.startswith(inside):
+        for root, other in self._joined.items():
+            if is_inside(path, root):
                 return other.include_folders(path)
         if path not in self._folders:
             commanded = self.commands.include_folders(path) if self.commands else []
@@ -89,7 +90,7 @@ class Configuration:
     @cached_property
     def _set_folders(self) -> Sequence[str]:
         folders = self.settings.include_folders
-        return tuple(os.path.normpath(os.path.join(self._root, folder)) for folder in folders)
+        return tuple(joined(self._root, folder) for folder in folders)
 
     def _take_stamps(self) -> list[tuple[int, int] | None]:
         stamps: list[tuple[int, int] | None] = []

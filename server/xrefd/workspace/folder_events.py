@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 
-from xrefd.model.paths import starting_with
+from xrefd.model.paths import all_inside
 
 _SECONDS_BETWEEN_CALLS = 0.2  # so that a checkout is taken in a few steps
 _NO_FOLDER = errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.EACCES, errno.ENAMETOOLONG
@@ -71,7 +71,7 @@ class FolderEvents:
         """A watch stays with its folder, and these paths may lead to other folders now."""
         if tops := self.watches.keys() & paths:
             watched = sorted(self.watches)
-            self.remove(tops.union(*(starting_with(watched, top + os.sep) for top in tops)))
+            self.remove(tops.union(*(all_inside(watched, top) for top in tops)))
 
     def take(self) -> set[str] | None:
         """All that has changed up to this moment; None if events were lost."""

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TypeAlias
 
 from xrefd.config.globs import Glob, read_glob
+from xrefd.model.paths import prefix_of, spelled
 
 _Matcher: TypeAlias = Callable[[bytes], object]
 
@@ -79,4 +80,4 @@ def verdicts(rules: Sequence[IgnoreRules], folder: str, names: Collection[str]) 
 
 
 def _inside(folder: str) -> bytes:
-    return os.fsencode(folder.replace(os.sep, "/").removesuffix("/") + "/")
+    return os.fsencode(spelled(prefix_of(folder)))

@@ -1,7 +1,6 @@
 """Which files belong to a tree."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Callable, Collection
 from functools import cache
@@ -11,7 +10,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from xrefd.model.paths import under
+from xrefd.model.paths import PathPattern, inside_any, name_of, parent_of, prefix_of, under
 from xrefd.model.sources import LISTED_SUFFIXES, is_source_name
 from xrefd.store.records import Listing, RuleSources
 from xrefd.workspace.configuration import Selection
@@ -24,7 +23,8 @@ from xrefd.workspace.roots import VCS_FOLDERS
 from xrefd.workspace.scopes import RULE_NAMES, Rules, Scope, may_have_changed
 
 _BUILD_MARKS = {"CMakeCache.txt": "CMakeLists.txt", "config.status": "configure"}
-_LIBRARY_HEADER = re.compile(r"/include/(?:.*/)?[a-z_][a-z0-9_]*$")  # such as `<vector>`
+_LIBRARY_HEADER = PathPattern(r"/include/(?:.*/)?[a-z_][a-z0-9_]*$")  # such as `<vector>`
+_BETWEEN_NAMES = "/"  # no name holds one, on any system
 _NOT_REGULAR = "not a regular file"
 _DECIDING_NAMES = RULE_NAMES | {*_BUILD_MARKS, *_BUILD_MARKS.values()}
 
@@ -47,8 +47,7 @@ def relist(
     if suspects is None:
         suspects = _changed_folders(known)
     if unsure := [folder for folder, sources in known.rules.items() if may_have_changed(sources)]:
-        inside = tuple(os.path.join(folder, "") for folder in unsure)
-        suspects = {*suspects, *unsure, *(f for f in known.filtered if f.startswith(inside))}
+        suspects = {*suspects, *unsure, *inside_any(known.filtered, unsure)}
     return _Walk(selection, known, suspects, poll).run() if suspects else known
 
 
@@ -66,11 +65,11 @@ def with_included(
 
 def files_ending_in(listing: Listing, endings: Collection[str]) -> list[str]:
     """Among the files of no known kind, whether a rule ignores them or not. Sorted."""
-    names, ends = {ending.rpartition("/")[2] for ending in endings}, tuple(endings)
+    names, ends = set(map(name_of, endings)), tuple(endings)
     return sorted(
         path
         for folder, others in (listing.others.items() if names else ())
-        for name in names.intersection(others.split("/"))
+        for name in names.intersection(others.split(_BETWEEN_NAMES))
         if (path := os.path.join(folder, name)).endswith(ends)
     )
 
@@ -135,7 +134,7 @@ class _Walk:
         # Where a link leads, and whether another leads there first, is not its folder's doing.
         self._with_links = _by_folder([*known.links, *known.passed_over])
         self._found = Listing(included=known.included)
-        self._included_names = {ending.rpartition("/")[2] for ending in known.included}
+        self._included_names = set(map(name_of, known.included))
         self._read: set[str] = set()
         self._rules_at = cache(Rules)
 
@@ -149,7 +148,7 @@ class _Walk:
             level = level or self._behind_links()
         self._take_linked_files()
         outdated = (f for f in known.folders if f in self._read or f not in found.folders)
-        gone = {path for each in outdated for path in under(known.paths, os.path.join(each, ""), 0)}
+        gone = {path for each in outdated for path in under(known.paths, prefix_of(each), 0)}
         if known.paths and gone == set(found.paths):
             found.paths = known.paths
         else:
@@ -163,7 +162,7 @@ class _Walk:
         found.paths += seen.files
         found.skipped |= seen.skipped
         if seen.others:
-            found.others[folder] = "/".join(seen.others)
+            found.others[folder] = _BETWEEN_NAMES.join(seen.others)
         if seen.is_read:
             self._read.add(folder)
             has_new_rules |= _digest(seen.rules) != _digest(self._known.rules.get(folder))
@@ -347,5 +346,5 @@ def _inclusion(selection: Selection) -> Callable[[str], bool]:
 def _by_folder(paths: Collection[str]) -> dict[str, list[str]]:
     groups = defaultdict(list)
     for path in paths:
-        groups[path.rpartition(os.sep)[0] or os.sep].append(path)
+        groups[parent_of(path)].append(path)
     return groups

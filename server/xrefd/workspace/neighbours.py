@@ -5,6 +5,18 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from xrefd.model.facts import Include
+from xrefd.model.paths import (
+    child,
+    ending_of,
+    is_inside,
+    is_within,
+    joined,
+    name_in,
+    name_of,
+    parent_of,
+    with_ending,
+    with_slashes,
+)
 from xrefd.model.sources import CPP_SUFFIXES, is_test, suffix_of
 from xrefd.workspace.workspace import Workspace
 
@@ -31,18 +43,18 @@ class Neighbours:
         return self._known[other.root][2]
 
     def _ties(self, other: Workspace) -> Iterator[Tie]:
-        workspace, inside = self._workspace, os.path.join(other.root, "")
-        one_a_folder = {os.path.dirname(path): path for path in workspace.paths()}.values()
+        workspace = self._workspace
+        one_a_folder = {parent_of(path): path for path in workspace.paths()}.values()
         for folder in {f for path in one_a_folder for f in workspace.include_folders(path)}:
-            if os.path.join(folder, "").startswith(inside):
+            if is_within(folder, other.root):
                 yield Tie(folder, True)
-        parent, name = os.path.split(other.root)
+        parent, name = parent_of(other.root), name_of(other.root)
         for folder, spelling in sorted(self._leading_out(name)):
             bases = [folder]
-            if name in spelling.split("/"):  # as with `-I..`, or `-I../lib/include`
-                bases += [workspace.root, parent, other.root, os.path.join(other.root, "include")]
-            paths = (os.path.normpath(os.path.join(base, spelling)) for base in bases)
-            if any(path.startswith(inside) and os.path.isfile(path) for path in paths):
+            if f"/{name}/" in f"/{with_slashes(spelling)}":  # as with `-I..`, or `-I../lib/include`
+                bases += [workspace.root, parent, other.root, child(other.root, "include")]
+            paths = (joined(base, spelling) for base in bases)
+            if any(is_inside(path, other.root) and os.path.isfile(path) for path in paths):
                 yield Tie(spelling, True)
             elif folder and _has(other, spelling):
                 yield Tie(spelling, False)
@@ -61,7 +73,7 @@ class Neighbours:
     def _unmet(self, paths: Iterable[str]) -> set[tuple[str, str]]:
         workspace = self._workspace
         return {
-            ("" if include.angled else os.path.dirname(path), include.spelling)
+            ("" if include.angled else parent_of(path), include.spelling)
             for path in paths
             if suffix_of(path) in CPP_SUFFIXES
             for include in workspace.includes(path)
@@ -74,7 +86,7 @@ class Neighbours:
 
 
 def _has(workspace: Workspace, spelling: str, in_tests_too: bool = False) -> bool:
-    return any(
-        path.endswith("/" + spelling) and (in_tests_too or not is_test(path, workspace.root))
-        for path in workspace.files_named(spelling.rpartition("/")[2])
-    )
+    if "./" in spelling:  # it names one place, which its ending does not tell
+        return False
+    found = with_ending(workspace.files_named(name_in(spelling)), ending_of(spelling))
+    return any(in_tests_too or not is_test(path, workspace.root) for path in found)

@@ -1,9 +1,9 @@
 """Which files get their facts first, and which only when a query needs them."""
 
-import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 
+from xrefd.model.paths import ending_of, folded, name_in, name_of, with_ending
 from xrefd.model.sources import is_header, is_test, is_test_program
 from xrefd.store.tree_index import TreeIndex
 
@@ -15,7 +15,7 @@ def in_order_of_need(
     waiting = set(paths)
     named = defaultdict(list)
     for path in paths:
-        named[os.path.basename(path)].append(path)
+        named[folded(name_of(path))].append(path)
     followed: set[str] = set()
     for path in sorted(paths, key=lambda path: (is_test(path, root), not is_header(path), path)):
         urgent = [*open_paths()]
@@ -37,8 +37,9 @@ def _included_by(path: str, index: TreeIndex, named: dict[str, list[str]]) -> li
     return [
         header
         for include in (index.includes(*place) if place else ())
-        for header in named.get(os.path.basename(include.spelling), ())
-        if header.endswith(os.sep + os.path.normpath(include.spelling).lstrip("./\\"))
+        for header in with_ending(
+            named.get(folded(name_in(include.spelling)), ()), ending_of(include.spelling)
+        )
     ]
 
 
@@ -46,7 +47,7 @@ def is_standalone_test(root: str, index: TreeIndex) -> Callable[[str], bool]:
     """Tells test programs that include nothing of the product. A compiler has tens of thousands,
     and a query seldom needs one, so each is parsed only when one does."""
     product_headers = {
-        os.path.basename(path)
+        folded(name_of(path))
         for segment in index.segments
         for path in segment.paths
         if is_header(path) and not is_test(path, root)
@@ -55,7 +56,7 @@ def is_standalone_test(root: str, index: TreeIndex) -> Callable[[str], bool]:
     def is_standalone(path: str) -> bool:
         place = index.find(path) if is_test_program(path, root) else None
         return place is not None and not any(
-            os.path.basename(include.spelling) in product_headers
+            folded(name_in(include.spelling)) in product_headers
             for include in index.includes(*place)
             if not include.angled or "/" in include.spelling
         )

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from xrefd.config.files import MAX_CONFIG_BYTES, Unreadable, read_regular
+from xrefd.model.paths import resolved, spelled
 
 _SECONDS_FOR_GIT = 20
 # A checkout's own config may name programs. Reading the index runs the file system monitor, and
@@ -80,7 +81,7 @@ class Repository:
         Raises `GitFailed`."""
         if isinstance(paths := self._tracked, GitFailed):
             raise GitFailed(*paths.args)
-        wanted = os.fsencode(path.replace(os.sep, "/"))
+        wanted = os.fsencode(spelled(path))
         at, below = bisect_left(paths, wanted), bisect_left(paths, wanted + b"/")
         if at < len(paths) and paths[at] == wanted:
             return path
@@ -153,4 +154,4 @@ def _named_in(file: str, prefix: bytes = b"") -> str | None:
     if not text or not text.startswith(prefix) or b"\0" in text:
         return None
     named = os.fsdecode(text.removeprefix(prefix))
-    return os.path.realpath(os.path.join(os.path.dirname(file), named))
+    return resolved(os.path.join(os.path.dirname(file), named))

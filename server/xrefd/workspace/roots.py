@@ -4,6 +4,7 @@ import os
 
 from xrefd.config.profile import load_profile, profile_names
 from xrefd.config.settings import SETTINGS_NAME
+from xrefd.model.paths import absolute, child, folders_above, is_within, parent_of, resolved
 
 VCS_FOLDERS = (".git", ".hg", ".svn", ".jj")
 
@@ -26,27 +27,20 @@ def find_root(start: str) -> str:
 
 def project_folders(start: str) -> list[str]:
     """The folder and those above it, as far as they can be the root of a project."""
-    return [folder for folder in _upwards(start) if not is_too_wide(folder)]
+    return [folder for folder in (start, *folders_above(start)) if not is_too_wide(folder)]
 
 
 def is_too_wide(folder: str) -> bool:
     """The home folder, those above it and the temporary folder are never walked."""
-    real = os.path.join(os.path.realpath(folder), "")
+    real = resolved(folder)
     shared = (os.path.expanduser("~"), os.environ.get("TMPDIR") or "/tmp")
-    return os.path.dirname(real) == real or any(
-        os.path.join(os.path.realpath(place), "").startswith(real) for place in shared
-    )
+    return parent_of(real) == real or any(is_within(resolved(place), real) for place in shared)
 
 
 def _folder_of(start: str) -> str:
-    start = os.path.abspath(start)
-    return start if os.path.isdir(start) else os.path.dirname(start)
-
-
-def _upwards(folder: str) -> list[str]:
-    parent = os.path.dirname(folder)
-    return [folder] if parent == folder else [folder, *_upwards(parent)]
+    start = absolute(start)
+    return start if os.path.isdir(start) else parent_of(start)
 
 
 def _holds_any(folder: str, names: tuple[str, ...]) -> bool:
-    return any(os.path.exists(os.path.join(folder, name)) for name in names)
+    return any(os.path.exists(child(folder, name)) for name in names)

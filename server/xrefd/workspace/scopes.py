@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 from zlib import crc32
 
+from xrefd.model.paths import parts_of, prefix_of, resolved, way_to
 from xrefd.store.records import RuleSources
 from xrefd.workspace.ignore import IgnoreRules, verdicts
 from xrefd.workspace.reading import MAX_FILE_BYTES, settled_stamp, stamp_of
@@ -29,7 +30,7 @@ class Scope(NamedTuple):
         return [name for name, ignores in verdicts(self.rules, folder, names).items() if ignores]
 
     def from_top(self, path: str) -> str:
-        return os.path.join(self.way_down, path[len(os.path.join(self.folder, "")) :])
+        return os.path.join(self.way_down, path[len(prefix_of(self.folder)) :])
 
 
 class Rules:
@@ -70,12 +71,12 @@ class Rules:
 
     def _from_above(self) -> Scope:
         """A root that its repository ignores was opened all the same, so no outer rule holds."""
-        real = os.path.realpath(self._folder)
+        real = resolved(self._folder)
         tops = map(self._of_repository, project_folders(real)[1:])
         if (scope := next(filter(None, tops), None)) is None:
             return Scope()
-        folder, way_down = scope.folder, os.path.relpath(real, scope.folder)
-        for name in way_down.split(os.sep):
+        folder, way_down = scope.folder, way_to(real, scope.folder)
+        for name in parts_of(way_down):
             scope = self._with_ignore_file(scope, folder)
             if scope.ignored(folder, [name + "/"]):
                 return Scope()

@@ -5,7 +5,14 @@ from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from itertools import filterfalse
 
-from xrefd.model.paths import starting_with
+from xrefd.model.paths import (
+    all_inside,
+    folded,
+    folders_above,
+    name_of,
+    parent_of,
+    with_ending,
+)
 from xrefd.model.sources import CPP_SUFFIXES, is_header, is_source_name, suffix_of
 from xrefd.store.database import Store
 from xrefd.store.keys import digest, tree_key
@@ -102,11 +109,10 @@ class TreeView:
         listed_folders: list[str] = []
         for path in paths:
             if path in self.listing.folders:
-                inside = os.path.join(path, "")
                 listed_folders = listed_folders or sorted(self.listing.folders)
-                folders.update(starting_with(listed_folders, inside))
-                folders.update((path, os.path.dirname(path)))
-                files.update(starting_with(self.paths, inside))
+                folders.update(all_inside(listed_folders, path))
+                folders.update((path, parent_of(path)))
+                files.update(all_inside(self.paths, path))
             elif path in self._listed and os.path.isfile(path):
                 files.add(path)
             elif bears_on_listing(path, self.listing.included) or os.path.isdir(path):
@@ -198,14 +204,15 @@ class TreeView:
 
     def files_named(self, base_name: str) -> Sequence[str]:
         """Nearly every name that is asked for is a header's, and few files are headers."""
+        base_name = folded(base_name)
         suffix = base_name[base_name.rfind(".") :] if is_source_name(base_name) else ""
         if suffix not in self._named:
             named = self._named[suffix] = {}
             paths = self.paths if suffix in _COMMONEST_SUFFIXES else self._less_common
             if not suffix:
                 paths = list(filterfalse(is_source_name, paths))
-            for path in [path for path in paths if path.endswith(suffix)]:
-                named.setdefault(path[path.rfind(os.sep) + 1 :], []).append(path)
+            for path in with_ending(paths, suffix):
+                named.setdefault(folded(name_of(path)), []).append(path)
         return self._named[suffix].get(base_name, ())
 
     @cached_property
@@ -283,11 +290,7 @@ class TreeView:
         return is_code and path in self._buffers and self._selection.spans(path)
 
     def _nearest_folder(self, path: str) -> str:
-        while (parent := os.path.dirname(path)) != path:
-            if parent in self.listing.folders:
-                return parent
-            path = parent
-        return ""
+        return next(filter(self.listing.folders.__contains__, folders_above(path)), "")
 
     def _forget_derived(self) -> None:
         for name in ("loose", "loose_cpp", "masked", "_loose_by_kind", "_less_common"):

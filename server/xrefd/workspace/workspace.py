@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from xrefd.cpp.syntax.includes import scan_includes
 from xrefd.model.errors import Cancelled
 from xrefd.model.facts import FileFacts, Include
+from xrefd.model.paths import absolute, as_in_tree, inside_any
 from xrefd.model.sources import DIALECT_SUFFIXES, Sources, suffix_of
 from xrefd.store.database import Missing, Store
 from xrefd.store.keys import derived_key, tree_key
@@ -51,7 +52,7 @@ class Workspace:
     def __init__(
         self, root: str, *, shallow: bool = False, joined: tuple[Selection, ...] = ()
     ) -> None:
-        self.root = os.path.abspath(root)
+        self.root = absolute(root)
         self.shallow = shallow or is_too_wide(self.root)
         self._joined = joined
         self.store = Store(cache_folder())
@@ -171,12 +172,8 @@ class Workspace:
         return self._facts.failures.get(path) or self._files.unreadable.get(path)
 
     def canonical(self, path: str) -> str:
-        """The tree's own spelling of a path that may go through symbolic links."""
-        real = os.path.realpath(path)
-        for root in self.selection.roots:
-            if real.startswith(real_root := os.path.join(os.path.realpath(root), "")):
-                return os.path.join(root, real.removeprefix(real_root))
-        return os.path.abspath(path)
+        """The tree's own spelling of a path that may go through links, or be in another case."""
+        return as_in_tree(path, self.selection.roots)
 
     # Sources
 
@@ -450,8 +447,8 @@ class Workspace:
         else:
             suspects = view.check_paths(named) if view else set()
             suspects |= named & shown.keys()
-            if folders := tuple(p + os.sep for p in named - suspects if not os.path.isfile(p)):
-                suspects.update(path for path in shown if path.startswith(folders))
+            folders = [path for path in named - suspects if not os.path.isfile(path)]
+            suspects.update(inside_any(shown, folders))
         for path in suspects:
             self._compare(path)
         if view and view.paths is not paths_before:

@@ -7,7 +7,26 @@ from typing import NamedTuple
 
 from xrefd.config.profile import Profile
 from xrefd.model.facts import Include
-from xrefd.model.paths import shared_depth, starting_with, under
+from xrefd.model.paths import (
+    all_inside,
+    ending_of,
+    folded,
+    folder_of,
+    folds_case,
+    is_inside,
+    joined,
+    may_name,
+    name_in,
+    name_of,
+    near_glob,
+    parent_of,
+    relative,
+    same_among,
+    shared_depth,
+    starting_with,
+    with_ending,
+    with_slashes,
+)
 from xrefd.model.sources import (
     CPP_SUFFIXES,
     LIST_SUFFIXES,
@@ -84,40 +103,40 @@ class IncludeGraph:
         """One file; several where the profile maps a build's header to its sources; or none."""
         if spelling in self._profile.headers:
             return self._sources_of(spelling)
-        folder = asker[: asker.rfind("/") + 1]
+        folder = folder_of(asker)
         for search in self._sources.include_folders(asker):
             for base in (search,) if angled else (folder, search):
-                path = os.path.normpath(os.path.join(base, spelling))
-                if path in self._sources.files_named(os.path.basename(path)) or (
-                    self._is_foreign(path)
-                ):
+                path = joined(base, spelling)
+                if own := same_among(path, self._sources.files_named(name_of(path))):
+                    return (own,)
+                if self._is_foreign(path):
                     return (path,)
         if found := self._only.get(spelling):
             return found
         key = spelling, angled, folder
         found = self._resolved.get(key)
         if found is None:
-            found = self._resolved[key] = self._guess(spelling.replace("\\", "/"), angled, folder)
+            found = self._resolved[key] = self._guess(with_slashes(spelling), angled, folder)
         return found
 
     def _is_foreign(self, path: str) -> bool:
         """A file outside the tree, but none that a build made from the tree's own lists."""
-        is_outside = not path.startswith(os.path.join(self._sources.root, ""))
+        is_outside = not is_inside(path, self._sources.root)
         return is_outside and not path.endswith(".inc") and os.path.isfile(path)
 
     def _guess(self, spelling: str, angled: bool, folder: str) -> Sequence[str]:
-        named = self._sources.files_named(spelling[spelling.rfind("/") + 1 :])
+        named = self._sources.files_named(name_in(spelling))
         if not named or suffix_of(spelling) not in CPP_SUFFIXES:
             return ()
-        beside = os.path.normpath(folder + spelling) if "./" in spelling else folder + spelling
-        if beside in named:
-            return (beside,)
-        tail = "/" + spelling.rpartition("./")[2]
+        tail = ending_of(spelling)
+        beside = joined(folder, spelling) if "./" in spelling else folder + tail[1:]
+        if own := same_among(beside, named):
+            return (own,)
         root = self._sources.root
-        named = [path for path in named if path.endswith(tail)]
+        named = with_ending(named, tail)
         if (
             len(named) == 1
-            and "/" in tail[1:]
+            and "/" in spelling
             and "./" not in spelling
             and not is_test(named[0], root)
         ):
@@ -126,7 +145,9 @@ class IncludeGraph:
         ranked = []
         for path in named:
             base = path[: 1 - len(tail)] if len(tail) > 1 else path
-            above = folder.startswith(base.removesuffix("include/"))
+            above = is_inside(
+                folder, parent_of(base[:-1]) if name_of(base[:-1]) == "include" else base
+            )
             # `<string.h>` is the system's, however many copies the tree holds.
             is_system = angled and "/" not in spelling
             if above or not (is_system or (is_test(path, root) and not is_test(folder, root))):
@@ -144,12 +165,11 @@ class IncludeGraph:
     def _matching(self, glob: str) -> list[str]:
         """Each `{target}` in the glob stands for the same name."""
         glob = glob.replace("{target}", self._profile.target or "{target}")
-        fixed = re.split(r"[*{]", glob)[0]
         root = self._sources.root
-        near = under(self._sources.paths(), f"{root}/{fixed}", glob.count("/", len(fixed)))
+        near = near_glob(self._sources.paths(), root, glob)
         pattern = re.escape(glob).replace(r"\*", "[^/]*").replace(r"\{target\}", "([^/]+)", 1)
         matches = re.compile(pattern.replace(r"\{target\}", r"\1")).fullmatch
-        return [path for path in near if matches(path, len(root) + 1)]
+        return [path for path in near if matches(relative(path, root))]
 
     def built_from(self, path: str) -> list[str]:
         """The names of the headers that the build makes from the file."""
@@ -157,7 +177,7 @@ class IncludeGraph:
             self._built = {}
             for header in self._profile.headers:
                 for source in self._sources_of(header):
-                    self._built.setdefault(source, []).append(os.path.basename(header))
+                    self._built.setdefault(source, []).append(name_in(header))
         return self._built.get(path, [])
 
     def _is_per_target(self, header: str) -> bool:
@@ -204,11 +224,11 @@ class IncludeGraph:
         """Directly. It follows none of the asker's other includes."""
         if asker in self._edges:
             return path in self._edges[asker]
-        name = path[path.rfind("/") + 1 :]
+        name = folded(name_of(path))
         return any(
             path in self.resolve(include.spelling, include.angled, asker)
             for include in self._sources.includes(asker)
-            if include.spelling.endswith(name)
+            if folded(include.spelling).endswith(name)
         )
 
     def view(self, path: str) -> View:
@@ -255,7 +275,7 @@ class IncludeGraph:
 
     def includers(self, path: str) -> Iterator[str]:
         """The files that include it directly, nearest first."""
-        name = path[path.rfind("/") + 1 :]
+        name = name_of(path)
         stem = path.rpartition(".")[0] + "."
         root = self._sources.root
         indexed = self._sources.includers(name)
@@ -269,23 +289,24 @@ class IncludeGraph:
                     continue
                 if suffix_of(other) not in CPP_SUFFIXES:
                     continue
-                is_named = indexed is not None or name.encode() in self._sources.text(other)
+                is_named = indexed is not None or may_name(self._sources.text(other), name)
                 if is_named and path in self.included_by(other):
                     yield other
 
     def _mentioning(self, path: str) -> Iterator[Sequence[str]]:
         """With no index, in the order of their rank: its namesakes, the other files beside and
         below it, and only then those of the whole tree."""
-        folder, _, name = path.rpartition("/")
+        folder, name = folder_of(path), name_of(path)
         paths, root, stem = self._sources.paths(), self._sources.root, path.rpartition(".")[0] + "."
         yield starting_with(paths, stem)
         if folder not in self._below:
-            below = starting_with(paths, folder + "/")
+            below = all_inside(paths, folder)
             self._below[folder] = below if is_test(path, root) else outside_tests(below, root)
         yield [other for other in self._below[folder] if not other.startswith(stem)]
         words = re.findall(r"(?<!\w)[A-Za-z_]\w*", name.rpartition(".")[0])
-        far = self._sources.files_with_word(max(words, key=len)) if words else paths
-        yield [other for other in far if not other.startswith(folder + "/")]
+        is_exact = words and not folds_case()  # words have a case, though file names may not
+        far = self._sources.files_with_word(max(words, key=len)) if is_exact else paths
+        yield [other for other in far if not is_inside(other, folder)]
 
     def includer(self, path: str) -> str | None:
         if path not in self._includers:

@@ -12,6 +12,7 @@ from xrefd.cpp.macros.tokens import (
     Written,
     tokenize,
 )
+from xrefd.model.paths import name_in
 from xrefd.text import IDENTIFIER
 
 _DIRECTIVE_OR_OPAQUE = re.compile(
@@ -37,7 +38,7 @@ def header_name(text: bytes) -> tuple[str, bool] | None:
 
 def is_list_name(path: str) -> bool:
     """`Foo.def` and `Foo.inc` are named as lists; `foo.h` and `vector` are not."""
-    return "." in path.rpartition("/")[2] and not path.lower().endswith(_HEADER_SUFFIXES)
+    return "." in name_in(path) and not path.lower().endswith(_HEADER_SUFFIXES)
 
 
 class Piece:

@@ -9,6 +9,7 @@ from xrefd.features.search.hits import Matches
 from xrefd.features.search.patterns import Span, TextPattern, path_test
 from xrefd.features.search.query import All, Not, Query, Term, parse_query, terms_of
 from xrefd.features.search.unread import unread_note
+from xrefd.model.paths import all_inside, inside_any, relative
 
 _PATH_FIELDS = ("path", "type")
 _SKIPPED_FILES_NAMED = 10
@@ -52,7 +53,7 @@ def asks_for_definitions(query: str) -> bool:
 class _Run:
     def __init__(self, project: Project, query: Query) -> None:
         self._workspace, self.query = project.workspace, query
-        self._root = os.path.join(project.workspace.root, "")
+        self._root = project.workspace.root
         terms = list(terms_of(query))
         self._path_tests = {t: path_test(t) for t, _ in terms if t.field in _PATH_FIELDS}
         self._patterns = {t: TextPattern(t) for t, _ in terms if t.field not in _PATH_FIELDS}
@@ -66,7 +67,7 @@ class _Run:
         if folders:
             candidates = self._candidates(self.query)
             listed = self._workspace.paths() if candidates is None else candidates
-            files.update(path for path in listed if path.startswith(folders))
+            files.update(inside_any(listed, folders))
         return sorted(path for path in files if self._by_path(self.query, path) is not False)
 
     def _candidates(self, query: Query) -> set[str] | None:
@@ -86,7 +87,7 @@ class _Run:
         """The verdict on a file that has not been read, if its path is enough for one."""
         if isinstance(query, Term):
             test = self._path_tests.get(query)
-            return test and bool(test(path.removeprefix(self._root)))
+            return test and bool(test(relative(path, self._root)))
         if isinstance(query, Not):
             verdict = self._by_path(query.operand, path)
             return None if verdict is None else not verdict
@@ -132,7 +133,7 @@ class _Run:
         notes = [
             f"{path} may match, but was skipped: {why}"
             for path, why in sorted(skipped.items())
-            if (path.startswith(folders) or path in (paths or ()))
+            if (inside_any([path], folders) or path in (paths or ()))
             and self._by_path(self.query, path) is not False
             and (needs_parse or not workspace.text(path))
         ]
@@ -157,7 +158,7 @@ class _Run:
             sources = self._workspace.paths()
             filters: Sequence[Query] = self._filters or [self.query]
             if all(
-                any(p.startswith(folder) and self._passes(term, p) for p in sources)
+                any(self._passes(term, path) for path in all_inside(sources, folder))
                 for term in filters
                 for folder in folders
             ):
@@ -169,7 +170,7 @@ class _Run:
 
 
 def _folders(paths: Sequence[str] | None) -> tuple[str, ...]:
-    """The prefixes of the tree's files that are to be searched."""
+    """Those in which the tree's files are to be searched. The folder "" holds all."""
     if paths is None:
         return ("",)
-    return tuple(os.path.join(path, "") for path in paths if os.path.isdir(path))
+    return tuple(filter(os.path.isdir, paths))

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 
+from xrefd.model.paths import prefix_of, relative
 from xrefd.model.sources import is_source_name
 from xrefd.workspace.roots import VCS_FOLDERS
 from xrefd.workspace.workspace import Workspace
@@ -20,7 +21,7 @@ def unread_note(
                 if is_source_name(path)
                 else "only C, C++, TableGen and GCC sources are read"
             )
-            shown = os.path.relpath(path, workspace.root)
+            shown = relative(path, workspace.root)
             return [f"{rule}: files such as {shown} were not searched"]
     return []
 
@@ -30,5 +31,5 @@ def _files(workspace: Workspace, folders: Sequence[str]) -> Iterator[str]:
         for folder, inner, names in os.walk(top or workspace.root):
             workspace.check_cancelled()
             inner[:] = [] if workspace.shallow else sorted(set(inner).difference(VCS_FOLDERS))
-            prefix = os.path.join(folder, "")
+            prefix = prefix_of(folder)
             yield from (prefix + name for name in sorted(names) if name not in VCS_FOLDERS)

@@ -22,6 +22,7 @@ from xrefd.gcc.syntax.md_forms import is_machine_description
 from xrefd.gcc.syntax.readers import SUFFIXES, read_contents
 from xrefd.gcc.syntax.records import Family
 from xrefd.model.dialects import Dialect, Generated, Snippet
+from xrefd.model.paths import joined, parent_of
 from xrefd.model.sources import Sources, suffix_of
 from xrefd.model.symbols import Certainty, Kind, Occurrence, OutlineItem, Place, Role, Symbol
 from xrefd.text import word_offsets
@@ -177,7 +178,7 @@ class MachineDescriptions:
     def include_links(self, path: str) -> Sequence[tuple[Place, str]]:
         links = []
         for found in _INCLUDE.finditer(self._sources.text(path)):
-            target = os.path.normpath(os.path.join(os.path.dirname(path), os.fsdecode(found[1])))
+            target = joined(parent_of(path), os.fsdecode(found[1]))
             if self._sources.holds(target):
                 links.append((Place(path, found.start(1), len(found[1])), target))
         return links

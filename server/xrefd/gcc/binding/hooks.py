@@ -1,6 +1,5 @@
 """From a target hook to the function that each target gives it."""
 
-import os
 import re
 from collections.abc import Iterator
 from typing import Final
@@ -9,6 +8,7 @@ from xrefd.config.profile import Profile
 from xrefd.gcc.binding.catalogue import Catalogue
 from xrefd.gcc.binding.layout import SHARED
 from xrefd.gcc.syntax.records import Family
+from xrefd.model.paths import parent_of, parts_of
 from xrefd.model.sources import CPP_SUFFIXES, Sources, suffix_of
 from xrefd.model.symbols import Place
 from xrefd.text import word_offsets
@@ -42,7 +42,7 @@ def hook_implementations(sources: Sources, profile: Profile, hook_name: str) -> 
         for macro in macros
         for path in sources.files_with_word(macro)
         if suffix_of(path) in CPP_SUFFIXES
-        and f"{os.sep}config{os.sep}" in path
+        and "config" in parts_of(path)
         and layout.sees_generated_names(path)
         and (not chosen or layout.target_of(path) in (chosen, SHARED))
         for value in _values_of(path, sources.text(path), macro)
@@ -93,11 +93,11 @@ def _implementation(sources: Sources, path: str, value: Place) -> Place:
         return value
     if own := _definition_in(sources, path, name):
         return own
-    folder = os.path.dirname(path)
+    folder = parent_of(path)
     others = [
         each for each in sources.files_with_word(name.decode()) if suffix_of(each) in CPP_SUFFIXES
     ]
-    for other in sorted(others, key=lambda each: os.path.dirname(each) != folder):
+    for other in sorted(others, key=lambda each: parent_of(each) != folder):
         sources.check_cancelled()
         if place := _definition_in(sources, other, name):
             return place

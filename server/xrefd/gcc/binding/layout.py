@@ -1,6 +1,5 @@
 """Which files of a tree are GCC's descriptions, and which target each belongs to."""
 
-import os
 import re
 from collections.abc import Sequence
 from functools import cached_property
@@ -9,10 +8,11 @@ from typing import Final
 from xrefd.gcc.expansion.built_names import rule_files
 from xrefd.gcc.expansion.units import Inputs
 from xrefd.gcc.syntax.readers import SUFFIXES
+from xrefd.model.paths import PathPattern, child, is_inside, joined, parent_of
 from xrefd.model.sources import Sources, is_test, suffix_of
 
 SHARED: Final = ""  # stands for a target, for the files that all targets share
-_TARGET_FOLDER = re.compile(r"/config/([^/]+)(?=/)")
+_TARGET_FOLDER = PathPattern(r"/config/([^/]+)(?=/)")
 _FOREIGN_INCLUDE = re.compile(rb'"(\.\./[^"\n]+\.md)"\s*\)')
 _MODES_SUFFIX: Final = "-modes.def"
 _LANDMARKS: Final = ("machmode.def", "rtl.def", "tree.def")
@@ -26,8 +26,8 @@ class Layout:
     def compiler_folder(self) -> str:
         """The `gcc` folder, or empty when the tree holds only a part of it."""
         root = self._sources.root
-        for folder in (os.path.join(root, "gcc"), root):
-            if any(self._sources.text(os.path.join(folder, name)) for name in _LANDMARKS):
+        for folder in (child(root, "gcc"), root):
+            if any(self._sources.text(child(folder, name)) for name in _LANDMARKS):
                 return folder
         return ""
 
@@ -36,7 +36,7 @@ class Layout:
         folder, root = self.compiler_folder, self._sources.root
         if is_test(path, root):
             return False
-        return not folder or path.startswith((folder + os.sep, os.path.join(root, "libgcc", "")))
+        return not folder or is_inside(path, folder) or is_inside(path, child(root, "libgcc"))
 
     def target_of(self, path: str) -> str:
         """Also for `common/config/arm/` and `libgcc/config/arm/`."""
@@ -54,24 +54,24 @@ class Layout:
         files = [path for path in paths if not path.endswith(_MODES_SUFFIX)]
         others = self._foreign_files(files) if foreign is None else foreign
         folder = self.compiler_folder
-        rules = [(name, os.path.join(folder, *name.split("/"))) for name in rule_files() if folder]
+        rules = [(name, joined(folder, name)) for name in rule_files() if folder]
         return Inputs(
             tuple(files),
             tuple(others),
             tuple(rule for rule in rules if self.target_of(rule[1]) == target),
-            os.path.join(folder, "machmode.def") if folder else "",
+            child(folder, "machmode.def") if folder else "",
             tuple(path for path in paths if path.endswith(_MODES_SUFFIX)) if target else None,
         )
 
     def context_of(self, path: str) -> str:
         """A C++ file that includes about what the generated code does."""
-        folder, target = os.path.dirname(path), self.target_of(path)
+        folder, target = parent_of(path), self.target_of(path)
         if suffix_of(path) == ".pd":
-            stems = [os.path.join(folder, "gimple-match-head")]
+            stems = [child(folder, "gimple-match-head")]
         else:
-            stems = [os.path.join(folder, target)] if target else []
+            stems = [child(folder, target)] if target else []
             stems += [
-                os.path.join(
+                child(
                     self.compiler_folder or folder, "opts" if suffix_of(path) == ".opt" else "recog"
                 )
             ]
@@ -81,7 +81,7 @@ class Layout:
     def _folder_name(self, path: str) -> str:
         # Folders above the root count only when the root is itself inside `config`.
         start = len(self._sources.root) if self.compiler_folder else 0
-        names: list[str] = _TARGET_FOLDER.findall(path.replace(os.sep, "/"), start)
+        names: list[str] = _TARGET_FOLDER.findall(path, start)
         return names[-1] if names else SHARED
 
     @cached_property
@@ -98,7 +98,7 @@ class Layout:
             files.setdefault(name if is_target else SHARED, []).extend(paths)
         # Several front ends define `-Wall`. The compiler's own files come first, then C's.
         files[SHARED].sort(
-            key=lambda path: (os.path.dirname(path) != self.compiler_folder, "c-family" not in path)
+            key=lambda path: (parent_of(path) != self.compiler_folder, "c-family" not in path)
         )
         return files
 
@@ -107,7 +107,7 @@ class Layout:
         for path in found:
             for include in _FOREIGN_INCLUDE.finditer(self._sources.text(path)):
                 spelling = include[1].decode(errors="replace")
-                other = os.path.normpath(os.path.join(os.path.dirname(path), spelling))
+                other = joined(parent_of(path), spelling)
                 if other not in found and other in self._files.get(self.target_of(other), ()):
                     found.append(other)
         return found[len(own) :]

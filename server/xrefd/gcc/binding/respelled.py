@@ -3,10 +3,10 @@
 Such places are not references: there are tens of thousands, and iterators hide as many again.
 """
 
-import os
 import re
 from collections.abc import Callable, Iterator
 
+from xrefd.model.paths import name_of, relative
 from xrefd.model.sources import Sources
 from xrefd.model.symbols import Symbol
 
@@ -28,7 +28,7 @@ def other_spellings(
         for path in sources.paths():
             if path.endswith(suffix) and handles(path):
                 sources.check_cancelled()
-                yield os.path.relpath(path, sources.root), sources.text(path)
+                yield relative(path, sources.root), sources.text(path)
 
     notes = []
     for suffix, word, pattern in _forms(symbol, is_mode):
@@ -51,7 +51,7 @@ def other_spellings(
 
 def _forms(symbol: Symbol, is_mode: bool) -> list[tuple[str, str, str]]:
     """The suffix of the files, the word, and what stands around it."""
-    name, lists = symbol.name, {os.path.basename(place.path) for place in symbol.origins}
+    name, lists = symbol.name, {name_of(place.path) for place in symbol.origins}
     operator = r"[(\s]%s(?![\w.-])"
     if is_mode:
         return [(".md", name.removeprefix("E_").removesuffix("mode"), r"(?:\w:|[\[(\s])%s\b")]

@@ -1,9 +1,8 @@
 """Why an answer about a TableGen symbol may be short, in words for the user."""
 
-import os
 from collections.abc import Iterable, Iterator
 
-from xrefd.model.paths import starting_with
+from xrefd.model.paths import all_inside, parent_of
 from xrefd.model.sources import CPP_SUFFIXES, suffix_of
 from xrefd.model.symbols import Kind, Place, Symbol
 from xrefd.tablegen.binding.computed_uses import ComputedUses
@@ -91,7 +90,7 @@ class Notes:
                 )
         elif generator.other_prefixes:
             scan = matches_of(generator.other_prefixes)
-            for path in starting_with(paths, os.path.join(os.path.dirname(root), "")):
+            for path in all_inside(paths, parent_of(root)):
                 if prefixes := suffix_of(path) in CPP_SUFFIXES and scan(self._sources.text(path)):
                     names = " or ".join(prefix + symbol.name for prefix in sorted(prefixes))
                     yield f"{self._files.relative(path)} may call it {names}: those are not listed"

@@ -1,13 +1,13 @@
 """Which root a file is read through, and what is known of each root."""
 
-import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 
 from msgspec.msgpack import encode
 
 from xrefd.model.derived import by_content, digest, load
+from xrefd.model.paths import ending_of, folders_above, parent_of
 from xrefd.tablegen.binding.declarations import Declarations
 from xrefd.tablegen.binding.symbols import Expansion
 from xrefd.tablegen.expansion.caches import code_version
@@ -31,12 +31,6 @@ def matches_of(pattern: str) -> Callable[[bytes], frozenset[str]]:
     return by_content(
         lambda text: frozenset(m[m.lastindex or 0].decode("latin-1") for m in regex.finditer(text))
     )
-
-
-def folders_above(path: str) -> Iterator[str]:
-    while (folder := os.path.dirname(path)) != path:
-        yield folder
-        path = folder
 
 
 def _knows_own_parents(files: Files, root: str) -> bool:
@@ -67,7 +61,7 @@ class Roots:
     def by_folder(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         for path in self.paths:
-            found.setdefault(path.rpartition(os.sep)[0], []).append(path)
+            found.setdefault(parent_of(path), []).append(path)
         return found
 
     def with_word(self, word: str) -> list[str]:
@@ -79,7 +73,7 @@ class Roots:
 
     def claims(self, generator: Generator, path: str) -> bool:
         if generator.roots:
-            return path.replace(os.sep, "/").endswith(tuple("/" + r for r in generator.roots))
+            return path.endswith(tuple(map(ending_of, generator.roots)))
         return bool(matches_of(generator.holds)(self._sources.text(path)))
 
     def generator_of(self, root: str) -> Generator | None:

@@ -1,13 +1,13 @@
 """From a C++ name to the roots that may generate it, so that a miss expands nothing."""
 
-import os
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from xrefd.model.derived import by_content
+from xrefd.model.paths import folders_above, inside_any, name_in, parent_of
 from xrefd.model.sources import is_test
-from xrefd.tablegen.binding.roots import Roots, folders_above, matches_of
+from xrefd.tablegen.binding.roots import Roots, matches_of
 from xrefd.tablegen.binding.symbols import Expansion
 from xrefd.tablegen.expansion import templates
 from xrefd.tablegen.expansion.cpp_names import CppName
@@ -103,7 +103,7 @@ class Routes:
         }
         if not ends:
             return False
-        texts = map(self._sources.text, self._roots.by_folder[os.path.dirname(path)])
+        texts = map(self._sources.text, self._roots.by_folder[parent_of(path)])
         pieces = [words for text in texts for words in (_words_of(text), _PIECES(text))]
         for start in range(len(name)):
             for end in range(start + 1, len(name) + 1) if start in ends else ():
@@ -146,7 +146,7 @@ class Routes:
 
     def _near(self, generator: Generator, keys: tuple[str, ...], path: str) -> Iterator[str]:
         if generator.reach == "tree":
-            names = {os.path.basename(root) for root in generator.roots}
+            names = set(map(name_in, generator.roots))
             yield from self._nearest_named(generator, names, path)
             return
         yield from self._nearest_named(generator, {f"{key}.td" for key in keys}, path)
@@ -163,8 +163,7 @@ class Routes:
         return [best] if (best := nearest(found, path)) else []
 
     def _own_files(self, root: str) -> list[str]:
-        folder = os.path.join(os.path.dirname(root), "")
-        return [path for path in self._roots.files.unit(root).paths if path.startswith(folder)]
+        return inside_any(self._roots.files.unit(root).paths, [parent_of(root)])
 
     def _has(self, generator: Generator, root: str, scopes: tuple[str, ...]) -> bool:
         """PPC.td has the namespace PPC, but Sparc.td has SP too."""

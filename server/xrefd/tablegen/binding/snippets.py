@@ -1,6 +1,5 @@
 """Finds the C++ in a file: the strings and code blocks that end up in a field that holds C++."""
 
-import os
 import re
 from collections.abc import Iterator
 from functools import cached_property, partial
@@ -11,11 +10,22 @@ from msgspec import Struct
 
 from xrefd.model.derived import digest, load
 from xrefd.model.dialects import Snippet
-from xrefd.model.paths import starting_with
+from xrefd.model.paths import (
+    all_inside,
+    ending_of,
+    folders_above,
+    inside_any,
+    joined,
+    name_of,
+    parent_of,
+    spelled,
+    stem_of,
+    with_ending,
+)
 from xrefd.model.sources import SOURCE_SUFFIXES, suffix_of
 from xrefd.model.symbols import Container
 from xrefd.tablegen.binding.declarations import Declarations, parent_names
-from xrefd.tablegen.binding.roots import Roots, folders_above
+from xrefd.tablegen.binding.roots import Roots
 from xrefd.tablegen.binding.symbols import container_of
 from xrefd.tablegen.expansion.caches import code_version
 from xrefd.tablegen.expansion.rules import CodeRule, Rules
@@ -76,7 +86,7 @@ class SnippetFinder:
         self._roots = roots
         self._sources = roots.files.sources
         self._root = root
-        self._stem = os.path.splitext(os.path.basename(root))[0]
+        self._stem = stem_of(root)
         self._found: dict[str, list[_Found]] = {}
         self._rules: dict[str, list[CodeRule]] = {}
         for rule in roots.rules.code:
@@ -103,8 +113,8 @@ class SnippetFinder:
 
     def _find_and_store(self, path: str) -> list[_Found]:
         """Reading the root is most of the work, so the files beside it are done too."""
-        files, folder = self._roots.files, os.path.join(os.path.dirname(self._root), "")
-        paths = {path, *(each for each in files.unit(self._root).paths if each.startswith(folder))}
+        files = self._roots.files
+        paths = {path, *inside_any(files.unit(self._root).paths, [parent_of(self._root)])}
         found = files.work_on(self._root, partial(self._find_all, self._roots.rules, paths))
         for each, snippets in found.items():
             self._sources.keep_derived(self._key(each), msgspec.msgpack.encode(snippets))
@@ -252,22 +262,21 @@ class SnippetFinder:
         """The nearest source file that includes the generated one; any source file for ""."""
         paths, root = self._sources.paths(), self._sources.root
         # The sources for `include/mlir/X` are in `lib/X`.
-        mirror = re.sub(r"(.*)/include/[^/]+/", r"\1/lib/", self._root.replace(os.sep, "/"))
-        folder = os.path.basename(os.path.dirname(self._root))
+        mirror = joined(re.sub(r"(.*)/include/[^/]+/", r"\1/lib/", spelled(self._root)))
+        folder = name_of(parent_of(self._root))
         read: set[str] = set()
         found = []
         for folders in zip(folders_above(self._root), folders_above(mirror), strict=False):
-            prefixes = dict.fromkeys(os.path.join(os.path.normpath(each), "") for each in folders)
-            below = (path for prefix in prefixes for path in starting_with(paths, prefix))
+            below = (path for each in dict.fromkeys(folders) for path in all_inside(paths, each))
             near = [path for path in below if suffix_of(path) in SOURCE_SUFFIXES]
             for path in [each for each in near if each not in read][: _MAX_FILES_NEAR - len(read)]:
                 read.add(path)
                 if generated.encode() not in self._sources.text(path):
                     continue
-                spellings = ["/" + include.spelling for include in self._sources.includes(path)]
-                if not generated or any(s.endswith(f"/{folder}/{generated}") for s in spellings):
+                endings = [ending_of(include.spelling) for include in self._sources.includes(path)]
+                if not generated or with_ending(endings, ending_of(f"{folder}/{generated}")):
                     return path
-                found += [path] * any(s.endswith(f"/{generated}") for s in spellings)
+                found += [path] * bool(with_ending(endings, ending_of(generated)))
             if found or len(read) >= _MAX_FILES_NEAR or len(folders[0]) <= len(root):
                 break
         return found[0] if found else ""

@@ -1,14 +1,24 @@
 """A unit is a root file with all that it includes, after `#ifdef`. Finding one needs no parse."""
 
-import os
 from collections.abc import Callable, Iterable
 from functools import partial
-from itertools import takewhile
 from typing import TypeVar
 
 from msgspec import Struct
 
 from xrefd.model.derived import by_content, digest_of
+from xrefd.model.paths import (
+    ending_of,
+    folds_case,
+    joined,
+    name_in,
+    name_of,
+    parent_of,
+    relative,
+    same_among,
+    shared_depth,
+    with_ending,
+)
 from xrefd.model.sources import Sources, is_test
 from xrefd.tablegen.expansion.caches import document_of
 from xrefd.tablegen.expansion.limits import MAX_INCLUDE_DEPTH, MAX_INCLUSIONS
@@ -38,13 +48,9 @@ class Unit(Struct):
 
 def by_nearness(paths: Iterable[str], origin: str) -> list[str]:
     """First those that share most folders with the origin, and of those the shortest."""
-    parts = origin.split(os.sep)
-
-    def distance(path: str) -> tuple[int, int, str]:
-        shared = takewhile(bool, map(str.__eq__, parts, path.split(os.sep)))
-        return -sum(shared), len(path), path
-
-    return sorted(paths, key=distance)
+    return sorted(
+        paths, key=lambda path: (path != origin, -shared_depth(origin, path), len(path), path)
+    )
 
 
 def nearest(paths: Iterable[str], origin: str) -> str | None:
@@ -56,12 +62,11 @@ class Files:
 
     def __init__(self, sources: Sources, units: Iterable[Unit] = ()) -> None:
         self.sources = sources
-        self._prefix = os.path.join(sources.root, "")
         self._targets: dict[tuple[str, str], str | None] = {}
         self._units = {unit.top.path: unit for unit in units}
 
     def relative(self, path: str) -> str:
-        return path.removeprefix(self._prefix)
+        return relative(path, self.sources.root)
 
     def include_lines(self, path: str) -> list[tuple[Directive, str]]:
         """Each include, in any arm of an `#ifdef`, whose file is found; and that file."""
@@ -106,7 +111,7 @@ class Files:
         return whole
 
     def _target(self, includer: str, spelling: str) -> str | None:
-        key = os.path.dirname(includer), spelling
+        key = parent_of(includer), spelling
         if key not in self._targets:
             self._targets[key] = self._search(includer, spelling)
         return self._targets[key]
@@ -116,13 +121,13 @@ class Files:
         if "\0" in spelling:
             return None
         sources = self.sources
-        for folder in (os.path.dirname(includer), *sources.include_folders(includer)):
-            if sources.text(path := os.path.normpath(os.path.join(folder, spelling))):
+        for folder in (parent_of(includer), *sources.include_folders(includer)):
+            path = joined(folder, spelling)
+            if folds_case():  # the file opens under any case, but must have one name here
+                path = same_among(path, sources.files_named(name_of(path))) or path
+            if sources.text(path):
                 return path
-        tail = os.sep + os.path.normpath(spelling).lstrip("." + os.sep)
-        found = [
-            path for path in sources.files_named(os.path.basename(tail)) if path.endswith(tail)
-        ]
+        found = with_ending(sources.files_named(name_in(spelling)), ending_of(spelling))
         if not is_test(includer, sources.root):
             found = [path for path in found if not is_test(path, sources.root)] or found
         return nearest(found, includer)
