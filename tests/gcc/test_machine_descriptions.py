@@ -6,9 +6,9 @@ import pytest
 from msgspec.structs import replace
 
 from marked import check
-from xrefd.gcc.binding.catalogue import may_be_same
 from xrefd.gcc.binding.dialect import MachineDescriptions
 from xrefd.gcc.binding.hooks import hook_implementations
+from xrefd.gcc.binding.symbol_table import may_be_same
 from xrefd.workspace.workspace import Workspace
 
 TREE = {

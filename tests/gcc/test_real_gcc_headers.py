@@ -5,9 +5,9 @@ import re
 import pytest
 
 from debian_sources import gcc_built_headers, gcc_tree  # noqa: F401
-from xrefd.gcc.binding.catalogue import Catalogue
 from xrefd.gcc.binding.dialect import MachineDescriptions
 from xrefd.gcc.binding.hooks import hook_implementations
+from xrefd.gcc.binding.symbol_table import SymbolTable
 from xrefd.gcc.syntax.md_forms import PATTERN_KEYWORDS
 from xrefd.workspace.workspace import Workspace
 
@@ -38,7 +38,7 @@ def built(gcc_built_headers):  # noqa: F811
 
 @pytest.fixture(scope="module")
 def x86_names(workspace):
-    unit = Catalogue(workspace, "").unit("i386")
+    unit = SymbolTable(workspace, "").unit("i386")
     return {
         name
         for path, records in unit.records.items()
@@ -96,10 +96,10 @@ def test_few_patterns_are_invented(x86_names, built):
 
 
 def test_no_mode_is_invented(workspace, built):
-    catalogue = Catalogue(workspace, "")
+    table = SymbolTable(workspace, "")
     candidates = {
         f"E_{definition.name}"
-        for unit in (catalogue.unit(""), catalogue.unit("i386"))
+        for unit in (table.unit(""), table.unit("i386"))
         for definition in unit.definitions
         if definition.family == "mode"
     }

@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Final
 
 from xrefd.config.profile import Profile
-from xrefd.gcc.binding.catalogue import ID_PREFIX, Catalogue, identity_of
-from xrefd.gcc.binding.collected import collector_routine, is_collector_routine
+from xrefd.gcc.binding.gengtype import gengtype_routine, is_gengtype_routine
 from xrefd.gcc.binding.hooks import hook_implementations
 from xrefd.gcc.binding.layout import SHARED
 from xrefd.gcc.binding.mentions import Mentions, record_at
+from xrefd.gcc.binding.other_spellings import other_spellings
 from xrefd.gcc.binding.outline import describe, outline_of
-from xrefd.gcc.binding.respelled import other_spellings
 from xrefd.gcc.binding.snippets import as_cpp, make_snippets
+from xrefd.gcc.binding.symbol_table import ID_PREFIX, SymbolTable, identity_of
 from xrefd.gcc.expansion.caches import FileCode, file_code, file_records
 from xrefd.gcc.expansion.definitions import MEMBER
 from xrefd.gcc.expansion.patterns import cpp_type
@@ -46,9 +46,9 @@ _GENERATED_STRUCTS: Final = frozenset(
 class MachineDescriptions:
     def __init__(self, sources: Sources, profile: Profile) -> None:
         self._sources, self._profile = sources, profile
-        self._catalogue = Catalogue(sources, profile.target)
-        self._layout = self._catalogue.layout
-        self._mentions = Mentions(sources, self._catalogue)
+        self._table = SymbolTable(sources, profile.target)
+        self._layout = self._table.layout
+        self._mentions = Mentions(sources, self._table)
         self._viewpoints: dict[str, str | None] = {}
         self._generated: dict[tuple[str, str], Generated | None] = {}
         self._snippets: dict[tuple[str, str], list[Snippet]] = {}
@@ -74,7 +74,7 @@ class MachineDescriptions:
             name = MEMBER + name
         if path not in self._viewpoints:
             sees = self._layout.sees_generated_names(path)
-            self._viewpoints[path] = self._catalogue.viewpoint(path) if sees else None
+            self._viewpoints[path] = self._table.viewpoint(path) if sees else None
         viewpoint = self._viewpoints[path]
         if viewpoint is None:
             return None
@@ -83,9 +83,9 @@ class MachineDescriptions:
         return self._generated[viewpoint, name]
 
     def _behind(self, viewpoint: str, cpp_name: str) -> Generated | None:
-        if cpp_name.startswith("gt_") and (routine := collector_routine(self._sources, cpp_name)):
+        if cpp_name.startswith("gt_") and (routine := gengtype_routine(self._sources, cpp_name)):
             return Generated(routine)
-        found = self._catalogue.find(viewpoint, lambda unit: unit.behind(cpp_name))
+        found = self._table.find(viewpoint, lambda unit: unit.behind(cpp_name))
         if not found:
             # A macro's argument, as in `OPTION (x_flag_pic)`, has no receiver to go by.
             return self._behind(viewpoint, MEMBER + cpp_name) if cpp_name.startswith("x_") else None
@@ -98,7 +98,7 @@ class MachineDescriptions:
         record = record_at(unit.records.get(path, []), offset)
         if not record:
             return ()
-        viewpoint, lookup = self._catalogue.viewpoint(path), self._catalogue.symbol
+        viewpoint, lookup = self._table.viewpoint(path), self._table.symbol
         found: list[Symbol] = []
         span = None
         for mention in self._mentions.at(unit, path, record, offset):
@@ -115,8 +115,8 @@ class MachineDescriptions:
 
     def symbols_named(self, qualified_name: str) -> Sequence[Symbol]:
         """Takes `addsi3`, `gen_addsi3`, `arm::addsi3`, `-Wall` and `gcc_options::x_flag_pic`."""
-        catalogue = self._catalogue
-        viewpoint, name = catalogue.default_viewpoint, qualified_name.removeprefix("::")
+        table = self._table
+        viewpoint, name = table.default_viewpoint, qualified_name.removeprefix("::")
         scope, _, rest = name.partition("::")
         if rest and scope in self._layout.targets:
             viewpoint, name = scope, rest
@@ -128,13 +128,13 @@ class MachineDescriptions:
             return [generated.symbol]
         named = {
             (each.family, each.name): None
-            for unit in (catalogue.unit(SHARED), *catalogue.target_units(viewpoint))
+            for unit in (table.unit(SHARED), *table.target_units(viewpoint))
             for each in unit.spelled(name.removeprefix("-"))
         }
-        return list(filter(None, (catalogue.symbol(viewpoint, *each) for each in named)))
+        return list(filter(None, (table.symbol(viewpoint, *each) for each in named)))
 
     def occurrences(self, symbol: Symbol) -> Iterable[Occurrence]:
-        if is_collector_routine(symbol.name):
+        if is_gengtype_routine(symbol.name):
             return [
                 Occurrence(at.path, at.offset, at.length, Role.DEFINITION, Certainty.BOUND, None)
                 for at in symbol.origins
@@ -142,9 +142,9 @@ class MachineDescriptions:
         return self._mentions.occurrences(identity_of(symbol))
 
     def cpp_names(self, symbol: Symbol) -> Sequence[str]:
-        if is_collector_routine(symbol.name):
+        if is_gengtype_routine(symbol.name):
             return [symbol.name]
-        definitions = self._catalogue.definitions(identity_of(symbol))
+        definitions = self._table.definitions(identity_of(symbol))
         names = (name.removeprefix(MEMBER) for each in definitions for name in each.cpp_names)
         return list(dict.fromkeys(names))
 
@@ -209,7 +209,7 @@ class MachineDescriptions:
         return ()
 
     def gaps(self, symbol: Symbol | None) -> Sequence[str]:
-        cuts = {line for unit in self._catalogue.loaded.values() for line in unit.cuts()}
+        cuts = {line for unit in self._table.loaded.values() for line in unit.cuts()}
         return [f"an expansion stopped at a limit: {cut}" for cut in sorted(cuts)]
 
     def unlisted(self, symbol: Symbol) -> Sequence[str]:
@@ -217,7 +217,7 @@ class MachineDescriptions:
         return other_spellings(self._sources, self.handles, symbol, is_mode)
 
     def _unit_of(self, path: str) -> Unit:
-        return self._catalogue.unit(self._layout.target_of(path))
+        return self._table.unit(self._layout.target_of(path))
 
     def _defines(self, path: str, family: Family, name: str) -> bool:
         return bool(self._unit_of(path).named(family, name))

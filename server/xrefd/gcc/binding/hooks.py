@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Final
 
 from xrefd.config.profile import Profile
-from xrefd.gcc.binding.catalogue import Catalogue
 from xrefd.gcc.binding.layout import SHARED
+from xrefd.gcc.binding.symbol_table import SymbolTable
 from xrefd.gcc.syntax.records import Family
 from xrefd.model.paths import parent_of, parts_of
 from xrefd.model.sources import CPP_SUFFIXES, Sources, suffix_of
@@ -31,12 +31,12 @@ def hook_implementations(sources: Sources, profile: Profile, hook_name: str) -> 
 
     A hook from target-insns.def, such as `gen_jump`, is implemented by each target's pattern.
     """
-    catalogue = Catalogue(sources, profile.target)
+    table = SymbolTable(sources, profile.target)
     *vectors, name = re.split(r"::|\.", hook_name)
     macros = _macros_of(sources, vectors[-1] if vectors else "", name)
     if not macros:
-        return _patterns_of(sources, catalogue, name)
-    layout, chosen = catalogue.layout, catalogue.default_viewpoint
+        return _patterns_of(sources, table, name)
+    layout, chosen = table.layout, table.default_viewpoint
     places = [
         _implementation(sources, path, value)
         for macro in macros
@@ -69,13 +69,13 @@ def _macros_of(sources: Sources, vector: str, name: str) -> list[str]:
     return [macro for names, macro in found if vector in names] or [macro for _, macro in found]
 
 
-def _patterns_of(sources: Sources, catalogue: Catalogue, hook: str) -> list[Place]:
+def _patterns_of(sources: Sources, table: SymbolTable, hook: str) -> list[Place]:
     found = _INSN_HOOK.fullmatch(hook)
     if found and any(
         any(word_offsets(sources.text(path), found[1].encode()))
         for path in sources.files_named("target-insns.def")
     ):
-        symbol = catalogue.symbol(catalogue.default_viewpoint, Family.PATTERN, found[1])
+        symbol = table.symbol(table.default_viewpoint, Family.PATTERN, found[1])
         return list(symbol.origins) if symbol else []
     return []
 

@@ -4,9 +4,9 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from xrefd.gcc.binding.catalogue import Catalogue, Identity
 from xrefd.gcc.binding.layout import SHARED
 from xrefd.gcc.binding.outline import container_of
+from xrefd.gcc.binding.symbol_table import Identity, SymbolTable
 from xrefd.gcc.expansion.patterns import fits, fixed_pieces, pattern_name
 from xrefd.gcc.expansion.units import Unit
 from xrefd.gcc.syntax.md_contents import TEMPLATED_PATTERN_NAME
@@ -30,9 +30,9 @@ def record_at(records: list[Record], offset: int) -> Record | None:
 
 
 class Mentions:
-    def __init__(self, sources: Sources, catalogue: Catalogue) -> None:
+    def __init__(self, sources: Sources, table: SymbolTable) -> None:
         self._sources = sources
-        self._catalogue = catalogue
+        self._table = table
 
     def at(self, unit: Unit, path: str, record: Record, offset: int) -> list[Mention]:
         """The candidates, the narrowest first. Not every one names something."""
@@ -53,7 +53,7 @@ class Mentions:
             occurrence = Occurrence(path, offset, length, role, Certainty.BOUND, container)
             found.setdefault((path, offset), occurrence)
 
-        units = self._catalogue.units_of(identity)
+        units = self._table.units_of(identity)
         for unit in units:
             for each in unit.named(identity.family, identity.name):
                 record = record_at(unit.records.get(each.path, []), each.offset)
@@ -82,7 +82,7 @@ class Mentions:
                             yield path, record, resolved
 
     def _is_defined(self, unit: Unit, family: Family, name: str) -> bool:
-        return bool(unit.named(family, name) or self._catalogue.unit(SHARED).named(family, name))
+        return bool(unit.named(family, name) or self._table.unit(SHARED).named(family, name))
 
     def _resolve(self, unit: Unit, path: str, record: Record, mention: Mention) -> list[Mention]:
         if mention.family is Family.CONSTRAINT:

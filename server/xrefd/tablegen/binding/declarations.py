@@ -21,7 +21,7 @@ class FieldOf(NamedTuple):
     owner: str
 
 
-class Sort(NamedTuple):
+class RecordType(NamedTuple):
     """What is known of a value before expansion: it is a record, or lists of them `depth` deep."""
 
     classes: tuple[str, ...] = ()
@@ -100,9 +100,11 @@ class Declarations:
             self._fields[classes] = found
         return self._fields[classes]
 
-    def field(self, sort: Sort, name: str) -> FieldOf | None:
-        inherited = self.inherited(sort.classes).get(name) if sort.classes else None
-        return inherited or next((own for own in sort.fields if own.node.name.text == name), None)
+    def field(self, record_type: RecordType, name: str) -> FieldOf | None:
+        inherited = self.inherited(record_type.classes).get(name) if record_type.classes else None
+        return inherited or next(
+            (own for own in record_type.fields if own.node.name.text == name), None
+        )
 
     def fields_named(self, name: str) -> list[FieldOf]:
         return self._all_fields.get(name, [])
@@ -116,13 +118,13 @@ class Declarations:
                 found.setdefault(own.node.name.text, {})[field] = None
         return {name: list(fields) for name, fields in found.items()}
 
-    def sort_of_type(self, written: tree.Type) -> Sort | None:
+    def resolve_type(self, written: tree.Type) -> RecordType | None:
         depth, seen = 0, set()
         while written.element or (written.text in self.tables.aliases and written not in seen):
             seen.add(written)
             depth += written.element is not None
             written = written.element or self.tables.aliases[written.text].node.type
-        return Sort((written.text,), (), depth) if written.is_named else None
+        return RecordType((written.text,), (), depth) if written.is_named else None
 
     def makers(
         self, path: str, statements: tuple[tree.Statement, ...]

@@ -8,11 +8,11 @@ from xrefd.model.sources import Sources
 from xrefd.model.symbols import Kind, Occurrence, OutlineItem, Place, Symbol
 from xrefd.tablegen.binding.computed_uses import ComputedUses
 from xrefd.tablegen.binding.declarations import parent_names
+from xrefd.tablegen.binding.generated_names import GeneratedNames, is_in_scope
 from xrefd.tablegen.binding.notes import Notes
 from xrefd.tablegen.binding.outline import declaration_at, outline_of
 from xrefd.tablegen.binding.references import References
 from xrefd.tablegen.binding.roots import Roots, is_tablegen
-from xrefd.tablegen.binding.routes import Routes, is_in_scope
 from xrefd.tablegen.binding.snippets import SnippetFinder, may_be_in_snippet
 from xrefd.tablegen.binding.symbols import ID_PREFIX, declared, is_cpp_only
 from xrefd.tablegen.expansion.rules import rules_for
@@ -25,7 +25,7 @@ class TableGen:
         self._sources = sources
         self._roots = Roots(Files(sources), rules_for(profile))
         self._files = self._roots.files
-        self._routes = Routes(self._roots)
+        self._generated = GeneratedNames(self._roots)
         computed = ComputedUses(self._roots)
         self._references = References(self._roots, computed)
         self._notes = Notes(self._roots, computed)
@@ -51,7 +51,7 @@ class TableGen:
         if scope and (generated := self.generated(scope, name, "")):
             return [generated.symbol]
         found = list(self._references.declarations_named(scope, name))
-        for expansion in map(self._roots.expansion, self._routes.roots_with(name)):
+        for expansion in map(self._roots.expansion, self._generated.roots_with(name)):
             if not scope and name in expansion.catalog.records:
                 found.append(self._references.at_home(expansion.record(name)))
             for entry in expansion.catalog.names.get(name, ()):
@@ -61,7 +61,7 @@ class TableGen:
         return list({symbol.id: symbol for symbol in found}.values())
 
     def generated(self, scope: str, name: str, path: str) -> Generated | None:
-        found = self._routes.find(scope, name, path)
+        found = self._generated.find(scope, name, path)
         if found is None:
             return None
         expansion, entry = found

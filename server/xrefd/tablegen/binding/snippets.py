@@ -56,7 +56,7 @@ class _Site(NamedTuple):
     first: str = ""  # the first argument of its first parent
 
 
-class _Found(Struct, array_like=True, gc=False):
+class _StoredSnippet(Struct, array_like=True, gc=False):
     """A snippet less its context, which depends on more than the TableGen files."""
 
     start: int
@@ -87,7 +87,7 @@ class SnippetFinder:
         self._sources = roots.files.sources
         self._root = root
         self._stem = stem_of(root)
-        self._found: dict[str, list[_Found]] = {}
+        self._found: dict[str, list[_StoredSnippet]] = {}
         self._rules: dict[str, list[CodeRule]] = {}
         for rule in roots.rules.code:
             for field in rule.fields:
@@ -98,7 +98,7 @@ class SnippetFinder:
 
     def snippets(self, path: str, word: str = "") -> list[Snippet]:
         if path not in self._found:
-            found = load(self._sources, self._key(path), list[_Found])
+            found = load(self._sources, self._key(path), list[_StoredSnippet])
             self._found[path] = self._find_and_store(path) if found is None else found
         text, wanted = self._sources.text(path), word.encode()
         return [
@@ -111,7 +111,7 @@ class SnippetFinder:
     def _key(self, path: str) -> str:
         return f"tablegen-snippets:{self._inputs}:{self._roots.files.relative(path)}"
 
-    def _find_and_store(self, path: str) -> list[_Found]:
+    def _find_and_store(self, path: str) -> list[_StoredSnippet]:
         """Reading the root is most of the work, so the files beside it are done too."""
         files = self._roots.files
         paths = {path, *inside_any(files.unit(self._root).paths, [parent_of(self._root)])}
@@ -123,7 +123,7 @@ class SnippetFinder:
     @classmethod
     def _find_all(
         cls, rules: Rules, paths: set[str], files: Files, root: str
-    ) -> dict[str, list[_Found]]:
+    ) -> dict[str, list[_StoredSnippet]]:
         finder = cls(Roots(files, rules), root)
         return {path: finder._find(path) for path in paths}
 
@@ -137,7 +137,7 @@ class SnippetFinder:
     def _declarations(self) -> Declarations:
         return self._roots.declarations(self._root)
 
-    def _find(self, path: str) -> list[_Found]:
+    def _find(self, path: str) -> list[_StoredSnippet]:
         text, found = self._sources.text(path), {}
         for statement in tree.flatten(self._roots.files.document(path).statements):
             self._sources.check_cancelled()
@@ -231,7 +231,9 @@ class SnippetFinder:
         self._flows[key] = flows
         return flows
 
-    def _snippet(self, text: bytes, leaf: tree.Text, flow: _Flow, site: _Site) -> _Found | None:
+    def _snippet(
+        self, text: bytes, leaf: tree.Text, flow: _Flow, site: _Site
+    ) -> _StoredSnippet | None:
         # A word that a paste continues is only part of a name.
         start, end, before, after = leaf.start, leaf.end, flow.before, flow.after
         if _is_word(before[-1:]) and (part := _LEADING_WORD.match(text, start, end)):
@@ -242,7 +244,7 @@ class SnippetFinder:
             return None
         words = {"root": self._stem, "def": site.record, "first": site.first}
         prefix = fill(flow.rule.prefix, lambda placeholder: words[placeholder[0]]) + before
-        return _Found(
+        return _StoredSnippet(
             start, end, site.container, flow.rule.context, prefix, after + flow.rule.suffix
         )
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from xrefd.model.symbols import Certainty, Container, Kind, Role, Symbol
-from xrefd.tablegen.binding.declarations import FieldOf, Sort, parent_names
+from xrefd.tablegen.binding.declarations import FieldOf, RecordType, parent_names
 from xrefd.tablegen.binding.roots import Roots
 from xrefd.tablegen.binding.scopes import Resolver, Scope, Variable
 from xrefd.tablegen.binding.symbols import container_of, declared
@@ -149,7 +149,7 @@ class _Walker:
         is_defm = isinstance(maker, tree.Def) and maker.is_defm
         for position, parent in enumerate(maker.parents):
             # The arguments of a parent see the fields of those before it.
-            earlier = Sort(parent_names(maker.parents[:position]))
+            earlier = RecordType(parent_names(maker.parents[:position]))
             inner = scope.with_record(earlier) if position and not is_defm else scope
             self._instance(parent, inner, maker, is_multiclass=is_defm, is_first=not position)
         if not maker.body:
@@ -157,7 +157,7 @@ class _Walker:
         multiclass = (
             scope.owner if scope.container and scope.container.kind is Kind.MULTICLASS else ""
         )
-        record = self._resolver.sort_of_maker(self._path, multiclass, maker)
+        record = self._resolver.type_of_maker(self._path, multiclass, maker)
         scope = scope.with_record(record)
         for item in maker.body:
             match item:
@@ -179,7 +179,7 @@ class _Walker:
 
     # Fields
 
-    def _field(self, name: tree.Name, record: Sort | None, role: Role, scope: Scope) -> None:
+    def _field(self, name: tree.Name, record: RecordType | None, role: Role, scope: Scope) -> None:
         if name.offset not in self.wanted:
             return
         if field := record and self._declarations.field(record, name.text):
@@ -190,7 +190,7 @@ class _Walker:
 
     def _outer_let(self, name: tree.Name, statement: tree.Let, scope: Scope) -> None:
         fields = {
-            self._declarations.field(self._resolver.sort_of_maker(*maker), name.text): None
+            self._declarations.field(self._resolver.type_of_maker(*maker), name.text): None
             for maker in self._declarations.makers(self._path, statement.body)
         }
         if symbols := [self._symbol(field) for field in fields if field]:
@@ -259,7 +259,7 @@ class _Walker:
             case tree.Member():
                 self._value(value.base, scope)
                 if value.name.offset in self.wanted:
-                    record = self._resolver.sort_of(value.base, scope)
+                    record = self._resolver.type_of(value.base, scope)
                     self._field(value.name, record, Role.READ, scope)
             case tree.Paste(parts=(first, *rest)):
                 self._value(first, scope, sees_globals)
@@ -281,8 +281,8 @@ class _Walker:
             node = variables[value.text].node
             if isinstance(node, tree.Defset) or isinstance(node.value, tree.ListOf):
                 return True
-        sort = self._resolver.sort_of(value, scope)
-        return isinstance(value, tree.ListOf) or bool(sort and sort.depth)
+        record_type = self._resolver.type_of(value, scope)
+        return isinstance(value, tree.ListOf) or bool(record_type and record_type.depth)
 
     def _name(self, name: tree.Name, scope: Scope, sees_globals: bool) -> None:
         if target := self._resolver.look_up(name.text, scope):

@@ -48,7 +48,7 @@ def is_in_scope(entry: CppName, scope: str) -> bool:
     return f"::{wanted}".endswith(f"::{scope}") or scope.endswith(f"::{wanted}")
 
 
-class _Route(NamedTuple):
+class _RuleGroup(NamedTuple):
     """The rules of a generator that fit a scope in the same way."""
 
     generator: Generator
@@ -56,20 +56,20 @@ class _Route(NamedTuple):
     patterns: dict[re.Pattern[str], bool]  # of the names; and is the template bare?
 
 
-class Routes:
+class GeneratedNames:
     def __init__(self, roots: Roots) -> None:
         self._roots = roots
         self._sources = roots.files.sources
-        self._by_scope: dict[str, list[_Route]] = {}
+        self._by_scope: dict[str, list[_RuleGroup]] = {}
         self._mentions: dict[tuple[str, str], bool] = {}
         self._candidates: dict[tuple[str, tuple[str, ...], str], list[str]] = {}
         self._words: dict[str, list[tuple[str, frozenset[str]]]] = {}
 
     def find(self, scope: str, name: str, path: str) -> tuple[Expansion, CppName] | None:
         if scope not in self._by_scope:
-            self._by_scope[scope] = self._routes(scope)
-        for route in self._by_scope[scope]:
-            for root in self._roots_for(route, name, path):
+            self._by_scope[scope] = self._rule_groups(scope)
+        for group in self._by_scope[scope]:
+            for root in self._roots_for(group, name, path):
                 expansion = self._roots.expansion(root)
                 for entry in expansion.catalog.names.get(name, ()):
                     if is_in_scope(entry, scope):
@@ -112,35 +112,37 @@ class Routes:
                     ends.add(end)
         return len(name) in ends
 
-    def _routes(self, scope: str) -> list[_Route]:
-        routes: dict[tuple[str, tuple[str, ...]], _Route] = {}
+    def _rule_groups(self, scope: str) -> list[_RuleGroup]:
+        groups: dict[tuple[str, tuple[str, ...]], _RuleGroup] = {}
         for generator in self._roots.rules.generators:
             for rule in generator.rules:
                 if (keys := _scope_keys(generator, rule, scope)) is not None:
-                    route = routes.setdefault((generator.name, keys), _Route(generator, keys, {}))
+                    group = groups.setdefault(
+                        (generator.name, keys), _RuleGroup(generator, keys, {})
+                    )
                     for template in rule.names:
-                        route.patterns[templates.pattern(template)] = templates.is_bare(template)
-        return list(routes.values())
+                        group.patterns[templates.pattern(template)] = templates.is_bare(template)
+        return list(groups.values())
 
-    def _roots_for(self, route: _Route, name: str, path: str) -> list[str]:
-        generator = route.generator
+    def _roots_for(self, group: _RuleGroup, name: str, path: str) -> list[str]:
+        generator = group.generator
         if generator.mention and path and not self._is_mentioned(generator.mention, path):
             return []
         matches = [
             (match, is_bare)
-            for pattern, is_bare in route.patterns.items()
+            for pattern, is_bare in group.patterns.items()
             if (match := pattern.fullmatch(name))
         ]
         if not matches:
             return []
         if generator.reach == "words":
-            keys = route.keys or [word for match, _ in matches for word in match.groups()]
+            keys = group.keys or [word for match, _ in matches for word in match.groups()]
             holders = [p for p, words in self._words_in(generator) if not words.isdisjoint(keys)]
             return by_nearness(set(map(self._roots.home, holders)), path)
-        key = generator.name, route.keys, path
+        key = generator.name, group.keys, path
         if key not in self._candidates:
-            self._candidates[key] = list(dict.fromkeys(self._near(generator, route.keys, path)))
-        if generator.reach == "folder" and not route.keys and all(bare for _, bare in matches):
+            self._candidates[key] = list(dict.fromkeys(self._near(generator, group.keys, path)))
+        if generator.reach == "folder" and not group.keys and all(bare for _, bare in matches):
             return [root for root in self._candidates[key] if self._spells(root, name)]
         return self._candidates[key]
 

@@ -49,7 +49,7 @@ def make_symbol(identity: Identity, definitions: Sequence[Definition]) -> Symbol
     return Symbol(identity.id, short, qualified, ordered[0].kind, origins)
 
 
-class Catalogue:
+class SymbolTable:
     def __init__(self, sources: Sources, chosen_target: str) -> None:
         self._sources = sources
         self._chosen_target = chosen_target

@@ -3,8 +3,8 @@
 import re
 from typing import Final
 
-from xrefd.gcc.binding.catalogue import Identity
 from xrefd.gcc.binding.layout import SHARED
+from xrefd.gcc.binding.symbol_table import Identity
 from xrefd.gcc.syntax.records import Family
 from xrefd.model.sources import Sources, is_test
 from xrefd.model.symbols import Kind, Place, Symbol
@@ -12,11 +12,11 @@ from xrefd.model.symbols import Kind, Place, Symbol
 _ROUTINE: Final = re.compile(r"gt_(?:ggc_mx_|pch_nx_|(?:ggc_m|pch_n|pch_p)_\d+)([A-Za-z_]\w*)")
 
 
-def is_collector_routine(name: str) -> bool:
+def is_gengtype_routine(name: str) -> bool:
     return _ROUTINE.fullmatch(name) is not None
 
 
-def collector_routine(sources: Sources, name: str) -> Symbol | None:
+def gengtype_routine(sources: Sources, name: str) -> Symbol | None:
     """`gt_ggc_mx_line_maps` is defined at `class GTY(()) line_maps`."""
     routine = _ROUTINE.fullmatch(name)
     if not routine:
