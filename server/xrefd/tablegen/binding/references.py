@@ -8,11 +8,13 @@ from msgspec.structs import replace
 from xrefd.model.sources import is_test
 from xrefd.model.symbols import Certainty, Container, Kind, Occurrence, Place, Role, Symbol
 from xrefd.tablegen.binding.computed_uses import ComputedUses
+from xrefd.tablegen.binding.ordinals import def_ordinals
 from xrefd.tablegen.binding.roots import Roots
 from xrefd.tablegen.binding.symbols import (
-    container_of,
     declared,
     is_cpp_only,
+    numbered,
+    outermost_container,
     symbol_for,
     undeclared,
     written_name,
@@ -77,8 +79,10 @@ class References:
             place = Place(path, maker.name_start, maker.name_end - maker.name_start)
             name = written_name(maker, self._sources.text(path))
             symbol = symbol_for(self._files, Kind.RECORD, name, (place,))
-            is_inner = isinstance(outermost, tree.Multiclass)
-            return [replace(symbol, id=f"{symbol.id}@{place.offset}") if is_inner else symbol]
+            if isinstance(outermost, tree.Multiclass):
+                symbol = replace(symbol, id=f"{symbol.id}@{outermost.name.text}")
+                symbol = numbered(symbol, def_ordinals(self._files, path)[maker.start])
+            return [symbol]
         others = [
             expansion.cpp_symbol(word, entry)
             for name in names
@@ -122,7 +126,7 @@ class References:
     def _container_at(self, place: Place) -> Container | None:
         text = self._sources.text(place.path)
         around = tree.enclosing(self._files.document(place.path).statements, place.offset)
-        return next(filter(None, (container_of(statement, text) for statement in around)), None)
+        return outermost_container(around, text)
 
     def uses_of(self, symbol: Symbol) -> Iterator[tuple[str, Use]]:
         source = symbol.origins[0].path if symbol.origins else ""

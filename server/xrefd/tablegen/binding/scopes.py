@@ -1,6 +1,7 @@
 """What a name means at a point of a file, and what type of record a value has."""
 
 from collections.abc import Callable
+from functools import cache, partial
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -8,19 +9,12 @@ from msgspec.structs import replace
 
 from xrefd.model.symbols import Container, Kind
 from xrefd.tablegen.binding.declarations import FieldOf, RecordType, own_fields, parent_names
+from xrefd.tablegen.binding.ordinals import def_ordinals
 from xrefd.tablegen.binding.roots import Roots
 from xrefd.tablegen.binding.symbols import written_name
 from xrefd.tablegen.syntax import tree
 
 _MAX_INFERENCE_STEPS = 120  # for one value; also bounds the depth of the recursion
-
-# The operands that are variables, each with the operand that gives its record_type and whether it runs
-# over that. The last operand sees them.
-BINDERS = {
-    "foreach": ((0, 1, True),),
-    "filter": ((0, 1, True),),
-    "foldl": ((2, 0, False), (3, 1, True)),
-}
 
 
 class Variable(NamedTuple):
@@ -59,6 +53,7 @@ class Resolver:
         self._roots = roots
         self._root = root
         self._steps = 0
+        self._def_ordinals = cache(partial(def_ordinals, roots.files))
 
     def look_up(self, name: str, scope: Scope) -> Variable | FieldOf | None:
         """None for a global. As in TableGen, an inherited field hides a template argument."""
@@ -86,12 +81,9 @@ class Resolver:
         return Variable(Kind.PARAMETER, field.name, owner, lambda: resolve_type(field.type))
 
     def variables_of(self, operation: tree.Operation, scope: Scope) -> list[Variable]:
-        operands = operation.operands
         return [
-            self.local(name, operands[source], scope, is_element)
-            for position, source, is_element in BINDERS.get(operation.operator, ())
-            if max(position, source) < len(operands) - 1
-            and isinstance(name := operands[position], tree.Name)
+            self.local(name, source, scope, is_element)
+            for name, source, is_element in tree.variables_of(operation)
         ]
 
     def type_of_maker(self, path: str, multiclass: str, maker: tree.Class | tree.Def) -> RecordType:
@@ -100,7 +92,8 @@ class Resolver:
             owner = maker.name.text
         else:
             owner = written_name(maker, self._roots.files.sources.text(path))
-            owner += f"@{maker.start}" if maker.name is None else ""
+            if maker.name is None and any(isinstance(item, tree.Field) for item in maker.body):
+                owner += f"#{self._def_ordinals(path)[maker.start]}"
             owner = f"{multiclass}::{owner}" if multiclass else owner
         return RecordType(parent_names(maker.parents), own_fields(path, maker.body, owner))
 

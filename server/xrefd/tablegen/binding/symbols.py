@@ -1,8 +1,9 @@
-"""How TableGen's symbols are identified. Only a local's id holds a position."""
+"""How TableGen's symbols are identified. An id holds no offset and no absolute path."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from xrefd.model.symbols import Container, Kind, Place, Symbol
 from xrefd.tablegen.expansion.catalog import Catalog
@@ -26,13 +27,16 @@ def symbol_for(
 ) -> Symbol:
     qualified = f"{owner}::{name}" if owner else name
     key = f"{ID_PREFIX}{kind.label}:{files.relative(origins[0].path)}:{qualified}"
-    if kind is Kind.LOCAL:
-        key += f"@{origins[0].offset}"
     return Symbol(key, name, qualified, kind, origins)
 
 
 def declared(files: Files, kind: Kind, path: str, name: tree.Name, owner: str = "") -> Symbol:
     return symbol_for(files, kind, name.text, (Place(path, name.offset, len(name.text)),), owner)
+
+
+def numbered(symbol: Symbol, ordinal: int) -> Symbol:
+    """One of several that have the same name in the same place."""
+    return replace(symbol, id=f"{symbol.id}#{ordinal}")
 
 
 def undeclared(name: str) -> Symbol:
@@ -55,6 +59,10 @@ def container_of(statement: tree.Statement, text: bytes) -> Container | None:
         kind = Kind.CLASS if isinstance(statement, tree.Class) else Kind.MULTICLASS
         return Container(statement.name.text, statement.name.text, kind, statement.name.offset)
     return None
+
+
+def outermost_container(around: Iterable[tree.Statement], text: bytes) -> Container | None:
+    return next(filter(None, (container_of(statement, text) for statement in around)), None)
 
 
 class Expansion(Struct):

@@ -2,14 +2,16 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from functools import cache, partial
 
 from msgspec import Struct
 
 from xrefd.model.symbols import Certainty, Container, Kind, Role, Symbol
 from xrefd.tablegen.binding.declarations import FieldOf, RecordType, parent_names
+from xrefd.tablegen.binding.ordinals import local_offsets
 from xrefd.tablegen.binding.roots import Roots
 from xrefd.tablegen.binding.scopes import Resolver, Scope, Variable
-from xrefd.tablegen.binding.symbols import container_of, declared
+from xrefd.tablegen.binding.symbols import container_of, declared, numbered
 from xrefd.tablegen.syntax import tree
 
 
@@ -45,6 +47,7 @@ class _Walker:
         self._text = roots.files.sources.text(path)
         self._resolver = Resolver(roots, roots.home(path))
         self._declarations = self._resolver.declarations
+        self._local_offsets = cache(partial(local_offsets, roots.files, path))
 
     def _add(self, name: tree.Name, role: Role, scope: Scope, *symbols: Symbol) -> Use:
         certainty = Certainty.BOUND if symbols else Certainty.UNDECIDED
@@ -52,9 +55,13 @@ class _Walker:
         return use
 
     def _symbol(self, target: Variable | FieldOf) -> Symbol:
-        if isinstance(target, Variable):
-            return declared(self._files, target.kind, self._path, target.name, target.owner)
-        return declared(self._files, Kind.MEMBER, target.path, target.node.name, target.owner)
+        if isinstance(target, FieldOf):
+            return declared(self._files, Kind.MEMBER, target.path, target.node.name, target.owner)
+        symbol = declared(self._files, target.kind, self._path, target.name, target.owner)
+        if target.kind is not Kind.LOCAL:
+            return symbol
+        namesakes = self._local_offsets(target.name.text).get(target.owner, ())
+        return numbered(symbol, bisect_left(namesakes, target.name.offset))
 
     def _define(self, kind: Kind, name: tree.Name, scope: Scope) -> None:
         if name.offset in self.wanted:

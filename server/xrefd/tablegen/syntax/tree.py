@@ -259,6 +259,23 @@ def operands(value: Expr) -> tuple[Expr, ...]:
     return ()
 
 
+# The operands that are variables, each with the operand that gives its type and whether it runs
+# over that. The last operand sees them.
+_VARIABLES = {
+    "foreach": ((0, 1, True),),
+    "filter": ((0, 1, True),),
+    "foldl": ((2, 0, False), (3, 1, True)),
+}
+
+
+def variables_of(operation: Operation) -> Iterator[tuple[Name, Expr, bool]]:
+    """Each that it declares, the value that gives its type, and whether it runs over that."""
+    values = operation.operands
+    for position, source, is_element in _VARIABLES.get(operation.operator, ()):
+        if max(position, source) < len(values) - 1 and isinstance(name := values[position], Name):
+            yield name, values[source], is_element
+
+
 def own_values(statement: Statement | BodyItem) -> tuple[Expr, ...]:
     """The values directly inside a statement or its record's body. Its parents are not values."""
     match statement:
