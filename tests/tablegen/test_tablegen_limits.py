@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from tablegen_trees import dialect_on, expand_text, private_cache  # noqa: F401
 
+from marked import check
 from xrefd.tablegen.expansion import expander, limits
 from xrefd.tablegen.syntax.directives import scan_directives
 
@@ -97,3 +98,20 @@ PIECES = WORDS.split() + STARTS
 @given(st.lists(st.sampled_from(PIECES), max_size=30))
 def test_any_text_gives_places_inside_the_file(tmp_path, pieces):
     ask_everything(tmp_path, " ".join(pieces))
+
+
+def test_code_is_found_through_any_chain_of_templates_and_with_no_source_file_near(tmp_path):
+    (tmp_path / ".xrefd.toml").write_text('profile = "llvm"')
+    chain = "".join(f"class P{n + 1}<string s> : P{n}<s>;\n" for n in range(100))
+    check(
+        tmp_path,
+        f"""
+--- ready.h
+bool «r:isReady»();
+--- main.td
+class Predicate<string condition> {{ string CondString = condition; }}
+class P0<string s> : Predicate<s>;
+{chain}
+def Ready : P100<"«r~:isReady»()">;
+""",
+    )

@@ -12,6 +12,7 @@ from xrefd.model.derived import digest, load
 from xrefd.model.dialects import Snippet
 from xrefd.model.paths import (
     all_inside,
+    child,
     ending_of,
     folders_above,
     inside_any,
@@ -35,11 +36,11 @@ from xrefd.tablegen.syntax import tree
 from xrefd.text import word_offsets
 
 _COMPUTED = "_"  # stands in for text that only expansion would give
-_MAX_FLOW_DEPTH = 40  # of templates that hand an argument on; LLVM needs about ten
 _MAX_NEIGHBOURS = 16  # on each side of a pasted piece
 _MAX_FILES_NEAR = 300  # that are read to find what includes a generated file
 _LEADING_WORD = re.compile(rb"\w*")
 _LETTER = re.compile(rb"[A-Za-z]")
+_Template = tuple[bool, str]  # is it a multiclass, and its name
 
 
 class _Flow(NamedTuple):
@@ -92,8 +93,8 @@ class SnippetFinder:
         for rule in roots.rules.code:
             for field in rule.fields:
                 self._rules.setdefault(field, []).append(rule)
-        self._flows: dict[tuple[bool, str], dict[str, _Flow]] = {}
-        self._depth = 0
+        self._flows: dict[_Template, dict[str, _Flow]] = {}
+        self._awaited: list[_Template] | None = None  # by the template that is being followed
         self._contexts: dict[tuple[str, ...], str] = {}
 
     def snippets(self, path: str, word: str = "") -> list[Snippet]:
@@ -102,10 +103,16 @@ class SnippetFinder:
             self._found[path] = self._find_and_store(path) if found is None else found
         text, wanted = self._sources.text(path), word.encode()
         return [
-            Snippet(each.start, each.end, each.container, context, each.prefix, each.suffix)
+            Snippet(
+                each.start,
+                each.end,
+                each.container,
+                self._context(each.contexts),
+                each.prefix,
+                each.suffix,
+            )
             for each in self._found[path]
             if text.find(wanted, each.start, each.end) >= 0
-            and (context := self._context(each.contexts))
         ]
 
     def _key(self, path: str) -> str:
@@ -214,21 +221,41 @@ class SnippetFinder:
 
     def _flows_of(self, name: str, is_multiclass: bool) -> dict[str, _Flow]:
         """For each template argument that ends up as C++."""
-        key, tables = (is_multiclass, name), self._declarations.tables
+        template = is_multiclass, name
+        if template not in self._flows:
+            if self._awaited is not None:
+                self._awaited.append(template)
+                return {}
+            self._follow(template)
+        return self._flows[template]
+
+    def _follow(self, first: _Template) -> None:
+        """Each template is done after those that it hands arguments to. Such a chain may be of
+        any length, so this does not recurse."""
+        pending, done = [first], set[_Template]()
+        while pending:
+            if (template := pending[-1]) in done:
+                pending.pop()
+                continue
+            self._flows[template] = {}  # which ends any cycle
+            awaited = self._awaited = list[_Template]()
+            try:
+                flows = self._own_flows(*template)
+            finally:
+                self._awaited = None
+            pending += dict.fromkeys(awaited)
+            if not awaited:
+                self._flows[template] = flows
+                done.add(template)
+
+    def _own_flows(self, is_multiclass: bool, name: str) -> dict[str, _Flow]:
+        tables = self._declarations.tables
         found = (tables.multiclasses if is_multiclass else tables.classes).get(name)
-        if key in self._flows or not found or self._depth > _MAX_FLOW_DEPTH:
-            return self._flows.get(key, {})
-        self._flows[key] = {}  # which ends any cycle
-        parameters = {field.name.text for field in found.node.parameters}
         flows: dict[str, _Flow] = {}
-        self._depth += 1
-        try:
-            for leaf, flow in self._leaves_in(found.path, found.node) if parameters else ():
+        if found and (parameters := {field.name.text for field in found.node.parameters}):
+            for leaf, flow in self._leaves_in(found.path, found.node):
                 if isinstance(leaf, tree.Name) and leaf.text in parameters:
                     flows.setdefault(leaf.text, flow)
-        finally:
-            self._depth -= 1
-        self._flows[key] = flows
         return flows
 
     def _snippet(
@@ -257,7 +284,9 @@ class SnippetFinder:
                 else nearest(self._sources.files_named(name), self._root)
                 for name in names
             )
-            self._contexts[templates] = next(filter(None, found), None) or self._includer("")
+            context = next(filter(None, found), None) or self._includer("")
+            # With no source file near, they are bound as in an empty one beside the root.
+            self._contexts[templates] = context or child(parent_of(self._root), f"{self._stem}.cpp")
         return self._contexts[templates]
 
     def _includer(self, generated: str) -> str:
