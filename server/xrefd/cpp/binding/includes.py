@@ -19,7 +19,7 @@ from xrefd.model.paths import (
     name_in,
     name_of,
     near_glob,
-    parent_of,
+    prefix_of,
     relative,
     same_among,
     shared_depth,
@@ -103,9 +103,8 @@ class IncludeGraph:
         """One file; several where the profile maps a build's header to its sources; or none."""
         if spelling in self._profile.headers:
             return self._sources_of(spelling)
-        folder = folder_of(asker)
         for search in self._sources.include_folders(asker):
-            for base in (search,) if angled else (folder, search):
+            for base in (search,) if angled else (folder_of(asker), search):
                 path = joined(base, spelling)
                 if own := same_among(path, self._sources.files_named(name_of(path))):
                     return (own,)
@@ -113,6 +112,7 @@ class IncludeGraph:
                     return (path,)
         if found := self._only.get(spelling):
             return found
+        folder = folder_of(asker)
         key = spelling, angled, folder
         found = self._resolved.get(key)
         if found is None:
@@ -142,12 +142,10 @@ class IncludeGraph:
         ):
             self._only[spelling] = named
             return named
-        ranked = []
+        ranked, include = [], prefix_of("include")
         for path in named:
             base = path[: 1 - len(tail)] if len(tail) > 1 else path
-            above = is_inside(
-                folder, parent_of(base[:-1]) if name_of(base[:-1]) == "include" else base
-            )
+            above = is_inside(folder, base.removesuffix(include))
             # `<string.h>` is the system's, however many copies the tree holds.
             is_system = angled and "/" not in spelling
             if above or not (is_system or (is_test(path, root) and not is_test(folder, root))):
