@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from xrefd.cpp.syntax.includes import scan_includes
 from xrefd.model.facts import Include
-from xrefd.model.paths import ending_of
+from xrefd.model.paths import ending_of, folded
 from xrefd.model.sources import is_source_name
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def endings_of(includes: Iterable[Include]) -> list[str]:
     """How the paths of such files end. One like `<vector>` names none: it is the system's, or
     lies in an `include` folder and counts for that reason."""
     return [
-        ending_of(include.spelling)
+        folded(ending_of(include.spelling))
         for include in includes
         if not is_source_name(include.spelling)
         and not (include.angled and include.spelling.isidentifier())

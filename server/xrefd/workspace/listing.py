@@ -10,7 +10,16 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from xrefd.model.paths import PathPattern, inside_any, name_of, parent_of, prefix_of, under
+from xrefd.model.paths import (
+    PathPattern,
+    child,
+    folded,
+    inside_any,
+    name_of,
+    parent_of,
+    prefix_of,
+    under,
+)
 from xrefd.model.sources import LISTED_SUFFIXES, is_source_name
 from xrefd.store.records import Listing, RuleSources
 from xrefd.workspace.configuration import Selection
@@ -32,7 +41,7 @@ _DECIDING_NAMES = RULE_NAMES | {*_BUILD_MARKS, *_BUILD_MARKS.values()}
 def bears_on_listing(path: str, included: tuple[str, ...]) -> bool:
     """Can a file with this path, by coming or going, change which files are listed?"""
     is_deciding = os.path.basename(path) in _DECIDING_NAMES
-    is_odd_source = path.endswith(included) or bool(_LIBRARY_HEADER.search(path))
+    is_odd_source = folded(path).endswith(included) or bool(_LIBRARY_HEADER.search(path))
     return is_deciding or is_source_name(path) or is_odd_source
 
 
@@ -69,8 +78,9 @@ def files_ending_in(listing: Listing, endings: Collection[str]) -> list[str]:
     return sorted(
         path
         for folder, others in (listing.others.items() if names else ())
-        for name in names.intersection(others.split(_BETWEEN_NAMES))
-        if (path := os.path.join(folder, name)).endswith(ends)
+        if not names.isdisjoint(folded(others).split(_BETWEEN_NAMES))
+        for name in others.split(_BETWEEN_NAMES)
+        if folded(name) in names and folded(path := child(folder, name)).endswith(ends)
     )
 
 
@@ -292,8 +302,8 @@ class _Walk:
                 continue
             if name[name.rfind(".") :].lower() not in LISTED_SUFFIXES:
                 seen.others.append(name)
-                is_named = name in self._included_names
-                is_included = is_named and entry.path.endswith(self._known.included)
+                is_named = folded(name) in self._included_names
+                is_included = is_named and folded(entry.path).endswith(self._known.included)
                 if not (is_included or ("." not in name and root.has_library_header(entry.path))):
                     continue
             if root.is_included(entry.path):

@@ -287,6 +287,7 @@ class IncludeGraph:
                     continue
                 if suffix_of(other) not in CPP_SUFFIXES:
                     continue
+                self._sources.check_cancelled()
                 is_named = indexed is not None or may_name(self._sources.text(other), name)
                 if is_named and path in self.included_by(other):
                     yield other

@@ -294,7 +294,7 @@ class SnippetFinder:
         paths, root = self._sources.paths(), self._sources.root
         # The sources for `include/mlir/X` are in `lib/X`.
         mirror = joined(re.sub(r"(.*)/include/[^/]+/", r"\1/lib/", spelled(self._root)))
-        folder = name_of(parent_of(self._root))
+        beside = f"{name_of(parent_of(self._root))}/{generated}"
         read: set[str] = set()
         found = []
         for folders in zip(folders_above(self._root), folders_above(mirror), strict=False):
@@ -305,7 +305,7 @@ class SnippetFinder:
                 if generated.encode() not in self._sources.text(path):
                     continue
                 endings = [ending_of(include.spelling) for include in self._sources.includes(path)]
-                if not generated or with_ending(endings, ending_of(f"{folder}/{generated}")):
+                if not generated or with_ending(endings, ending_of(beside)):
                     return path
                 found += [path] * bool(with_ending(endings, ending_of(generated)))
             if found or len(read) >= _MAX_FILES_NEAR or len(folders[0]) <= len(root):
