@@ -15,6 +15,7 @@ from xrefd.cpp.binding.scopes import spelled
 from xrefd.features.outline import is_listed, outline
 from xrefd.features.project import Project
 from xrefd.model.facts import FileFacts
+from xrefd.model.paths import relative
 from xrefd.model.sources import DIALECT_SUFFIXES, is_test, is_test_program, suffix_of
 from xrefd.model.symbols import Kind, OutlineItem, Place
 from xrefd.store.compression import compress, decompress
@@ -168,7 +169,7 @@ class DeclaredNames:
     def _key(self, segment: Segment, first: int) -> str:
         """The same in each worktree of a commit."""
         last, root = first + _FILES_A_PAGE, self._project.workspace.root
-        paths = "\0".join(path.removeprefix(root) for path in segment.paths[first:last])
+        paths = "\0".join(path and relative(path, root) for path in segment.paths[first:last])
         contents = segment.digests[first * DIGEST_BYTES : last * DIGEST_BYTES]
         return f"names {_FORMAT} {digest(segment.reader, os.fsencode(paths), contents).hex()}"
 

@@ -1,11 +1,10 @@
 """From a file to other files: what it includes, and its header or source."""
 
-import os
 from typing import NamedTuple
 
 from xrefd.cpp.syntax.includes import scan_includes
 from xrefd.features.project import Project
-from xrefd.model.paths import shared_depth
+from xrefd.model.paths import parent_of, parts_of, shared_depth, stem_of
 from xrefd.model.sources import DIALECT_SUFFIXES, SOURCE_SUFFIXES, is_header, suffix_of
 from xrefd.model.symbols import Place
 
@@ -51,7 +50,7 @@ def counterpart(project: Project, path: str) -> str | None:
     if suffix_of(path) in DIALECT_SUFFIXES:
         return None
     workspace, graph = project.workspace, project.binder.graph
-    stem = os.path.splitext(os.path.basename(path))[0]
+    stem = stem_of(path)
     suffixes = sorted(SOURCE_SUFFIXES) if is_header(path) else _HEADER_SUFFIXES
     namesakes = [
         other
@@ -62,11 +61,11 @@ def counterpart(project: Project, path: str) -> str | None:
 
     def is_paired(other: str) -> bool:
         source, header = (other, path) if is_header(path) else (path, other)
-        is_beside = os.path.dirname(source) == os.path.dirname(header)
+        is_beside = parent_of(source) == parent_of(header)
         return is_beside or graph.holds(graph.view(source), header)
 
     def distance(other: str) -> tuple[int, int]:
         # `include/llvm/IR/Value.h` goes with `lib/IR/Value.cpp`.
-        return -shared_depth(path, other), -len(set(path.split(os.sep)) & set(other.split(os.sep)))
+        return -shared_depth(path, other), -len(set(parts_of(path)) & set(parts_of(other)))
 
     return next(filter(is_paired, sorted(namesakes, key=distance)), None)

@@ -1,11 +1,11 @@
 """Which files can be compiled together with a header, and so can use its members."""
 
-import os
 from collections import defaultdict
 from collections.abc import Collection
 from functools import cached_property
 
 from xrefd.cpp.binding.includes import NOTHING, IncludeGraph, View
+from xrefd.model.paths import folded, name_in, name_of
 from xrefd.model.sources import CPP_SUFFIXES, Sources, is_header, is_test, outside_tests, suffix_of
 
 _MOST_UNITS_JOINED = 400  # together, more files than these see nearly every header
@@ -38,7 +38,7 @@ class Reach:
     def _includers_of(self, path: str, with_tests: bool) -> list[str]:
         found = self._includers.get((path, with_tests))
         if found is None:
-            name = os.path.basename(path)
+            name = name_of(path)
             found = self._naming(name, with_tests)
             if len(self._sources.files_named(name)) > 1:
                 found = [other for other in found if self._graph.includes(other, path)]
@@ -50,7 +50,7 @@ class Reach:
     def _naming(self, base_name: str, with_tests: bool) -> list[str]:
         indexed, root = self._sources.includers(base_name), self._sources.root
         if indexed is None:
-            return list(self._scanned.get(base_name, ()))
+            return list(self._scanned.get(folded(base_name), ()))
         return [path for path in indexed if with_tests or not is_test(path, root)]
 
     @cached_property
@@ -60,5 +60,5 @@ class Reach:
         for path in outside_tests(sources.paths(), sources.root):
             sources.check_cancelled()
             for include in sources.includes(path) if suffix_of(path) in CPP_SUFFIXES else ():
-                includers[os.path.basename(include.spelling.replace("\\", "/"))].append(path)
+                includers[folded(name_in(include.spelling))].append(path)
         return includers
