@@ -11,16 +11,12 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from xrefd.cpp.binding.entities import word_of
-from xrefd.cpp.binding.meanings import meaning_of
 from xrefd.features.groups import line_text
-from xrefd.features.locate import symbols_at
 from xrefd.features.project import Project
 from xrefd.features.references import find_references
 from xrefd.features.search import search
-from xrefd.model.facts import NONE
 from xrefd.model.sources import CPP_SUFFIXES, SOURCE_SUFFIXES, is_test, suffix_of
-from xrefd.model.symbols import Certainty, Kind, Occurrence, Symbol
+from xrefd.model.symbols import Certainty, Kind, Occurrence, Symbol, word_of
 from xrefd.workspace.workspace import Workspace
 
 _LEFT_OUT = (Kind.LOCAL, Kind.PARAMETER, Kind.UNKNOWN, Kind.CONSTRUCTOR, Kind.NAMESPACE)
@@ -41,7 +37,7 @@ def seeded_symbols(project: Project, folder: str, chance: random.Random) -> Iter
         facts = workspace.facts(path := chance.choice(paths))
         facts.complete()
         for use in chance.sample(list(facts.uses), min(1, len(facts.uses))):
-            for symbol in symbols_at(project, path, use.offset)[:1]:
+            for symbol in project.semantics.symbols_at(path, use.offset)[:1]:
                 if symbol.kind not in _LEFT_OUT and symbol.name == use.name not in seen:
                     seen.add(use.name)
                     yield symbol
@@ -57,9 +53,7 @@ def account(project: Project, symbol: Symbol, rows: list[Occurrence]) -> Counter
             counts[row.certainty.label] += 1
             continue
         project.trim()
-        file = project.binder.file(hit.path)
-        index = file.facts.use_at(hit.offset)
-        meaning = None if index == NONE else meaning_of(project.binder, file, index)
+        meaning = project.semantics.meaning_at(hit.path, hit.offset)
         if meaning is None:
             verdict = "unread"
         elif not meaning.symbols:

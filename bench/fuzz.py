@@ -20,7 +20,6 @@ with atheris.instrument_imports(include=["xrefd"]):
     from xrefd.cpp.syntax.lexer import code_of
     from xrefd.cpp.syntax.reader import read_facts
     from xrefd.decoding import clean
-    from xrefd.features.locate import symbols_at
     from xrefd.features.outline import outline
     from xrefd.features.project import Project
     from xrefd.features.search import search
@@ -77,7 +76,7 @@ class Targets:
         path, size = f"{self._root}/{name}", len(self._write(name, data))
         outline(self._project, path)
         for offset in range(size - 2, -1, -(size // _PLACES_ASKED + 1)):
-            symbols_at(self._project, path, offset)
+            self._project.semantics.symbols_at(path, offset)
         self._project.trim()
         self._write(name, b"")
 

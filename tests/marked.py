@@ -6,13 +6,17 @@ use is only likely and `?` that it is undecided: `«size@grow=write:Size»`.
 """
 
 import re
+import threading
+from functools import cache
 from textwrap import dedent
 from typing import NamedTuple
+from unittest import mock
 
-from xrefd.features.locate import symbols_at
 from xrefd.features.project import Project
 from xrefd.features.references import find_references
 from xrefd.model.symbols import Certainty
+from xrefd.workspace.indexer import Indexer
+from xrefd.workspace.pool import Pool
 from xrefd.workspace.workspace import Workspace
 
 _MARK = re.compile(r"«(\w+)(?:@([^:=~?»]+))?(?:=(\w+))?([~?]?):([^»]+)»")
@@ -53,16 +57,44 @@ def open_tree(root, fixture):
     return Project(Workspace(str(root))), marks
 
 
+def db_of(project):
+    return project.semantics._now.db
+
+
 def check(root, fixture):
-    """The marks of one label are all the uses of one symbol, asked from any that is bound."""
+    """The marks of one label are all the uses of one symbol, asked from any that is bound: first
+    with no index, and then with one."""
     project, marks = open_tree(root, fixture)
     assert marks, "the fixture has no marks"
+    _check_marks(project, marks)
+    _check_marks(indexed(Project(Workspace(str(root)))), marks)
+
+
+class _KeptPool(Pool):
+    """Starting a worker takes longer than a test, so only the pool's timer ends an idle one."""
+
+    def end_idle(self):
+        if threading.current_thread() is not threading.main_thread():
+            super().end_idle()
+
+
+_kept_pool = cache(_KeptPool)
+
+
+def indexed(project):
+    with mock.patch("xrefd.workspace.indexer.Pool", _kept_pool):
+        Indexer(project.workspace).run()
+    assert project.workspace.is_done()
+    return project
+
+
+def _check_marks(project, marks):
     for label, uses in marks.items():
         expected = [(_shown(project, use), use.certainty.label) for use in uses]
         asked = [use for use in uses if use.certainty is Certainty.BOUND]
         assert asked, f"{label} has no bound mark to ask from"
         for place in asked:
-            symbols = symbols_at(project, place.path, place.offset)
+            symbols = project.semantics.symbols_at(place.path, place.offset)
             found = find_references(project, symbols[0]).occurrences
             rows = [(_shown(project, row), row.certainty.label) for row in found]
             assert rows == expected, f"{label} from {_shown(project, place)}: {rows} != {expected}"

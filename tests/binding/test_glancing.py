@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from xrefd.config.profile import Macros
-from xrefd.cpp.binding.glance import may_export, word_of_key
+from xrefd.cpp.binding.text_filter import may_export, word_of_key
 from xrefd.cpp.syntax.reader import read_facts
 
 DECLARATIONS = b"""

@@ -5,8 +5,7 @@ from functools import partial
 
 import pytest
 
-from marked import check, open_tree
-from xrefd.features.locate import symbols_at
+from marked import check, db_of, open_tree
 from xrefd.features.references import find_references
 from xrefd.model.errors import Cancelled
 from xrefd.model.symbols import Certainty
@@ -52,7 +51,7 @@ def counted_answer(root, fixture):
 
     sys.setprofile(count)
     try:
-        answer = find_references(project, symbols_at(project, *marks["x"][0][:2])[0])
+        answer = find_references(project, project.semantics.symbols_at(*marks["x"][0][:2])[0])
     finally:
         sys.setprofile(None)
     return answer, calls
@@ -119,9 +118,9 @@ def test_among_many_overloads_the_rules_are_the_same(tmp_path):
 
 def test_a_search_in_one_file_can_be_cancelled(tmp_path):
     project, marks = open_tree(tmp_path, "int «x:n»;\n" + each(1000, "int f{n}() {{ return n; }}"))
-    [symbol] = symbols_at(project, *marks["x"][0][:2])
-    file = project.binder.file(symbol.origins[0].path)
-    project.workspace.is_cancelled = lambda: len(file.bindings) > 100
+    [symbol] = project.semantics.symbols_at(*marks["x"][0][:2])
+    file = db_of(project).file(symbol.origins[0].path)
+    project.workspace.is_cancelled = lambda: len(file.memos.bindings) > 100
     with pytest.raises(Cancelled):
         find_references(project, symbol)
-    assert len(file.bindings) < 500
+    assert len(file.memos.bindings) < 500

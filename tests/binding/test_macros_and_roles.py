@@ -3,8 +3,6 @@
 import pytest
 
 from marked import check, open_tree
-from xrefd.features.definitions import find_definitions
-from xrefd.features.locate import symbols_at, symbols_named
 from xrefd.features.references import find_references
 
 
@@ -47,7 +45,7 @@ ACCESSORS = """
 
 def test_accessor_macros_carry_types_and_their_calls_have_roles(tmp_path):
     project, marks = open_tree(tmp_path, ACCESSORS)
-    (member,) = symbols_named(project, "rtl_info::end_")
+    (member,) = project.semantics.symbols_named("rtl_info::end_")
     standard = find_references(project, member).occurrences
     assert [(use.path, use.offset, use.certainty) for use in standard] == [
         (mark.path, mark.offset, mark.certainty) for mark in marks["e"]
@@ -165,13 +163,13 @@ LISTS = """
 def test_a_name_from_a_list_is_defined_at_its_entry(tmp_path):
     project, marks = open_tree(tmp_path, LISTS)
     for start in marks["add"]:
-        found = find_references(project, symbols_at(project, *start[:2])[0]).occurrences
+        found = find_references(project, project.semantics.symbols_at(*start[:2])[0]).occurrences
         assert [(use.path, use.offset) for use in found] == [mark[:2] for mark in marks["add"]]
     for use, entry in (("pasted", "sub"), ("method", "macro")):
-        symbol = symbols_at(project, *marks[use][0][:2])[0]
-        place = find_definitions(project, symbol)[0]
+        symbol = project.semantics.symbols_at(*marks[use][0][:2])[0]
+        place = project.semantics.definitions_of(symbol)[0]
         assert (place.path, place.offset) == marks[entry][0][:2]
-    member = symbols_at(project, *marks["n"][-1][:2])[0]
+    member = project.semantics.symbols_at(*marks["n"][-1][:2])[0]
     assert member.qualified_name == "Use::number"
 
 

@@ -1,8 +1,6 @@
 """Overloads, constructors and virtual methods."""
 
 from marked import check, open_tree
-from xrefd.features.definitions import find_definitions
-from xrefd.features.locate import symbols_at, symbols_named
 from xrefd.features.references import find_references
 from xrefd.model.symbols import Certainty, Kind
 
@@ -77,7 +75,7 @@ def test_a_construction_names_the_class_first_and_a_constructor_too(tmp_path):
     """,
     )
     call = marks["int"][-1]
-    named = symbols_at(project, call.path, call.offset)
+    named = project.semantics.symbols_at(call.path, call.offset)
     assert [symbol.kind for symbol in named] == [Kind.STRUCT, Kind.CONSTRUCTOR]
     assert len(find_references(project, named[0]).occurrences) == 7
     found = find_references(project, named[1]).occurrences
@@ -95,19 +93,19 @@ VIRTUAL = """
 
 def test_an_override_includes_the_calls_through_its_base(tmp_path):
     project, marks = open_tree(tmp_path, VIRTUAL)
-    (override,) = symbols_named(project, "Licm::run")
+    (override,) = project.semantics.symbols_named("Licm::run")
     found = find_references(project, override).occurrences
     own = [use.offset for use in found if use.certainty is Certainty.BOUND]
     inherited = [use.offset for use in found if use.via_base == "Pass::run"]
     assert own == [mark.offset for mark in marks["licm"]]
     assert inherited == [mark.offset for mark in marks["base"]]
     assert len(found) == len(own) + len(inherited)
-    assert [place.offset for place in find_definitions(project, override)] == [own[1]]
+    assert [place.offset for place in project.semantics.definitions_of(override)] == [own[1]]
 
 
 def test_overloads_and_overrides_are_related(tmp_path):
     project, marks = open_tree(tmp_path, VIRTUAL)
-    base = symbols_at(project, *marks["base"][0][:2])[0]
+    base = project.semantics.symbols_at(*marks["base"][0][:2])[0]
     answer = find_references(project, base)
     assert [use.offset for use in answer.occurrences] == [mark.offset for mark in marks["base"]]
     assert {(r.relation, r.symbol.qualified_name) for r in answer.related} == {

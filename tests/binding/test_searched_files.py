@@ -5,13 +5,10 @@ from textwrap import dedent
 
 import pytest
 
-from marked import open_tree, write_tree
+from marked import db_of, open_tree, write_tree
+from xrefd.cpp.binding import db
 from xrefd.cpp.binding.entities import File
-from xrefd.features import project as projects
-from xrefd.features.definitions import find_definitions
-from xrefd.features.locate import symbols_at, symbols_named
 from xrefd.features.references import find_references
-from xrefd.features.warming import Warming
 from xrefd.model.symbols import Certainty
 from xrefd.workspace import forks
 from xrefd.workspace.indexer import Indexer
@@ -53,7 +50,7 @@ TREE = """
 
 
 def rows(project, mark):
-    symbol = symbols_at(project, mark.path, mark.offset)[0]
+    symbol = project.semantics.symbols_at(mark.path, mark.offset)[0]
     return [
         (row.path, row.offset, row.certainty is Certainty.UNDECIDED)
         for row in find_references(project, symbol).occurrences
@@ -73,10 +70,10 @@ def test_every_stage_gives_the_same_rows(tmp_path, monkeypatch, stage):
         project.workspace.set_buffer(
             path := str(tmp_path / "lost.cpp"), project.workspace.text(path)
         )
-        assert sum(1 for _ in Warming(project).steps())
+        assert sum(1 for _ in project.semantics.warming_steps())
     if stage == "starved":
-        for budget in ("_BINDER_BUDGET", "_SOURCES_KEPT"):
-            monkeypatch.setattr(projects, budget, 0)
+        for budget in ("_BUDGET", "_SOURCES_KEPT"):
+            monkeypatch.setattr(db, budget, 0)
     for _ in range(2):  # the second answer comes from what the first has kept
         assert rows(project, marks["s"][0]) == expected(marks["s"])
         assert rows(project, marks["t"][0]) == expected(marks["t"])
@@ -87,8 +84,8 @@ def test_a_long_search_keeps_few_of_the_files_that_it_has_passed(tmp_path, monke
     source = '--- {0}.cpp\n#include "box.h"\nstruct Own{0}; int f(Box<Own{0}> b) {{ b.size; }}\n'
     project, _ = open_tree(tmp_path, header + "".join(map(source.format, range(100))))
     ten_files = 10 * project.workspace.facts(str(tmp_path / "0.cpp")).weight
-    monkeypatch.setattr(projects, "_RELEASED_BUDGET", ten_files)
-    monkeypatch.setattr(projects, "_SOURCES_KEPT", 2)
+    monkeypatch.setattr(db, "_LINGERING_BUDGET", ten_files)
+    monkeypatch.setattr(db, "_SOURCES_KEPT", 2)
     monkeypatch.setattr(forks, "_may_fork", False)  # or timing decides who binds which file
     kept = []
 
@@ -98,14 +95,14 @@ def test_a_long_search_keeps_few_of_the_files_that_it_has_passed(tmp_path, monke
             paths = [each.path for each in gc.get_objects() if type(each) is File]
             kept.append(sum(path.startswith(str(tmp_path)) for path in paths))
 
-    (symbol,) = symbols_named(project, "Box::size")
+    (symbol,) = project.semantics.symbols_named("Box::size")
     assert len(find_references(project, symbol, on_file=count_kept).occurrences) == 101
     assert 0 < max(kept) < 20
 
 
 def test_a_struct_and_its_typedef_name_each_other(tmp_path):
     project, _ = open_tree(tmp_path, "typedef struct node { int n; } node;")
-    one, other = symbols_named(project, "node")
+    one, other = project.semantics.symbols_named("node")
     for symbol, namesake in ((one, other), (other, one)):
         related = find_references(project, symbol).related
         assert [(each.relation, each.symbol) for each in related] == [("namesake", namesake)]
@@ -138,8 +135,8 @@ def test_a_build_folder_in_the_tree_changes_nothing(tmp_path):
     )
     project, _ = open_tree(tmp_path, "")
     record, use = marks["a"]
-    symbol = symbols_at(project, use.path, use.offset)[0]
-    assert [place.path for place in find_definitions(project, symbol)] == [record.path]
+    symbol = project.semantics.symbols_at(use.path, use.offset)[0]
+    assert [place.path for place in project.semantics.definitions_of(symbol)] == [record.path]
     assert rows(project, use) == expected(marks["a"])
 
 
@@ -154,4 +151,4 @@ def test_with_no_index_headers_far_from_the_class_are_not_all_parsed(tmp_path):
     far = "".join(f"--- far/{n}.h\nvoid f{n}(Lost *it) {{ it->size; }}\n" for n in range(60))
     project, marks = open_tree(tmp_path, dedent(TREE) + far)
     assert rows(project, marks["s"][0]) == expected(marks["s"])
-    assert sum("/far/" in path for path in project.binder.files) < 20
+    assert sum("/far/" in path for path in db_of(project).files) < 20

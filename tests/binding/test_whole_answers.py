@@ -2,16 +2,13 @@
 
 import pytest
 
-from marked import check, open_tree
-from xrefd.features import candidates
-from xrefd.features.explain import explain
-from xrefd.features.locate import symbols_at, symbols_named
+from marked import check, indexed, open_tree
 from xrefd.features.references import find_references
-from xrefd.workspace.indexer import Indexer
+from xrefd.semantics import candidates
 
 
 def answer_at(project, mark):
-    return find_references(project, symbols_at(project, mark.path, mark.offset)[0])
+    return find_references(project, project.semantics.symbols_at(mark.path, mark.offset)[0])
 
 
 def rows(answer):
@@ -27,7 +24,7 @@ def tree(request, tmp_path):
     def opened(fixture, root=tmp_path):
         project, marks = open_tree(root, fixture)
         if request.param == "index":
-            Indexer(project.workspace).run()
+            indexed(project)
         return project, marks
 
     return opened
@@ -150,7 +147,7 @@ def test_an_operator_is_not_mixed_with_others(tmp_path):
 def test_only_what_a_loop_calls_is_said_to_have_unspelled_calls(tmp_path):
     source = "struct L { int *begin(); void end(int); }; int *begin(L &); void end();"
     project, _ = open_tree(tmp_path, source)
-    symbols = [*symbols_named(project, "begin"), *symbols_named(project, "end")]
+    symbols = [*project.semantics.symbols_named("begin"), *project.semantics.symbols_named("end")]
     noted = {s.qualified_name for s in symbols if find_references(project, s).notes}
     assert noted == {"L::begin", "begin"}
 
@@ -173,7 +170,9 @@ def test_a_member_that_the_class_lacks_is_a_broken_use(tmp_path):
         answer = answer_at(project, marks["z"][0])
         assert (rows(answer), answer.notes) == (expected(marks["z"]), [note])
     assert answer_at(project, broken).notes[0] == note
-    assert "this use is broken" in explain(project, broken.path, broken.offset).steps[-1].how
+    assert (
+        "this use is broken" in project.semantics.explain(broken.path, broken.offset).steps[-1].how
+    )
 
 
 def test_members_that_a_macro_declares_are_the_classs_own(tmp_path):
@@ -216,8 +215,8 @@ def test_a_qualified_name_does_not_mean_the_parameters_of_prototypes(tmp_path):
         struct Box { Box(int size); void grow(int (*by)(int), int size); int size; };
         """,
     )
-    assert [s.kind.label for s in symbols_named(project, "Box::size")] == ["member"]
-    assert [s.qualified_name for s in symbols_named(project, "size")] == [
+    assert [s.kind.label for s in project.semantics.symbols_named("Box::size")] == ["member"]
+    assert [s.qualified_name for s in project.semantics.symbols_named("size")] == [
         *("Box::size", "width::size", "Box::Box::size", "Box::grow::size")
     ]
 
@@ -265,7 +264,9 @@ def test_a_namesake_does_not_hide_a_name_that_a_list_makes(tmp_path):
     )
 
     def homes(name):
-        return sorted(s.origins[0].path.rpartition("/")[2] for s in symbols_named(project, name))
+        return sorted(
+            s.origins[0].path.rpartition("/")[2] for s in project.semantics.symbols_named(name)
+        )
 
     assert (homes("ROTATE"), homes("SHIFT")) == (["codes.def", "own.c"], ["codes.def", "codes.h"])
 

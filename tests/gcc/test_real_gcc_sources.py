@@ -6,8 +6,7 @@ from collections import Counter
 import pytest
 
 from debian_sources import gcc_tree  # noqa: F401
-from xrefd.cpp.binding.meanings import meaning_of
-from xrefd.features.locate import symbols_at
+from marked import db_of
 from xrefd.features.project import Project
 from xrefd.features.references import find_references
 from xrefd.model.facts import Form
@@ -26,7 +25,7 @@ def gcc(gcc_tree, tmp_path_factory):  # noqa: F811
     Indexer(project.workspace).run(quick=True)
     paths = [f"{gcc_tree}/gcc/{name}" for name in FILES]
     for path in paths:
-        project.binder.file(path).facts.complete()
+        db_of(project).file(path).facts.complete()
     return project, paths
 
 
@@ -34,11 +33,11 @@ def test_files_parse_and_members_bind(gcc):
     project, paths = gcc
     counts = Counter()
     for path in paths:
-        file = project.binder.file(path)
+        file = db_of(project).file(path)
         assert not file.facts.errors, path
-        for index, use in enumerate(list(file.uses)):
+        for use in list(file.uses):
             if use.form in (Form.DOT, Form.ARROW):
-                counts[meaning_of(project.binder, file, index).certainty] += 1
+                counts[project.semantics.meaning_at(path, use.offset).certainty] += 1
     assert counts.total() > 1000
     assert counts[Certainty.BOUND] >= 0.98 * counts.total(), counts
 
@@ -48,17 +47,17 @@ def test_references_are_symmetric(gcc):
     chance, compared = random.Random(1), 0
 
     def asked_at(path, offset):
-        symbol = symbols_at(project, path, offset)[0]
+        symbol = project.semantics.symbols_at(path, offset)[0]
         return symbol, find_references(project, symbol, within=paths).occurrences
 
     for path in paths:
-        for offset in chance.sample(sorted(project.binder.file(path).facts.use_index), 40):
+        for offset in chance.sample(sorted(db_of(project).file(path).facts.use_index), 40):
             symbol, rows = asked_at(path, offset)
             bound = [row for row in rows if row.certainty is Certainty.BOUND]
             if symbol.kind is Kind.UNKNOWN:
                 continue
             for row in chance.sample(bound, min(2, len(bound))):
-                if len(symbols_at(project, row.path, row.offset)) == 1:
+                if len(project.semantics.symbols_at(row.path, row.offset)) == 1:
                     assert asked_at(row.path, row.offset)[1] == rows, (symbol, row)
                     compared += 1
     assert compared > 250

@@ -5,7 +5,6 @@ import pytest
 from marked import open_tree
 from xrefd.cpp.binding import expansions
 from xrefd.cpp.macros import sites
-from xrefd.features.locate import symbols_at
 from xrefd.features.project import Project
 from xrefd.workspace.workspace import Workspace
 
@@ -34,7 +33,7 @@ def runs(monkeypatch):
 
 def origin(project, marks):
     (use,) = marks["use"]
-    symbols = symbols_at(project, use.path, use.offset)
+    symbols = project.semantics.symbols_at(use.path, use.offset)
     return [(place.path, place.offset) for symbol in symbols for place in symbol.origins[:1]]
 
 

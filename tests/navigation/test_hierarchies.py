@@ -4,11 +4,10 @@ from marked import open_tree
 from xrefd.features.calls import incoming_calls, outgoing_calls, symbol_of_caller
 from xrefd.features.class_hierarchy import class_at, subtypes, supertypes, types_at
 from xrefd.features.implementations import find_implementations
-from xrefd.features.locate import symbols_at
 
 
 def symbol(project, mark):
-    return symbols_at(project, mark.path, mark.offset)[0]
+    return project.semantics.symbols_at(mark.path, mark.offset)[0]
 
 
 def names(symbols):

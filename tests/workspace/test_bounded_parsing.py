@@ -5,7 +5,6 @@ import pytest
 from faulty_workers import let_no_worker_start, make_workers_faulty
 from marked import check, open_tree
 from xrefd.cpp.syntax import grammars
-from xrefd.features.locate import symbols_at
 from xrefd.features.references import find_references
 from xrefd.workspace import facts_cache, pool
 
@@ -38,7 +37,7 @@ def test_one_that_ends_its_worker_is_named_in_the_answer(tmp_path, monkeypatch, 
     monkeypatch.setattr(facts_cache, "LARGEST_PARSE", 1000)
     monkeypatch.setattr(facts_cache, "PATIENCE", 0.1)
     project, marks = open_tree(tmp_path, TREE.format(padding=f"{FILLER} /* {fault} */"))
-    [symbol] = symbols_at(project, *marks["x"][0][:2])
+    [symbol] = project.semantics.symbols_at(*marks["x"][0][:2])
     assert find_references(project, symbol).notes == [
         f"{tmp_path}/table.cpp may hold limit, but was skipped: it crashed or stalled the parser"
     ]
@@ -49,7 +48,7 @@ def test_a_parser_that_runs_out_of_time_costs_certainty_or_a_note(tmp_path, monk
     body = f"struct S {{ int size; }} s; int f() {{ {declarations} return (s).size + «x:limit»; }}"
     fixture = f"--- a.h\nint «x:limit»; {body}\n--- b.cpp\n{declarations} extern int limit;"
     project, marks = open_tree(tmp_path, fixture)
-    [symbol] = symbols_at(project, *marks["x"][0][:2])
+    [symbol] = project.semantics.symbols_at(*marks["x"][0][:2])
     monkeypatch.setattr(grammars, "_SECONDS", -1)
     answer = find_references(project, symbol)
     assert [row.offset for row in answer.occurrences] == [mark.offset for mark in marks["x"]]

@@ -9,7 +9,6 @@ from contextlib import closing
 
 import pytest
 
-from xrefd.features.locate import symbols_at
 from xrefd.features.project import Project
 from xrefd.features.references import find_references
 from xrefd.store.database import Store
@@ -119,8 +118,8 @@ def test_a_search_with_helpers_equals_one_without(tree, copies, monkeypatch, is_
 
     def search(on_file=None):
         project = Project(tree.open())
-        (symbol,) = symbols_at(project, tree["inc/block.h"], len("struct Block { int "))
-        project.binder.files_with_word("size")
+        (symbol,) = project.semantics.symbols_at(tree["inc/block.h"], len("struct Block { int "))
+        project.workspace.files_with_word("size")
         copies.clear()
         return find_references(project, symbol, on_file=on_file)
 

@@ -6,7 +6,6 @@ import shutil
 import pytest
 from scratch_trees import SAMPLE, assert_true_to_disk
 
-from xrefd.features.locate import symbols_at
 from xrefd.features.project import Project
 from xrefd.features.references import find_references
 from xrefd.model.errors import Cancelled
@@ -230,7 +229,7 @@ def all_references(project):
     for path in project.workspace.paths():
         for word in (b"size", b"grow", b"Block"):
             for offset in word_offsets(project.workspace.text(path), word):
-                for symbol in symbols_at(project, path, offset)[:1]:
+                for symbol in project.semantics.symbols_at(path, offset)[:1]:
                     answers[path, offset] = symbol, find_references(project, symbol).occurrences
     return answers
 

@@ -2,7 +2,6 @@
 
 import pytest
 
-from xrefd.features.locate import symbols_at
 from xrefd.features.project import Project
 from xrefd.features.references import find_references
 from xrefd.workspace import view
@@ -28,7 +27,7 @@ def users(tree, workspace, start="a.h"):
     project, generation = Project(workspace), None
     while generation != workspace.generation:
         generation, text = workspace.generation, workspace.text(tree[start])
-        [symbol] = symbols_at(project, tree[start], text.index(b"norm"))
+        [symbol] = project.semantics.symbols_at(tree[start], text.index(b"norm"))
         found = find_references(project, symbol).occurrences
     return tree.names(each.path for each in found)
 

@@ -7,7 +7,6 @@ from faulty_workers import let_no_worker_start, make_workers_faulty
 from xrefd.features import declared_names
 from xrefd.features.class_hierarchy import subtypes
 from xrefd.features.declared_names import DeclaredNames
-from xrefd.features.locate import symbols_at
 from xrefd.features.project import Project
 from xrefd.features.references import find_references
 from xrefd.features.workspace_symbols import workspace_symbols
@@ -24,12 +23,12 @@ def test_only_tests_of_the_product_are_parsed_and_no_answer_changes(tree):
     project = Project(tree.open())
 
     def users(name, offset):
-        (symbol,) = symbols_at(project, tree[name], offset)
+        (symbol,) = project.semantics.symbols_at(tree[name], offset)
         return tree.names(row.path for row in find_references(project, symbol).occurrences)
 
     assert users("test/alone.cpp", ALONE.index("size")) == ["test/alone.cpp"] * 2
     assert users("inc/block.h", 19) == ["inc/block.h", "lib/pass.cpp", "test/unit.cpp"]
-    (base,) = symbols_at(project, tree["test/alone.cpp"], ALONE.index("Base"))
+    (base,) = project.semantics.symbols_at(tree["test/alone.cpp"], ALONE.index("Base"))
     assert [heir.name for heir in subtypes(project, base)] == ["Heir"]
 
 

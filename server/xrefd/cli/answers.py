@@ -6,14 +6,9 @@ from collections.abc import Collection, Sequence
 from xrefd.cli.options import NothingFound
 from xrefd.cli.results import Result, title_of
 from xrefd.cli.session import Position, Session
-from xrefd.cpp.binding.entities import word_of
-from xrefd.cpp.binding.identity import LOCAL_KINDS
-from xrefd.features.definitions import find_definitions
-from xrefd.features.gaps import Gaps
-from xrefd.features.locate import use_at
 from xrefd.features.references import OnFile, find_references
 from xrefd.features.search import search
-from xrefd.model.symbols import Certainty, Occurrence, Place, Role, Symbol
+from xrefd.model.symbols import LOCAL_KINDS, Certainty, Occurrence, Place, Role, Symbol, word_of
 
 
 def references(
@@ -60,8 +55,10 @@ def definitions(session: Session, target: Position | str) -> list[Result]:
     symbols = session.symbols(target)
     results = []
     for symbol in symbols:
-        gaps = Gaps(session.project, symbol)
-        if rows := [_row(session, p) for p in sorted(find_definitions(session.project, symbol))]:
+        gaps = session.project.semantics.gaps(symbol)
+        if rows := [
+            _row(session, p) for p in sorted(session.project.semantics.definitions_of(symbol))
+        ]:
             notes = gaps.in_definitions()
             results.append(Result(title_of(symbol), "place", symbol, rows, notes=notes))
     if not results:
@@ -71,11 +68,9 @@ def definitions(session: Session, target: Position | str) -> list[Result]:
 
 
 def _row(session: Session, place: Place) -> Occurrence:
-    role, container = Role.DEFINITION, None
-    if pointed := use_at(session.project, place.path, place.offset):
-        use = pointed.file.uses[pointed.use]
-        role = Role.DECLARATION if use.role is Role.DECLARATION else role
-        container = session.project.binder.container_of(pointed.file, use)
+    meaning = session.project.semantics.meaning_at(place.path, place.offset)
+    role = Role.DECLARATION if meaning and meaning.role is Role.DECLARATION else Role.DEFINITION
+    container = meaning.container if meaning else None
     return Occurrence(place.path, place.offset, place.length, role, Certainty.BOUND, container)
 
 

@@ -10,8 +10,8 @@ from xrefd.cli.session import Position, Session
 from xrefd.cli.terminal import Paint, Style, counted, inert
 from xrefd.cli.upkeep import state_of_index
 from xrefd.features.doctor import USES_A_FILE, Checkup, Cost, examine
-from xrefd.features.explain import Step, explain
 from xrefd.model.symbols import Certainty
+from xrefd.semantics import Step
 from xrefd.workspace.status import Status, status
 
 _SYMBOLS_SHOWN = 10  # a `defm` stands for hundreds
@@ -20,7 +20,7 @@ _ERRORS_SHOWN = 5
 
 def explanation(session: Session, position: Position, paint: Paint) -> Printout:
     place = session.place(position)
-    found = explain(session.project, place.path, place.offset)
+    found = session.project.semantics.explain(place.path, place.offset)
     assert found, "`place` refuses a position on no name"
     asked, stop = found.steps[-1], found.stopped_at
     verdict = ", ".join(one.label for one in (asked.certainty, found.role) if one is not None)

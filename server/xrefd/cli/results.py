@@ -7,9 +7,9 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from xrefd.features.groups import Row
-from xrefd.features.judging import Related
 from xrefd.features.search.hits import Hit
 from xrefd.model.symbols import FUNCTION_KINDS, Certainty, Container, Occurrence, Symbol
+from xrefd.semantics import Related
 
 
 class Result(Struct):

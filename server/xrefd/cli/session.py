@@ -10,16 +10,12 @@ from xrefd.cli.options import NothingFound
 from xrefd.cli.progress import ProgressBars, index_with_bars
 from xrefd.cli.terminal import counted, warn
 from xrefd.cli.trees import PathNames, existing, open_workspace
-from xrefd.cpp.binding.entities import word_of
-from xrefd.cpp.binding.meanings import meanings_in
-from xrefd.features.gaps import Gaps
-from xrefd.features.locate import place_at, symbols_at, symbols_named
 from xrefd.features.near_names import near_names
 from xrefd.features.project import Project
 from xrefd.model.errors import UserError
 from xrefd.model.paths import inside_any
-from xrefd.model.sources import CPP_SUFFIXES, DIALECT_SUFFIXES, suffix_of
-from xrefd.model.symbols import Place, Symbol
+from xrefd.model.sources import DIALECT_SUFFIXES, suffix_of
+from xrefd.model.symbols import Place, Symbol, word_of
 from xrefd.text import IDENTIFIER, Lines, positions, word_offsets
 
 _Answer = TypeVar("_Answer")
@@ -135,11 +131,11 @@ class Session:
         line, start = lines.line(number - 1), lines.offset(number - 1, 0, "utf-8")
         if isinstance(column, str):
             offsets = [start + at for at in word_offsets(line, column.encode())]
-            offsets.sort(key=lambda offset: not symbols_at(self.project, path, offset))
+            offsets.sort(key=lambda offset: not self.project.semantics.symbols_at(path, offset))
         else:
             offsets = [start + column - 1] if column <= len(line) + 1 else []
-        if offsets and symbols_at(self.project, path, offsets[0]):
-            return place_at(self.project, path, offsets[0])
+        if offsets and self.project.semantics.symbols_at(path, offsets[0]):
+            return self.project.semantics.place_at(path, offsets[0])
         raise UserError(
             f"{given}:{number}:{column}: {self._why_no_name(path, start, line, offsets)}"
         )
@@ -147,7 +143,7 @@ class Session:
     def why_unread(self, path: str) -> str | None:
         if why := self.workspace.skipped().get(path):
             return f"the file was skipped: {why}"
-        if suffix_of(path) in DIALECT_SUFFIXES and self.project.dialect_for(path) is None:
+        if suffix_of(path) in DIALECT_SUFFIXES and self.project.semantics.dialect_for(path) is None:
             return "xrefd does not read this kind of file in this tree"
         return None
 
@@ -157,10 +153,10 @@ class Session:
         names = [
             f"{word[0].decode(errors='ignore')} (column {word.start() + 1})"
             for word in re.finditer(IDENTIFIER, line[:_BYTES_TO_SUGGEST_FROM])
-            if symbols_at(self.project, path, start + word.start())
+            if self.project.semantics.symbols_at(path, start + word.start())
         ]
         cause = "no name here"
-        if offsets and (place := place_at(self.project, path, offsets[0])).length:
+        if offsets and (place := self.project.semantics.place_at(path, offsets[0])).length:
             word = line[place.offset - start :][: min(place.length, 80)].decode(errors="replace")
             cause = f"'{word}' names no symbol here"
         return f"{cause}; the line has {', '.join(names[:6])}" if names else cause
@@ -169,12 +165,12 @@ class Session:
         """A bare name with `within` means the symbols that those files declare or use."""
         if isinstance(target, Position):
             place = self.place(target)
-            return symbols_at(self.project, place.path, place.offset)
+            return self.project.semantics.symbols_at(place.path, place.offset)
         if within is None or "::" in target:
             self.get_ready_for(word_of(target.rpartition("::")[2]))
-            found = symbols_named(self.project, target)
+            found = self.project.semantics.symbols_named(target)
         else:
-            found = self._symbols_in(target, within)
+            found = self.project.semantics.symbols_used_in(target, within)
         if not found:
             self.warn_of_gaps()
             near = near_names(self.project, target)
@@ -185,16 +181,8 @@ class Session:
 
     def warn_of_gaps(self) -> None:
         """Why a symbol that was not found may exist all the same."""
-        for note in Gaps(self.project, None).in_definitions():
+        for note in self.project.semantics.gaps(None).in_definitions():
             warn(note)
-
-    def _symbols_in(self, name: str, paths: Sequence[str]) -> list[Symbol]:
-        found = {symbol.id: symbol for symbol in symbols_named(self.project, name, paths)}
-        for path in paths:
-            if suffix_of(path) in CPP_SUFFIXES:
-                for meaning in meanings_in(self.project.binder, path, word_of(name))[0]:
-                    found |= {one.id: one for one in meaning.symbols[:1] if one.name == name}
-        return list(found.values())
 
     def position_of(self, place: Place) -> Position:
         [(line, column)] = positions(self.workspace.text(place.path), [place.offset], "utf-8")

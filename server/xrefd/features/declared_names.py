@@ -10,14 +10,13 @@ from typing import NamedTuple
 
 from msgspec.msgpack import decode, encode
 
-from xrefd.cpp.binding.entities import word_of
-from xrefd.cpp.binding.scopes import spelled
 from xrefd.features.outline import is_listed, outline
 from xrefd.features.project import Project
+from xrefd.model.containers import container, spelled
 from xrefd.model.facts import FileFacts
 from xrefd.model.paths import relative
 from xrefd.model.sources import DIALECT_SUFFIXES, is_test, is_test_program, suffix_of
-from xrefd.model.symbols import Kind, OutlineItem, Place
+from xrefd.model.symbols import Kind, OutlineItem, Place, word_of
 from xrefd.store.compression import compress, decompress
 from xrefd.store.keys import DIGEST_BYTES, digest
 from xrefd.store.records import Segment
@@ -51,12 +50,11 @@ def declared_as(project: Project, path: str, lower_names: set[str]) -> Iterator[
             if item.name.lower() in lower_names:
                 yield Declared(item.name, scope, item.kind, Place(path, item.offset, item.length))
         return
-    binder = project.binder
-    file = binder.file(path)
-    for decl in [d for d in file.decls if d.name.lower() in lower_names and is_listed(d)]:
-        owner = binder.container(file, decl.scope)
-        namespace = file.scopes[decl.scope].namespace
-        qualifier = spelled(file, decl.qualifier)
+    facts = project.workspace.facts(path)
+    for decl in [d for d in facts.decls if d.name.lower() in lower_names and is_listed(d)]:
+        owner = container(facts, decl.scope)
+        namespace = facts.scopes[decl.scope].namespace
+        qualifier = spelled(facts, decl.qualifier)
         scope = owner.qualified_name + "::" if owner else namespace
         scope += (qualifier + "::").removeprefix(namespace) if qualifier else ""
         place = Place(path, decl.offset, len(word_of(decl.name).encode()))

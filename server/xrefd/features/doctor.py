@@ -6,12 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import Struct
 
-from xrefd.cpp.binding.binder import Binder
-from xrefd.cpp.binding.includes import IncludeGraph, is_of_system
-from xrefd.cpp.binding.meanings import meaning_of
 from xrefd.cpp.syntax.lexer import code_of, words_in
 from xrefd.features.project import Project
-from xrefd.model.facts import NONE, Form, Include, Key
+from xrefd.model.facts import NONE, FileFacts, Form, Include
 from xrefd.model.sources import CPP_SUFFIXES, is_test, suffix_of
 from xrefd.model.symbols import Certainty, Kind, Place
 
@@ -116,17 +113,17 @@ class _Study:
         self._missing: dict[str, list[Include]] = {}
 
     def add(self, path: str) -> None:
-        binder = self._project.binder
-        facts = binder.file(path).facts
+        workspace = self._project.workspace
+        facts = workspace.facts(path)
         facts.complete()
-        code = code_of(binder.sources.text(path))
+        code = code_of(workspace.text(path))
         for offset in facts.errors:
-            if macro := _macro_at(binder, path, code, offset):
+            if macro := _macro_at(self._project, path, code, offset):
                 self.macros.add(code[macro.offset :][: macro.length].decode(), path, macro)
         if facts.errors:
             self.errors.append(Place(path, min(facts.errors), 0))
-        undecided = self._bind_some(binder, path)
-        for spelling, place in dict(self._missing_includes(binder.graph, path)).items():
+        undecided = self._bind_some(facts, path)
+        for spelling, place in dict(self._missing_includes(path)).items():
             self.includes.add(spelling, path, place, undecided)
 
     def excess(self, include: str) -> float:
@@ -135,16 +132,17 @@ class _Study:
         tried = sum(self._tried[path] for path in self.includes.files[include])
         return self.includes.counts[include] - tried * self.uses.undecided / (self.uses.total or 1)
 
-    def _bind_some(self, binder: Binder, path: str) -> int:
+    def _bind_some(self, facts: FileFacts, path: str) -> int:
         """Returns how many were undecided."""
-        file, before = binder.file(path), self.uses.undecided
+        semantics, before = self._project.semantics, self.uses.undecided
         # By offset, since fresh facts and stored ones number their uses differently.
-        offsets = sorted({use.offset for use in file.uses if use.form != Form.DECLARES})
+        offsets = sorted({use.offset for use in facts.uses if use.form is not Form.DECLARES})
         chosen = random.Random(self._seed).sample(offsets, min(USES_A_FILE, len(offsets)))
-        indexes = [index for index in map(file.facts.use_at, sorted(chosen)) if index != NONE]
-        self._tried[path] = len(indexes)
-        for index in indexes:
-            use, meaning = file.uses[index], meaning_of(binder, file, index)
+        meanings = [
+            semantics.meaning_at(path, at) for at in sorted(chosen) if facts.use_at(at) != NONE
+        ]
+        self._tried[path] = len(meanings)
+        for meaning in filter(None, meanings):
             if meaning.symbols and meaning.symbols[0].kind is Kind.UNKNOWN:
                 self.uses.library += 1
             elif meaning.certainty is Certainty.BOUND:
@@ -153,28 +151,24 @@ class _Study:
                 self.uses.likely += 1
             else:
                 self.uses.undecided += 1
+                use = facts.uses[facts.use_at(meaning.offset)]
                 self.names.add(use.name, path, Place(path, use.offset, len(use.name.encode())))
         return self.uses.undecided - before
 
-    def _missing_includes(self, graph: IncludeGraph, path: str) -> Iterator[tuple[str, Place]]:
+    def _missing_includes(self, path: str) -> Iterator[tuple[str, Place]]:
         """At any depth; the file's own come last."""
-        view = graph.view(path)
-        for seen in sorted(
-            {*graph.headers_in(view.headers), *view.sources}, key=lambda p: (p == path, p)
-        ):
+        semantics = self._project.semantics
+        for seen in sorted(semantics.included_by(path), key=lambda p: (p == path, p)):
             if seen not in self._missing:
+                includes = self._project.workspace.includes(seen)
                 self._missing[seen] = [
-                    include
-                    for include in self._project.workspace.includes(seen)
-                    if not is_of_system(include)
-                    and include.spelling not in self._project.workspace.profile.headers
-                    and not graph.resolve(include.spelling, include.angled, seen)
+                    each for each in includes if semantics.is_missing(each, seen)
                 ]
             for include in self._missing[seen]:
                 yield include.spelling, Place(seen, include.offset, len(include.spelling))
 
 
-def _macro_at(binder: Binder, path: str, code: bytes, error: int) -> Place | None:
+def _macro_at(project: Project, path: str, code: bytes, error: int) -> Place | None:
     """The macro nearest to a parse error, in the statement or on the line that holds it."""
     earliest = max(0, error - _MOST_BYTES_BEFORE_AN_ERROR)
     start = max(earliest, *(code.rfind(end, earliest, error) + 1 for end in (b";", b"{", b"}")))
@@ -182,12 +176,12 @@ def _macro_at(binder: Binder, path: str, code: bytes, error: int) -> Place | Non
     words = words_in(
         code, start, line_end if line_end >= 0 else error + _MOST_BYTES_BEFORE_AN_ERROR
     )
-    file = binder.file(path)
+    facts = project.workspace.facts(path)
     for word in sorted(words, key=lambda word: abs(word.start() - error)):
-        name, index = word[0].decode(errors="replace"), file.facts.use_at(word.start())
-        if index != NONE and file.uses[index].form in (Form.MACRO, Form.DECLARES):
+        name, index = word[0].decode(errors="replace"), facts.use_at(word.start())
+        if index != NONE and facts.uses[index].form in (Form.MACRO, Form.DECLARES):
             continue
         is_shaped_so = name.isupper() and "_" in name
-        if is_shaped_so or binder.exports.visible(Key.MACRO + name, binder.view(file)):
+        if is_shaped_so or project.semantics.macro_named(path, name):
             return Place(path, word.start(), len(word[0]))
     return None

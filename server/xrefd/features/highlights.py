@@ -1,11 +1,10 @@
 """The uses, in one file, of the symbol under the cursor."""
 
-from xrefd.features.locate import symbols_at
 from xrefd.features.project import Project
 from xrefd.features.references import find_references
 from xrefd.model.symbols import Occurrence
 
 
 def highlights(project: Project, path: str, offset: int) -> list[Occurrence]:
-    symbols = symbols_at(project, path, offset)
+    symbols = project.semantics.symbols_at(path, offset)
     return find_references(project, symbols[0], within=[path]).occurrences if symbols else []

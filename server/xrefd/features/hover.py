@@ -5,17 +5,12 @@ from textwrap import dedent
 
 from msgspec import Struct
 
-from xrefd.cpp.binding.entities import GENERIC, Entity
-from xrefd.cpp.binding.identity import LOCAL_KINDS
-from xrefd.cpp.binding.meanings import meaning_of
 from xrefd.cpp.syntax.lexer import code_of
-from xrefd.features.definitions import nearest_definition
 from xrefd.features.groups import line_text
-from xrefd.features.locate import entity_of, place_at, symbols_at, use_at
 from xrefd.features.project import Project
-from xrefd.model.facts import Form
 from xrefd.model.symbols import (
     FUNCTION_KINDS,
+    LOCAL_KINDS,
     TAG_KINDS,
     VARIABLE_KINDS,
     Certainty,
@@ -23,6 +18,7 @@ from xrefd.model.symbols import (
     Place,
     Symbol,
 )
+from xrefd.semantics import Declaration
 
 _DEFINED_APART = FUNCTION_KINDS | {Kind.GLOBAL, Kind.MEMBER}
 _MOST_LINES = 30
@@ -45,50 +41,47 @@ class Description(Struct):
 
 
 def describe(project: Project, path: str, offset: int) -> Description | None:
-    symbol = next(iter(symbols_at(project, path, offset)), None)
+    symbol = next(iter(project.semantics.symbols_at(path, offset)), None)
     if symbol is None or symbol.kind is Kind.UNKNOWN:
         return None
-    owner = symbol.qualified_name.removesuffix(symbol.name).removesuffix("::")
-    place = place_at(project, path, offset)
-    found = Description(place, symbol, Certainty.BOUND, "", "", owner, "")
-    if pointed := use_at(project, path, offset):
-        meaning = meaning_of(project.binder, pointed.file, pointed.use)
-        if any(named.id == symbol.id for named in meaning.symbols):
-            found.certainty = meaning.certainty
-        use = pointed.file.uses[pointed.use]
-        is_typed = symbol.kind in VARIABLE_KINDS or symbol.kind is Kind.ALIAS
-        if is_typed and (use.arguments is None or use.form in (Form.DECLARES, Form.INITIALISER)):
-            type_ = project.binder.types.of_term(pointed.file, pointed.use, GENERIC, use.scope)
-            found.type = "" if type_ is None or "?" in str(type_) else str(type_)
+    semantics = project.semantics
+    found = Description(
+        semantics.place_at(path, offset), symbol, Certainty.BOUND, "", "", symbol.scope, ""
+    )
+    meaning = semantics.meaning_at(path, offset)
+    if meaning and any(named.id == symbol.id for named in meaning.symbols):
+        found.certainty = meaning.certainty
+    if symbol.kind in VARIABLE_KINDS or symbol.kind is Kind.ALIAS:
+        found.type = semantics.type_at(path, offset)
     if symbol.origins:
         found.declaration, found.comment = _as_written(project, symbol)
     return found
 
 
 def _as_written(project: Project, symbol: Symbol) -> tuple[str, str]:
-    origin = symbol.origins[0]
+    origin, semantics = symbol.origins[0], project.semantics
     text = project.workspace.text(origin.path)
     line_start = text.rfind(b"\n", 0, origin.offset) + 1
-    if dialect := project.dialect_of(symbol):
+    if dialect := semantics.dialect_of(symbol):
         return _cut(dialect.describe(symbol)), _comment_before(text, line_start)
-    entity = entity_of(project, symbol)
-    if entity is None or entity.file.origins or entity.file.path != origin.path:
+    declared = semantics.declaration_of(symbol)
+    if declared is None or declared.path != origin.path:
         return _cut(line_text(text, origin.offset).strip()), _comment_before(text, line_start)
-    start, end = _head(entity, text)
+    start, end = _head(declared, text)
     indent = " " * min(start - text.rfind(b"\n", 0, start) - 1, _MOST_BYTES)
     declaration = dedent(indent + text[start:end].decode(errors="replace").expandtabs()).strip()
-    comment = _comment_of(project, entity)
-    if not comment and not entity.is_definition and entity.kind in _DEFINED_APART:
-        comment = _comment_at_definition(project, symbol)
+    comment = _comment_of(project, declared)
+    if not comment and not declared.is_definition and declared.kind in _DEFINED_APART:
+        # GCC describes a function where it is defined, and LLVM does so for many methods.
+        definition = semantics.nearest_definition_of(symbol)
+        comment = _comment_of(project, definition) if definition else ""
     return _cut(declaration.removesuffix(";")), comment
 
 
-def _head(entity: Entity, text: bytes) -> tuple[int, int]:
+def _head(decl: Declaration, text: bytes) -> tuple[int, int]:
     """The declaration with its template parameters and without its body."""
-    decl = entity.decl
     start, end = decl.start, min(decl.end, decl.offset + _MOST_BYTES + 1)
-    if entity.template:
-        first = entity.template[0].decl.start
+    if (first := decl.template_start) is not None:
         opening = _TEMPLATE_OPENS.search(text, max(first - 100, 0), first)
         start = min(start, opening.start()) if opening else start
     if decl.kind in FUNCTION_KINDS or decl.kind in TAG_KINDS or decl.kind is Kind.NAMESPACE:
@@ -101,20 +94,14 @@ def _head(entity: Entity, text: bytes) -> tuple[int, int]:
     return start, end
 
 
-def _comment_of(project: Project, entity: Entity) -> str:
-    if entity.kind is Kind.NAMESPACE:
+def _comment_of(project: Project, decl: Declaration) -> str:
+    if decl.kind is Kind.NAMESPACE:
         return ""  # it would be that of whichever file opened it first
-    text = project.workspace.text(entity.file.path)
-    trailing = _TRAILING_COMMENT.match(text, entity.decl.end, entity.decl.end + _MOST_BYTES)
-    if trailing and not (entity.is_definition and entity.kind in FUNCTION_KINDS | TAG_KINDS):
+    text = project.workspace.text(decl.path)
+    trailing = _TRAILING_COMMENT.match(text, decl.end, decl.end + _MOST_BYTES)
+    if trailing and not (decl.is_definition and decl.kind in FUNCTION_KINDS | TAG_KINDS):
         return _without_markers(trailing[1])
-    return _comment_before(text, _head(entity, text)[0], is_local=entity.kind in LOCAL_KINDS)
-
-
-def _comment_at_definition(project: Project, symbol: Symbol) -> str:
-    """GCC describes a function where it is defined, and LLVM does so for many methods."""
-    definition = nearest_definition(project, symbol)
-    return _comment_of(project, definition) if definition else ""
+    return _comment_before(text, _head(decl, text)[0], is_local=decl.kind in LOCAL_KINDS)
 
 
 def _comment_before(text: bytes, start: int, *, is_local: bool = False) -> str:

@@ -1,9 +1,6 @@
 """What implements a virtual method, a class or one of GCC's target hooks."""
 
-from xrefd.cpp.binding.overrides import is_virtual
 from xrefd.features.class_hierarchy import HIERARCHY_KINDS, subtypes
-from xrefd.features.definitions import find_definitions
-from xrefd.features.locate import entity_of
 from xrefd.features.project import Project
 from xrefd.features.references import OnFile, find_references
 from xrefd.model.symbols import FUNCTION_KINDS, Place, Symbol
@@ -15,15 +12,14 @@ def find_implementations(
     """A function that nothing overrides is implemented by its own definitions."""
     if symbol.kind in HIERARCHY_KINDS:
         return [heir.origins[0] for heir in subtypes(project, symbol, on_file) if heir.origins]
-    for dialect in project.binder.dialects:
+    for dialect in project.semantics.dialects:
         if (found := dialect.implementations(symbol)) is not None:
             return list(found)
     if symbol.kind not in FUNCTION_KINDS:
         return []
-    entity = None if project.dialect_of(symbol) else entity_of(project, symbol)
-    if entity is not None and is_virtual(project.binder, entity):
+    if project.semantics.is_virtual(symbol):
         related = find_references(project, symbol, on_file=on_file).related
         overrides = [each.symbol for each in related if each.relation == "override"]
         if overrides:
             return [origin for override in overrides for origin in override.origins[:1]]
-    return find_definitions(project, symbol)
+    return project.semantics.definitions_of(symbol)

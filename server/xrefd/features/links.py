@@ -20,13 +20,12 @@ def include_links(project: Project, path: str) -> list[Link]:
     """Those that lead to a file."""
     text = project.workspace.text(path)
     if suffix_of(path) not in DIALECT_SUFFIXES:
-        resolve = project.binder.graph.resolve
         return [
             Link(Place(path, include.offset, len(include.spelling.encode())), list(targets))
             for include in scan_includes(text)
-            if (targets := resolve(include.spelling, include.angled, path))
+            if (targets := project.semantics.targets_of(include, path))
         ]
-    dialect = project.dialect_for(path)
+    dialect = project.semantics.dialect_for(path)
     links = dialect.include_links(path) if dialect else ()
     return [Link(place, [target]) for place, target in links]
 
@@ -49,7 +48,7 @@ def counterpart(project: Project, path: str) -> str | None:
     folder or else the source includes the header."""
     if suffix_of(path) in DIALECT_SUFFIXES:
         return None
-    workspace, graph = project.workspace, project.binder.graph
+    workspace = project.workspace
     stem = stem_of(path)
     suffixes = sorted(SOURCE_SUFFIXES) if is_header(path) else _HEADER_SUFFIXES
     namesakes = [
@@ -62,7 +61,7 @@ def counterpart(project: Project, path: str) -> str | None:
     def is_paired(other: str) -> bool:
         source, header = (other, path) if is_header(path) else (path, other)
         is_beside = parent_of(source) == parent_of(header)
-        return is_beside or graph.holds(graph.view(source), header)
+        return is_beside or header in project.semantics.included_by(source)
 
     def distance(other: str) -> tuple[int, int]:
         # `include/llvm/IR/Value.h` goes with `lib/IR/Value.cpp`.

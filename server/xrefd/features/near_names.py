@@ -4,9 +4,7 @@ import re
 from difflib import get_close_matches
 from itertools import islice
 
-from xrefd.features.locate import entity_of, is_a_name, symbols_named
 from xrefd.features.project import Project
-from xrefd.model.facts import NONE
 
 _FILES_READ = 60
 _WORDS_TRIED = 8  # a word may be only in a comment or a string
@@ -17,13 +15,15 @@ def near_names(project: Project, name: str) -> list[str]:
     scope, _, word = name.rpartition("::")
     if not scope:
         close = get_close_matches(word, _words_like(project, word), _WORDS_TRIED, cutoff=0.75)
-        return list(islice((near for near in close if is_a_name(project, near)), _SUGGESTIONS))
-    if namesakes := {symbol.qualified_name for symbol in symbols_named(project, word)}:
+        return list(
+            islice((near for near in close if project.semantics.is_a_name(near)), _SUGGESTIONS)
+        )
+    if namesakes := {symbol.qualified_name for symbol in project.semantics.symbols_named(word)}:
         return get_close_matches(name, sorted(namesakes), _SUGGESTIONS, cutoff=0)
-    owners = [entity_of(project, symbol) for symbol in symbols_named(project, scope)]
-    members = {m for o in owners if o and o.decl.inner != NONE for m in o.inner.names}
+    owners = project.semantics.symbols_named(scope)
+    members = {name for owner in owners for name in project.semantics.member_names(owner)}
     close = [f"{scope}::{near}" for near in get_close_matches(word, sorted(members), _SUGGESTIONS)]
-    return [near for near in close if symbols_named(project, near)]
+    return [near for near in close if project.semantics.symbols_named(near)]
 
 
 def _words_like(project: Project, word: str) -> list[str]:

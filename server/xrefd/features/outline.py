@@ -2,14 +2,20 @@
 
 import re
 
-from xrefd.cpp.binding.entities import File, word_of
-from xrefd.cpp.binding.identity import LOCAL_KINDS
-from xrefd.cpp.binding.scopes import spelled
 from xrefd.cpp.syntax.draft import PARENS
 from xrefd.features.project import Project
-from xrefd.model.facts import NONE, Decl, Flag, Form
+from xrefd.model.containers import spelled
+from xrefd.model.facts import NONE, Decl, FileFacts, Flag, Form
 from xrefd.model.sources import DIALECT_SUFFIXES, suffix_of
-from xrefd.model.symbols import FUNCTION_KINDS, TAG_KINDS, Kind, OutlineItem, Place
+from xrefd.model.symbols import (
+    FUNCTION_KINDS,
+    LOCAL_KINDS,
+    TAG_KINDS,
+    Kind,
+    OutlineItem,
+    Place,
+    word_of,
+)
 
 _HOLDER_KINDS = TAG_KINDS | {Kind.NAMESPACE}
 _DEEPEST = 64  # deeper items become siblings: JSON readers limit nesting
@@ -21,15 +27,15 @@ _KEYWORD = re.compile(rb"\w*")
 def outline(project: Project, path: str) -> list[OutlineItem]:
     """In the order of the file. What is declared inside a function is left out."""
     if suffix_of(path) in DIALECT_SUFFIXES:
-        dialect = project.dialect_for(path)
+        dialect = project.semantics.dialect_for(path)
         return list(dialect.outline(path)) if dialect else []
-    text, file = project.workspace.text(path), project.binder.file(path)
-    listed = [decl for decl in file.decls if is_listed(decl)]
+    text, facts = project.workspace.text(path), project.workspace.facts(path)
+    listed = [decl for decl in facts.decls if is_listed(decl)]
     top: list[OutlineItem] = []
     holders: list[OutlineItem] = []
     # By place and not by scope, since a macro has no scope.
     for decl in sorted(listed, key=lambda decl: (decl.start, -decl.end, decl.offset)):
-        item = _item(file, decl, text)
+        item = _item(facts, decl, text)
         while holders and item.end > holders[-1].end:
             holders.pop()
         (holders[-1].children if holders else top).append(item)
@@ -44,7 +50,7 @@ def declared_span(project: Project, name: Place) -> tuple[int, int]:
     if suffix_of(name.path) not in DIALECT_SUFFIXES:
         facts = project.workspace.facts(name.path)
         index = facts.use_at(name.offset)
-        if index != NONE and facts.uses[index].form == Form.DECLARES:
+        if index != NONE and facts.uses[index].form is Form.DECLARES:
             decl = facts.decls[facts.uses[index].target]
             return min(start, decl.start), max(end, decl.end)
     return start, end
@@ -63,9 +69,9 @@ def _has_members(decl: Decl) -> bool:
     return decl.kind in _HOLDER_KINDS and decl.inner != NONE
 
 
-def _item(file: File, decl: Decl, text: bytes) -> OutlineItem:
+def _item(facts: FileFacts, decl: Decl, text: bytes) -> OutlineItem:
     if decl.name:
-        qualifier = spelled(file, decl.qualifier)
+        qualifier = spelled(facts, decl.qualifier)
         name = f"{qualifier}::{decl.name}" if qualifier else decl.name
         length = len(word_of(decl.name).encode())
     else:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple, TypeAlias
 
+from xrefd.cpp.syntax.brackets import bracket_pairs
 from xrefd.cpp.syntax.lexer import code_of, directives_of
 from xrefd.features.outline import outline
 from xrefd.features.project import Project
@@ -15,8 +16,6 @@ from xrefd.text import word_around
 
 Span: TypeAlias = tuple[int, int]
 
-_BRACKET = re.compile(rb"[][(){}]|\n[ \t]*#[ \t]*(?:if|el|endif)")
-_OPENER_OF = {b")": b"(", b"]": b"[", b"}": b"{"}
 _SEPARATOR = re.compile(rb"[][(){};,]|\n[ \t]*#.*")
 _CONTINUES_STATEMENT = re.compile(rb"\s*(?:[;,)]|else\b|catch\b)")
 _INCLUDE_LINE = re.compile(rb"\s*#?\s*include\b")
@@ -28,38 +27,6 @@ class Fold(NamedTuple):
     start: int
     end: int
     kind: Literal["brackets", "comment", "imports", "region", "record"]
-
-
-class _Open(NamedTuple):
-    """A stack that costs nothing to keep a copy of."""
-
-    bracket: bytes
-    offset: int
-    outer: "_Open | None"
-
-
-def bracket_pairs(code: bytes) -> list[Span]:
-    """The offsets of each bracket and its partner. Each arm of an `#if` starts from the same
-    open brackets, since each may open its own copy of one."""
-    pairs: dict[int, int] = {}
-    innermost: _Open | None = None
-    at_ifs: list[_Open | None] = []
-    for found in _BRACKET.finditer(code):
-        token = found[0]
-        if token in _OPENER_OF:
-            while token == b"}" and innermost and innermost.bracket != b"{":
-                innermost = innermost.outer
-            if innermost and innermost.bracket == _OPENER_OF[token]:
-                pairs[innermost.offset], innermost = found.start(), innermost.outer
-        elif len(token) == 1:
-            innermost = _Open(token, found.start(), innermost)
-        elif token.endswith(b"endif"):
-            del at_ifs[-1:]
-        elif token.endswith(b"if"):
-            at_ifs.append(innermost)
-        elif at_ifs:
-            innermost = at_ifs[-1]
-    return sorted(pairs.items())
 
 
 def folds(project: Project, path: str) -> list[Fold]:

@@ -4,9 +4,6 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
 
-from xrefd.features.guessed_text import ADVICE, first_unsure
-from xrefd.features.locate import entity_of, place_at, symbols_at
-from xrefd.features.notes import shown
 from xrefd.features.project import Project
 from xrefd.features.references import Answer, OnFile, find_references
 from xrefd.features.rename_clashes import check_new_name, check_outcome
@@ -24,19 +21,19 @@ class Renamable(NamedTuple):
 
 def renamable_at(project: Project, path: str, offset: int) -> Renamable:
     """Only the checks that need no search. A constructor or a destructor stands for its class."""
-    symbols = symbols_at(project, path, offset)
+    symbols = project.semantics.symbols_at(path, offset)
     if not symbols:
         raise UserError("there is no name here to rename")
     symbol = symbols[0]
     if symbol.kind is Kind.CONSTRUCTOR or symbol.name.startswith("~"):
         declared = (
-            symbols_at(project, symbol.origins[0].path, symbol.origins[0].offset)
+            project.semantics.symbols_at(symbol.origins[0].path, symbol.origins[0].offset)
             if symbol.origins
             else []
         )
         symbol = next((s for s in declared if s.kind in RECORD_KINDS), symbol)
     _check_symbol(project, symbol)
-    return Renamable(symbol, place_at(project, path, offset))
+    return Renamable(symbol, project.semantics.place_at(path, offset))
 
 
 def rename(
@@ -81,9 +78,8 @@ def _check_files(project: Project, symbol: Symbol, places: list[Place], unit: En
     for path, in_file in groupby(places, key=lambda place: place.path):
         if project.workspace.has_changed(path):
             raise UserError(refusal + f"{path} changed during the search")
-        if unsure := first_unsure(project.workspace, list(in_file), unit):
-            cause = f"the column at {shown(project, unsure)} depends on how the file is read"
-            raise UserError(f"{refusal}{cause}, and {ADVICE}")
+        if why := project.semantics.why_columns_are_unsure(list(in_file), unit):
+            raise UserError(refusal + why)
 
 
 def _check_symbol(project: Project, symbol: Symbol) -> None:
@@ -91,14 +87,15 @@ def _check_symbol(project: Project, symbol: Symbol) -> None:
     if not symbol.origins:
         raise UserError(f"cannot rename {name}: no declaration of it was found in the tree")
     origin = symbol.origins[0]
-    if project.dialect_of(symbol):
+    if project.semantics.dialect_of(symbol):
         raise UserError(
             f"cannot rename {name}: it is not declared in C or C++, but at "
-            f"{shown(project, origin)}, and the build generates names from there"
+            f"{project.semantics.shown(origin)}, and the build generates names from there"
         )
-    entity = entity_of(project, symbol)
-    if entity is None or entity.file.origins:
-        raise UserError(f"cannot rename {name}: it is generated from {shown(project, origin)}")
+    if project.semantics.declaration_of(symbol) is None:
+        raise UserError(
+            f"cannot rename {name}: it is generated from {project.semantics.shown(origin)}"
+        )
     if not symbol.name.replace("$", "_").isidentifier():
         raise UserError(f"cannot rename {name}: its name is not an identifier")
     if not project.workspace.selection.spans(origin.path):
@@ -112,13 +109,15 @@ def _check_uses(project: Project, answer: Answer) -> None:
     for certainty, words in ((Certainty.UNDECIDED, "undecided"), (Certainty.LIKELY, "only likely")):
         if unsure := [use for use in answer.occurrences if use.certainty is certainty]:
             count = "1 use is" if len(unsure) == 1 else f"{len(unsure)} uses are"
-            places = ", ".join(shown(project, use) for use in unsure[:_PLACES_NAMED])
+            places = ", ".join(project.semantics.shown(use) for use in unsure[:_PLACES_NAMED])
             more = ", …" if len(unsure) > _PLACES_NAMED else ""
             raise UserError(f"cannot rename {name}: {count} {words} ({places}{more})")
     word = answer.symbol.name.encode()
     for use in answer.occurrences:
         if project.workspace.text(use.path)[use.offset : use.offset + use.length] != word:
-            raise UserError(f"cannot rename {name}: {shown(project, use)} spells it another way")
+            raise UserError(
+                f"cannot rename {name}: {project.semantics.shown(use)} spells it another way"
+            )
 
 
 def _check_unshared(
@@ -128,10 +127,11 @@ def _check_unshared(
     ids = set(family)
     for place in places:
         project.workspace.check_cancelled()
-        for other in symbols_at(project, place.path, place.offset):
+        for other in project.semantics.symbols_at(place.path, place.offset):
             if other.id not in ids and other.name == symbol.name:
+                where = project.semantics.shown(place)
                 raise UserError(
-                    f"cannot rename {symbol.qualified_name}: {shown(project, place)} also names "
+                    f"cannot rename {symbol.qualified_name}: {where} also names "
                     f"{other.qualified_name}{other.signature}"
                 )
         project.trim()

@@ -6,7 +6,6 @@ from typing import Protocol
 
 from xrefd.features.declared_names import DeclaredNames
 from xrefd.features.project import Project
-from xrefd.features.warming import Warming
 from xrefd.lsp.client import Client, WorkDone
 from xrefd.lsp.documents import Buffer, Snapshot
 from xrefd.model.paths import is_within, parent_of, prefix_of
@@ -47,7 +46,6 @@ class Folder:
         """Other threads call `wake` when there are changes or a new index to take up."""
         self.project, self.workspace = project, project.workspace
         self.names = DeclaredNames(self.project)
-        self.warming = Warming(self.project)
         self.root = self.workspace.root
         self.buffers: dict[str, Buffer] = {}  # by the tree's own spelling of the path
         self.neighbours = Neighbours(self.workspace)

@@ -3,9 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from xrefd.features.gaps import Gaps
 from xrefd.features.groups import Row, grouped, line_text
-from xrefd.features.locate import symbols_at, symbols_named
 from xrefd.features.near_names import near_names
 from xrefd.features.references import find_references
 from xrefd.features.search import Hit
@@ -44,7 +42,7 @@ class _Tally:
 
 def references(query: Query, request: params.GroupedReferences) -> Json | None:
     path, offset = query.cursor(request)
-    symbols = symbols_at(query.project, path, offset)
+    symbols = query.project.semantics.symbols_at(path, offset)
     results = _results(query, symbols, request.roles, _Tally(query, 1))
     return {"results": results} if results else None
 
@@ -64,13 +62,13 @@ def search(query: Query, request: params.Search) -> Json:
     for folder in folders:
         project = query.enter(folder)
         if is_name:
-            results += _results(query, symbols_named(project, text), request.roles, tally)
+            results += _results(query, project.semantics.symbols_named(text), request.roles, tally)
         else:
             results.append(_matches(query, text, request.roles, tally))
     if not results:
         near = near_names(query.project, text)
         hint = f"did you mean {', '.join(near)}?" if near else f"full:{text} searches the text"
-        gaps = Gaps(query.project, None).in_definitions()[:1]
+        gaps = query.project.semantics.gaps(None).in_definitions()[:1]
         raise UserError("; ".join([f"no symbol is named {text}", *gaps, hint]))
     return {"results": results}
 

@@ -6,8 +6,6 @@ from lsprotocol.types import SymbolKind
 from pygls.exceptions import JsonRpcContentModified
 
 from xrefd.features import calls, class_hierarchy
-from xrefd.features.definitions import find_definitions
-from xrefd.features.locate import place_at, symbols_at
 from xrefd.features.outline import declared_span
 from xrefd.lsp import params
 from xrefd.lsp.connection import Json
@@ -22,11 +20,11 @@ _PLACES_TRIED = 20  # of an item's name, after an edit has moved it
 
 def prepare_calls(query: Query, request: params.AtPosition) -> list[Json] | None:
     path, offset = query.cursor(request)
-    symbol = next((s for s in symbols_at(query.project, path, offset) if s.origins), None)
+    symbol = next((s for s in query.project.semantics.symbols_at(path, offset) if s.origins), None)
     if symbol is None:
         return None
     # At the definition, since the ranges of outgoing calls are taken to be in the item's file.
-    bodies = find_definitions(query.project, symbol) if symbol.kind in FUNCTION_KINDS else []
+    bodies = query.project.semantics.definitions_of(symbol) if symbol.kind in FUNCTION_KINDS else []
     return [_item(query, symbol, min(bodies, key=lambda body: body.path != path, default=None))]
 
 
@@ -78,7 +76,7 @@ def supertypes(query: Query, request: params.OfItem) -> list[Json]:
 def subtypes(query: Query, request: params.OfItem) -> list[Json]:
     symbol = _symbol_of(query, request.item)
     found = class_hierarchy.subtypes(query.project, symbol, query.on_file) if symbol else []
-    if symbol and (dialect := query.project.dialect_of(symbol)):
+    if symbol and (dialect := query.project.semantics.dialect_of(symbol)):
         tell_notes(query, dialect.gaps(None))
     return [_item(query, heir) for heir in found if heir.origins]
 
@@ -116,7 +114,7 @@ def _incoming(query: Query, caller: calls.Caller, remark: str) -> Json:
             "data": {"root": query.folder.root, "word": ""},
         }
     else:
-        place = place_at(query.project, path, container.offset)
+        place = query.project.semantics.place_at(path, container.offset)
         item = _placed(query, container, place, container.qualified_name + remark, None)
         if calls.is_made_by_macro(query.project, caller):
             item["detail"] += f" ({calls.MADE_BY_MACRO})"
@@ -137,7 +135,7 @@ def _symbol_of(query: Query, item: params.HierarchyItem) -> Symbol | None:
         offsets = [at for at in offsets if text.startswith(word, at)]
     nearest = None
     for at in offsets:
-        for symbol in symbols_at(query.project, path, at):
+        for symbol in query.project.semantics.symbols_at(path, at):
             if data.id in (None, symbol.id):
                 return symbol
             nearest = nearest or symbol  # an edit changes the id of a local

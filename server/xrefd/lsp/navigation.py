@@ -4,10 +4,7 @@ from collections.abc import Iterable
 
 from xrefd.features import links
 from xrefd.features.class_hierarchy import types_at
-from xrefd.features.definitions import find_declarations, find_definitions
-from xrefd.features.gaps import Gaps
 from xrefd.features.implementations import find_implementations
-from xrefd.features.locate import symbols_at
 from xrefd.lsp import params
 from xrefd.lsp.connection import Json
 from xrefd.lsp.query import Query
@@ -21,7 +18,10 @@ def definition(query: Query, request: params.AtPosition) -> list[Json]:
     symbol = _symbol_at(query, request)
     if symbol is None:
         return []
-    gaps, places = Gaps(query.project, symbol), find_definitions(query.project, symbol)
+    gaps, places = (
+        query.project.semantics.gaps(symbol),
+        query.project.semantics.definitions_of(symbol),
+    )
     for note in gaps.in_definitions():  # no message, since an editor asks on each hover with Ctrl
         query.client.log(note)
     return _locations(query, places)
@@ -29,7 +29,7 @@ def definition(query: Query, request: params.AtPosition) -> list[Json]:
 
 def declaration(query: Query, request: params.AtPosition) -> list[Json]:
     symbol = _symbol_at(query, request)
-    return _locations(query, find_declarations(symbol)) if symbol else []
+    return _locations(query, symbol.origins[:1]) if symbol else []
 
 
 def type_definition(query: Query, request: params.AtPosition) -> list[Json]:
@@ -62,7 +62,7 @@ def counterpart(query: Query, request: params.OfResource) -> str | None:
 
 def _symbol_at(query: Query, request: params.AtPosition) -> Symbol | None:
     path, offset = query.cursor(request)
-    return next(iter(symbols_at(query.project, path, offset)), None)
+    return next(iter(query.project.semantics.symbols_at(path, offset)), None)
 
 
 def _locations(query: Query, places: Iterable[Place]) -> list[Json]:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from pygls.exceptions import JsonRpcContentModified
 
 from xrefd.features.groups import grouped
-from xrefd.features.locate import symbols_at
 from xrefd.features.references import find_references
 from xrefd.lsp import params
 from xrefd.lsp.connection import Json
@@ -18,7 +17,7 @@ _MOST_NOTES_SHOWN = 3  # a message is one short paragraph
 
 def references(query: Query, request: params.References) -> list[Json] | None:
     path, offset = query.cursor(request)
-    symbols = symbols_at(query.project, path, offset)
+    symbols = query.project.semantics.symbols_at(path, offset)
     if not symbols:
         return None
     query.title = f"Finding references to {symbols[0].name}"

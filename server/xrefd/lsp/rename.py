@@ -4,11 +4,11 @@ from itertools import groupby
 
 from pygls.exceptions import JsonRpcContentModified
 
-from xrefd.cpp.binding.identity import LOCAL_KINDS
 from xrefd.features import rename as renaming
 from xrefd.lsp import params
 from xrefd.lsp.connection import Json
 from xrefd.lsp.query import Query
+from xrefd.model.symbols import LOCAL_KINDS
 
 
 def prepare_rename(query: Query, request: params.AtPosition) -> Json:

@@ -128,7 +128,7 @@ class Scheduler:
             for folder in self.folders:
                 folder.workspace.view()
                 folder.watcher.cover()  # the first time is slow: better now than when asked
-                for _ in folder.warming.steps():
+                for _ in folder.project.semantics.warming_steps():
                     folder.workspace.check_cancelled()
 
     def _list_names(self) -> None:

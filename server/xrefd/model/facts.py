@@ -1,84 +1,69 @@
 """What one C or C++ file says, read from its bytes and the profile alone.
 
 A file has three tables: scopes, declarations and uses. Entries refer to each other by index.
-Types and expressions share one small language, `Term`, since the parser cannot tell them apart.
+Its *interface* is what other files can see. A *body* is read apart, and changes nothing outside it.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Final, Protocol, TypeAlias, TypeVar
+from enum import IntEnum
+from typing import Final, Protocol, TypeVar
 
 from msgspec import Struct
 
 from xrefd.model.symbols import Kind, Role
+from xrefd.model.terms import Term
 
 NONE: Final = -1  # no index
 
 
-class Op(Struct, array_like=True, gc=False):
-    """An operator or type constructor applied to terms. `binding.inference` lists them."""
-
-    operator: str
-    operands: list["Term"]
-
-
-# An index into the file's uses; a built-in type, a number, "this" or "auto"; or an operator.
-Term: TypeAlias = int | str | Op
-OPAQUE: Final = "?"  # a term of which nothing is known
-
-
-def is_deduced(term: Term | None) -> bool:
-    """Is it `auto`, perhaps behind pointers and references?"""
-    while isinstance(term, Op) and term.operands:
-        term = term.operands[0]
-    return term == "auto"
-
-
-class Form:
+class Form(IntEnum):
     """How a name is written, which decides how it is looked up."""
 
-    PLAIN: Final = 0  # `base`, if any, is its qualifier; "" is the global namespace
-    SCOPE: Final = 1  # before `::` or in a list of bases, so a type or a namespace
-    TAG: Final = 2  # after `struct`, `class`, `union` or `enum`
-    DOT: Final = 3  # `base` is the receiver
-    ARROW: Final = 4
-    DECLARES: Final = 5  # `target` is what it declares
-    INITIALISER: Final = 6  # in a constructor's list of initialisers
-    MACRO: Final = 7  # in a directive, so only a macro will do
-    LOOSE: Final = 8  # in text that did not parse, or that only a macro can give a meaning to
+    PLAIN = 0  # `base`, if any, is its qualifier; `GLOBAL` is the global namespace
+    SCOPE = 1  # before `::` or in a list of bases, so a type or a namespace
+    TAG = 2  # after `struct`, `class`, `union` or `enum`
+    DOT = 3  # `base` is the receiver
+    ARROW = 4
+    DECLARES = 5  # `target` is what it declares
+    INITIALISER = 6  # in a constructor's list of initialisers
+    MACRO = 7  # in a directive, so only a macro will do
+    LOOSE = 8  # in text that did not parse, or that only a macro can give a meaning to
 
 
-class Use(Struct, array_like=True, gc=False, omit_defaults=True):
+class Use(Struct, frozen=True, array_like=True, gc=False, omit_defaults=True):
     """One identifier in code. Every identifier outside comments and strings has one."""
 
     name: str
     offset: int
     scope: int
-    form: int
+    form: Form
     role: Role
     target: int = NONE  # the declaration, when the file alone settles it, as for a local
     base: Term | None = None
-    arguments: list[Term] | None = None  # when it is called; the use then stands for the call
-    template_arguments: list[Term] | None = None
+    arguments: tuple[Term, ...] | None = None  # when it is called; the use then stands for the call
+    template_arguments: tuple[Term, ...] | None = None
     heads: int = NONE  # the out-of-line definition whose type, qualifier or name it is in
 
 
-class Flag:
-    DEFINITION: Final = 1
-    STATIC: Final = 2
-    INTERNAL: Final = 4  # in an anonymous namespace
-    VIRTUAL: Final = 8
-    CONST: Final = 16
-    VARIADIC: Final = 32  # of a function, a macro or a parameter pack
-    DEFAULTED: Final = 64  # a parameter with a default
-    FRIEND: Final = 128
-    SCOPED: Final = 256  # `enum class`
-    EXPLICIT: Final = 512
-    EXTERN: Final = 1024
-    IN_BODY: Final = 2048  # declared inside a function or a macro
-    C_LINKAGE: Final = 4096  # inside `extern "C"`
+class Flag(IntEnum):
+    """Bits. An `IntFlag` would make each test ten times as slow."""
+
+    DEFINITION = 1
+    STATIC = 2
+    INTERNAL = 4  # in an anonymous namespace
+    VIRTUAL = 8
+    CONST = 16
+    VARIADIC = 32  # of a function, a macro or a parameter pack
+    DEFAULTED = 64  # a parameter with a default
+    FRIEND = 128
+    SCOPED = 256  # `enum class`
+    EXPLICIT = 512
+    EXTERN = 1024
+    IN_BODY = 2048  # declared inside a function or a macro
+    C_LINKAGE = 4096  # inside `extern "C"`
 
 
-class Decl(Struct, array_like=True, gc=False, omit_defaults=True):
+class Decl(Struct, frozen=True, array_like=True, gc=False, omit_defaults=True):
     name: str  # empty when it has none
     kind: Kind
     offset: int  # of the name
@@ -86,17 +71,20 @@ class Decl(Struct, array_like=True, gc=False, omit_defaults=True):
     end: int
     scope: int  # where it is written
     flags: int = 0
-    type: Term | None = None  # a function's result, an alias's target, a macro's expression
+    type: Term | None = None  # a function's result, an alias's target, a macro's number
     inner: int = NONE  # the scope that it opens
-    parameters: list[int] | None = None
-    value: Term | None = None  # what `auto` is deduced from; a template parameter's default
+    parameters: tuple[int, ...] | None = None
+    value: Term | None = (
+        None  # what an `auto` variable is deduced from; a template parameter's default
+    )
     qualifier: Term | None = None  # the `A` of `void A::f() {}`
-    template: list[int] | None = None  # its template parameters
-    specialises: list[Term] | None = None
+    template: tuple[int, ...] | None = None  # its template parameters
+    specialises: tuple[Term, ...] | None = None
     undefined_at: int = NONE  # the offset of a macro's `#undef` in the same file
+    ordinal: int = 0  # how many namesakes its scope declares before it
 
 
-class Site(Struct, array_like=True, gc=False):
+class Site(Struct, frozen=True, array_like=True, gc=False):
     """An `#include` or a macro call that stands among declarations, and so may make some."""
 
     start: int
@@ -105,7 +93,7 @@ class Site(Struct, array_like=True, gc=False):
     name: str  # the header as spelled, or the macro
 
 
-class Scope(Struct, array_like=True, gc=False, omit_defaults=True):
+class Scope(Struct, frozen=True, array_like=True, gc=False, omit_defaults=True):
     """The file (scope 0), a namespace, class, enum, function or macro. Blocks are not scopes
     here: the names in them are settled while the file is read."""
 
@@ -114,13 +102,13 @@ class Scope(Struct, array_like=True, gc=False, omit_defaults=True):
     owner: int  # its declaration
     namespace: str  # the enclosing path, with `::` after each part: "llvm::ARM::"
     names: dict[str, list[int]] = {}  # the members of a class or an enum
-    bases: list[Term] = []
+    bases: tuple[Term, ...] = ()
     directives: list[Term] = []  # `using namespace`
     sites: list[Site] = []
     open_scopes: list[int] = []  # a class's plain enums and anonymous classes that hold sites
 
 
-class Include(Struct, array_like=True, gc=False):
+class Include(Struct, frozen=True, array_like=True, gc=False):
     spelling: str
     offset: int  # of the spelling
     angled: bool
@@ -175,6 +163,9 @@ class FileFacts(Protocol):
 
     def use_at(self, offset: int) -> int:
         """The use that starts at the offset, or NONE."""
+
+    def value_of_body(self, owner: int) -> Term | None:
+        """What a macro stands for, or what a function with a deduced result returns."""
 
     def complete(self) -> None:
         """Read every body that is still unread."""

@@ -3,7 +3,7 @@
 from operator import itemgetter
 from typing import Generic, TypeVar
 
-from cachetools import LRUCache
+from cachetools import Cache, LRUCache
 
 _Value = TypeVar("_Value")
 
@@ -22,6 +22,10 @@ class SizedCache(Generic[_Value]):
         # cachetools refuses a value that is over the budget, so such a one counts as all of it.
         self._entries[key] = value, min(size, int(self._entries.maxsize))
         return value
+
+    def values(self) -> list[_Value]:
+        """It does not count as a use of any."""
+        return [Cache.__getitem__(self._entries, key)[0] for key in self._entries]
 
     def drop(self, key: str) -> None:
         self._entries.pop(key, None)

@@ -44,6 +44,9 @@ RECORD_KINDS = frozenset({Kind.CLASS, Kind.STRUCT, Kind.UNION})
 TAG_KINDS = RECORD_KINDS | {Kind.ENUM}
 TYPE_KINDS = TAG_KINDS | {Kind.ALIAS, Kind.TEMPLATE_PARAMETER}
 FUNCTION_KINDS = frozenset({Kind.FUNCTION, Kind.METHOD, Kind.CONSTRUCTOR})
+LOCAL_KINDS = frozenset(
+    {Kind.LOCAL, Kind.PARAMETER, Kind.TEMPLATE_PARAMETER, Kind.MACRO_PARAMETER, Kind.LABEL}
+)
 VARIABLE_KINDS = frozenset({Kind.LOCAL, Kind.PARAMETER, Kind.MEMBER, Kind.GLOBAL})
 
 
@@ -72,7 +75,8 @@ class Place(Struct, frozen=True, order=True, gc=False):
 
 
 class Symbol(Struct, frozen=True, gc=False):
-    """Two symbols are the same when their ids are. An id holds no position of a global name."""
+    """Two symbols are the same when their ids are. An id can be stored: it holds no offset and no
+    absolute path, and only the code that made it may take it apart."""
 
     id: str
     name: str
@@ -82,6 +86,23 @@ class Symbol(Struct, frozen=True, gc=False):
     # Empty when the declaration is not in the tree.
     origins: tuple[Place, ...] = ()
     signature: str = ""  # as written, without names: "(const Twine &, bool) const"
+
+    @property
+    def scope(self) -> str:
+        return self.qualified_name.removesuffix(self.name).removesuffix("::")
+
+
+def word_of(name: str) -> str:
+    """The word by which a name is found in text."""
+    if name.startswith("operator") and not name.isidentifier():
+        return "operator"
+    return name.removeprefix("~").partition("(")[0].strip()
+
+
+def is_conversion(name: str) -> bool:
+    """As `operator bool` is."""
+    is_worded = name.startswith("operator ")
+    return is_worded and name[9:].removesuffix("[]") not in ("new", "delete", "co_await")
 
 
 class Container(Struct, frozen=True, gc=False):

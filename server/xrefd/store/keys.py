@@ -29,7 +29,13 @@ def digest(*parts: bytes | memoryview) -> bytes:
 
 def reader_version() -> bytes:
     """Changes with any code that turns bytes into stored facts."""
-    data = "model/facts.py", "model/sources.py", "model/symbols.py", "store/packed_facts.py"
+    data = (
+        "model/facts.py",
+        "model/terms.py",
+        "model/symbols.py",
+        "model/sources.py",
+        "store/packed_facts.py",
+    )
     sources = _sources("cpp/syntax", "text.py", *data)
     return digest(*sources, *map(_library_version, _PARSERS))
 

@@ -12,6 +12,7 @@ from msgspec import Raw, Struct
 from msgspec.msgpack import Decoder, encode
 
 from xrefd.model.facts import NONE, Decl, FileFacts, Scope, Table, Use
+from xrefd.model.terms import Term
 from xrefd.store.compression import compress, decompress
 from xrefd.store.postings import hash_keys
 
@@ -50,12 +51,15 @@ class _Packed(Struct, array_like=True, gc=False):
     exports: memoryview
     errors: list[int]
     offsets: memoryview
+    body_values: memoryview
 
 
 decode_entry = Decoder(FactsEntry).decode
 _decode_packed = Decoder(_Packed).decode
 _decode_offsets = Decoder(_Offsets).decode
 _decode_exports = Decoder(dict[str, tuple[int, ...]]).decode
+_decode_values = Decoder(dict[int, Raw]).decode
+_decode_term = Decoder(Term).decode
 _split = Decoder(list[Raw]).decode
 _SCOPES, _DECLS, _USES = Decoder(Scope), Decoder(Decl), Decoder(Use)
 
@@ -64,6 +68,9 @@ class _FreshFacts(FileFacts, Protocol):
     @property
     def use_index(self) -> dict[int, int]:
         """The use that starts at each offset."""
+
+    @property
+    def body_values(self) -> dict[int, Term]: ...
 
 
 def pack(facts: _FreshFacts) -> bytes:
@@ -76,6 +83,7 @@ def pack(facts: _FreshFacts) -> bytes:
         _compressed(facts.exports),
         facts.errors,
         _compressed(_offsets_of(facts.use_index)),
+        _compressed(facts.body_values),
     )
     return encode(FactsEntry("", hash_keys(map(str.encode, facts.exports)), encode(packed)))
 
@@ -161,6 +169,7 @@ class StoredFacts:
         self.uses: Table[Use] = _LazyTable(packed.uses, _USES)
         self.errors = packed.errors
         self._exports, self._packed_offsets = packed.exports, packed.offsets
+        self._packed_values = packed.body_values
 
     @cached_property
     def exports(self) -> Mapping[str, Sequence[int]]:
@@ -177,6 +186,14 @@ class StoredFacts:
             return NONE
         rank = low_bytes.find(offset & 0xFF, starts[run], starts[run + 1])
         return NONE if rank < 0 else rank + shifts[rank]
+
+    @cached_property
+    def _values(self) -> dict[int, Raw]:
+        return _decode_values(decompress(self._packed_values))
+
+    def value_of_body(self, owner: int) -> Term | None:
+        value: Term | None = _decode_term(self._values[owner]) if owner in self._values else None
+        return value
 
     def complete(self) -> None:
         """Every body was read before the facts were stored."""

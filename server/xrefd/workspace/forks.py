@@ -123,9 +123,13 @@ class Helpers:
         self._state, self._detach = state, detach
 
     def map(
-        self, work: Callable[[_Item], _Result], items: Sequence[_Item]
+        self,
+        work: Callable[[_Item], _Result],
+        items: Sequence[_Item],
+        on_arrival: Callable[[_Result], object] = bool,
     ) -> Generator[_Result, None, None]:
-        """In order. Once it proves long, copies work towards this process from the far end."""
+        """In order. Once it proves long, copies work towards this process from the far end.
+        `on_arrival` gets each copy's results in the order that it made them."""
         copies: list[_Copy[tuple[int, _Result]]] = []
         delivered: dict[int, _Result] = {}
         pace, forked_in = _Pace(), None
@@ -136,8 +140,8 @@ class Helpers:
                     delivered, pace = {}, _Pace()
                 if pace.is_worth_help(len(items) - number):
                     forked_in, copies = self._state(), self._helpers(work, items, number + 1)
-                for copy in copies:
-                    delivered.update(copy.results())
+                for done, result in (each for copy in copies for each in copy.results()):
+                    on_arrival(delivered.setdefault(done, result))
                 if number in delivered:
                     yield delivered.pop(number)
                     continue

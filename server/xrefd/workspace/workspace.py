@@ -65,6 +65,7 @@ class Workspace:
         self._view: TreeView | None = None
         self._lookups: Lookups | None = None
         self._offers: deque[Offer] = deque(maxlen=1)
+        self._edited: dict[str, bytes | None] = {}
         self._refreshed_at: dict[str, float] = {}  # "" stands for every path
         self._configure()
 
@@ -84,15 +85,24 @@ class Workspace:
         self._take_offer()
         return self._layout_generation
 
+    def take_edits(self) -> dict[str, bytes | None]:
+        """The files that have changed since the last call, each with its text before that, if it
+        is known. Nothing else has changed, unless `layout_generation` has."""
+        edited, self._edited = self._edited, {}
+        return edited
+
     def set_buffer(self, path: str, text: bytes, *, is_cpp: bool = True) -> None:
         """`is_cpp` matters for a file whose name does not tell its language."""
         buffers = self._files.buffers
+        self._hold_text(path)
         buffers[path] = text
         (buffers.in_other_languages.discard if is_cpp else buffers.in_other_languages.add)(path)
         self._buffer_changed(path)
 
     def drop_buffer(self, path: str) -> None:
-        if self._files.buffers.pop(path, None) is not None:
+        if path in self._files.buffers:
+            self._hold_text(path)
+            del self._files.buffers[path]
             self._buffer_changed(path)
 
     def open_paths(self) -> Sequence[str]:
@@ -456,6 +466,11 @@ class Workspace:
         if missed := len(suspects) if view else EVERYTHING if named is None else len(named):
             self.on_stale(missed)
 
+    def _hold_text(self, path: str) -> None:
+        """So that `take_edits` has it."""
+        if self._known_content(path) is not None:
+            self.text(path)
+
     def _buffer_changed(self, path: str) -> None:
         self._take_offer()
         self._assume_shown(path)
@@ -482,6 +497,7 @@ class Workspace:
         source = self._files.read(path)
         content = content_id(source)
         if content != shown:
+            self._edited.setdefault(path, self._files.texts.get(path))
             before = self._includes.get(path)
             after = scan_includes(source.text)
             self._forget(path, layout=before is None or _spellings(before) != _spellings(after))
@@ -513,6 +529,8 @@ class Workspace:
         self._lookups = None
         self._generation += 1
         self._layout_generation += layout
+        if layout:
+            self._edited.clear()
 
 
 def _spellings(includes: Sequence[Include]) -> list[tuple[str, bool]]:

@@ -1,19 +1,21 @@
-"""What the binder works with: files, their declarations, types, and the result of binding."""
+"""What binding works with: files, their declarations, types, and the result of binding."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from enum import Enum, auto
+from functools import cache
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Final, NamedTuple, TypeAlias
+from typing import Any, Final, NamedTuple, TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from xrefd.cpp.binding.includes import View
+from xrefd.cpp.binding.reads import Reads
 from xrefd.model.dialects import Generated
-from xrefd.model.facts import Decl, FileFacts, Flag, Scope, Site
-from xrefd.model.symbols import RECORD_KINDS, Certainty, Container, Kind, Place, Symbol
+from xrefd.model.facts import NONE, Decl, FileFacts, Flag, Scope, Site
+from xrefd.model.symbols import RECORD_KINDS, Certainty, Container, Kind, Place, Symbol, word_of
 
-if TYPE_CHECKING:
-    from xrefd.cpp.binding.scopes import Surroundings
+Typed: TypeAlias = tuple["Type | None", bool]  # and does it rest on a guess?
 
 
 class Host(NamedTuple):
@@ -23,72 +25,97 @@ class Host(NamedTuple):
     scope: int
 
 
-class File:
-    """A file's facts, with what has been worked out about them."""
+class Surroundings(NamedTuple):
+    classes: tuple["Type", ...]  # and enums, innermost first
+    namespace: str
+    nominated: tuple[str, ...] = ()  # by directives inside functions
+    macro: "Entity | None" = None  # whose body this is
+    is_open: bool = False  # a method of a class that was not found
 
-    def __init__(self, path: str, facts: FileFacts, text: bytes | None = None) -> None:
+
+class File:
+    """A file's facts, with the memos that go when the `Db` lets go of it."""
+
+    def __init__(
+        self, path: str, facts: FileFacts, reads: Reads, text: bytes | None = None
+    ) -> None:
         self.path = path  # for derived text, that of the file that it sees through
         self.facts = facts
-        self.text = text  # if it is not that of the path
         self.uses, self.decls, self.scopes = facts.uses, facts.decls, facts.scopes
+        self.reads = reads  # where the names that are looked up for it are noted
+        self.text = text  # if it is not that of the path
         self.host: Host | None = None
         self.top = 0  # the scope that stands for the host's
         self.origins: Callable[[int], tuple[Place, ...]] | None = None  # set for derived text
-        self.is_library = False
+        self.is_library = self.is_placed = False
         self.view: View | None = None
         self.wide_view: View | None = None
-        self.entities: dict[int, Entity] = {}
-        self.bindings: dict[int, Binding] = {}
-        self.surroundings: dict[int, Surroundings] = {}
-        self.qualified: dict[tuple[str, int], Surroundings] = {}  # of `A::f`, by `A` and its scope
-        self.containers: dict[int, Container | None] = {}
-        self.found: dict[tuple[object, ...], list[Entity]] = {}
-        self.homes: dict[tuple[Kind, bool, str], str] = {}  # of its functions and variables
-        self.tied: dict[int, tuple[list[Entity], tuple[Symbol, ...]]] = {}  # by the list's id
-        self.twins: dict[tuple[object, ...], dict[tuple[str, ...], list[Entity]]] = {}
-        self.nominated: dict[str, list[str]] = {}
-        self.levels: dict[tuple[str, tuple[str, ...], bool], list[list[str]]] = {}
-        self.definitions: dict[Entity, Entity | None] = {}  # of the classes only declared here
-        self.expanded: dict[int, File | None] = {}  # by the start of the site
-        self.sites_by_word: dict[str, dict[str, list[tuple[int, Site]]]] = {}  # by namespace
-        self.parsed: dict[bytes, File] = {}
-        self.macro_locals: dict[int, Entity | None] = {}
         self.symbol_ids: list[str] = []
+        self.memos = FileMemos()
 
     def forget(self) -> None:
         """Break the cycles, so that the memory is freed at once. The file stays usable."""
-        for derived in (*self.expanded.values(), *self.parsed.values()):
+        memos, self.memos = self.memos, FileMemos()
+        for derived in (*memos.expanded.values(), *memos.parsed.values()):
             if derived is not None:
                 derived.forget()
-        for entity in self.entities.values():
-            entity.canonical = entity.declared = None
-        for memo in vars(self).values():
-            if type(memo) is dict:
-                memo.clear()
+
+    def share_reads(self, reads: Reads) -> None:
+        self.reads = reads
+        for derived in filter(None, (*self.memos.expanded.values(), *self.memos.parsed.values())):
+            derived.share_reads(reads)
 
     def entity(self, index: int) -> "Entity":
-        entity = self.entities.get(index)
+        entity = self.memos.entities.get(index)
         if entity is None:
-            entity = self.entities[index] = Entity(self, self.decls[index])
+            entity = self.memos.entities[index] = Entity(self, self.decls[index], index)
         return entity
+
+
+class FileMemos(Struct):
+    """Each belongs to the query of the same name."""
+
+    entities: dict[int, "Entity"] = {}
+    # By use
+    bindings: dict[int, "Binding"] = {}
+    types: dict[int, Typed] = {}
+    # By scope
+    surroundings: dict[int, Surroundings] = {}
+    containers: dict[int, Container | None] = {}
+    # By the file's own entities
+    declared: dict["Entity", Typed] = {}
+    qualified_names: dict["Entity", str] = {}
+    canonical: dict["Entity", "Entity"] = {}
+    signatures: dict["Entity", tuple[str, ...]] = {}
+    symbols: dict["Entity", Symbol] = {}
+    # What the file sees
+    found: dict[tuple[object, ...], list["Entity"]] = {}
+    definitions: dict["Entity", "Entity | None"] = {}
+    in_qualifier: dict[tuple[str, int], Surroundings] = {}
+    nominated: dict[str, list[str]] = {}
+    levels: dict[tuple[str, tuple[str, ...], bool], list[list[str]]] = {}
+    homes: dict[tuple[Kind, bool, str], str] = {}
+    twins: dict[tuple[object, ...], dict[tuple[str, ...], list["Entity"]]] = {}
+    tied: dict[int, tuple[list["Entity"], tuple[Symbol, ...]]] = {}  # by the id of the list
+    # What macros and builds make for it
+    expanded: dict[int, "File | None"] = {}  # by the start of the site
+    parsed: dict[bytes, "File"] = {}
+    sites_by_word: dict[str, dict[str, list[tuple[int, Site]]]] = {}
+    macro_locals: dict[int, "Entity | None"] = {}
+    generated: dict[tuple[str, str], "Entity"] = {}
 
 
 class Entity:
     """One declaration. There is one object for each, so identity is equality."""
 
-    __slots__ = (
-        *("canonical", "decl", "declared", "file", "generated"),
-        *("kind", "qualified_name", "signature", "symbol"),
-    )
+    __slots__ = ("decl", "file", "generated", "generated_name", "index", "kind", "passed_to")
 
-    def __init__(self, file: File, decl: Decl) -> None:
-        self.file, self.decl, self.kind = file, decl, decl.kind
+    def __init__(self, file: File, decl: Decl, index: int = NONE) -> None:
+        self.file, self.decl, self.index, self.kind = file, decl, index, decl.kind
         self.generated: Generated | None = None
-        self.qualified_name: str | None = None
-        self.symbol: Symbol | None = None
-        self.canonical: Entity | None = None
-        self.signature: tuple[str, ...] | None = None
-        self.declared: tuple[Type | None, bool] | None = None  # its type, and is that a guess?
+        self.generated_name = ""
+        # Of a local that a macro declares: its declaration there, and the macro's arguments.
+        self.passed_to: tuple[Entity, Callable[[], Substitution]] | None = None
 
     @property
     def is_definition(self) -> bool:
@@ -134,13 +161,6 @@ class Entity:
         return (Place(self.file.path, self.decl.offset, len(word_of(self.decl.name).encode())),)
 
 
-def word_of(name: str) -> str:
-    """The word by which a name is found in text."""
-    if name.startswith("operator") and not name.isidentifier():
-        return "operator"
-    return name.removeprefix("~").partition("(")[0].strip()
-
-
 class Shape(Enum):
     CLASS = auto()
     ENUM = auto()
@@ -156,14 +176,31 @@ class Shape(Enum):
 CLASS, ENUM, POINTER, FUNCTION, BUILT_IN, NAMESPACE, PARAMETER, LIST, UNDECLARED = Shape
 
 
+class Referring(Enum):
+    LVALUE = auto()
+    RVALUE = auto()
+
+
 class Type(Struct, frozen=True, cache_hash=True):
-    """References and `const` are left out: they do not change which member a name is."""
+    """It is shown without `const` and references, which do not change what member a name is."""
 
     shape: Shape
     name: str = ""
     entity: Entity | None = None
     arguments: tuple["Type | None", ...] = ()
     outer: "Type | None" = None  # the template instance that a nested class belongs to
+    is_const: bool = False
+    reference: Referring | None = None
+
+    @property
+    def bare(self) -> "Type":
+        """Without its own `const` and reference."""
+        is_bare = not self.is_const and self.reference is None
+        return (
+            self
+            if is_bare
+            else Type(self.shape, self.name, self.entity, self.arguments, self.outer)
+        )
 
     @property
     def first(self) -> "Type | None":
@@ -181,6 +218,26 @@ class Type(Struct, frozen=True, cache_hash=True):
         return f"{name}<{', '.join(arguments)}>" if arguments else name
 
 
+@cache
+def built_in(name: str) -> Type:
+    return pointer_to(built_in("char")) if name == "string" else Type(BUILT_IN, name)
+
+
+def as_const(type_: Type | None) -> Type | None:
+    return type_ if type_ is None or type_.reference else replace(type_, is_const=True)
+
+
+def reference_to(type_: Type | None, kind: Referring) -> Type | None:
+    """A reference to an lvalue reference is one too."""
+    is_settled = type_ is None or type_.reference is Referring.LVALUE
+    return type_ if type_ is None or is_settled else replace(type_, reference=kind)
+
+
+def pointee(type_: Type | None) -> Type | None:
+    """What it points to, or else itself."""
+    return type_.first if type_ is not None and type_.shape is POINTER else type_
+
+
 def pointer_to(target: Type | None) -> Type:
     return Type(POINTER, "", None, (target,))
 
@@ -195,35 +252,29 @@ Substitution: TypeAlias = Mapping[Entity, Type | None]
 GENERIC: Final[Substitution] = MappingProxyType({})
 
 
-class Binding:
+class Binding(Struct, eq=False):
     """What a use refers to. With no entities, `how` says where inference stopped."""
 
-    __slots__ = (
-        "certainty",
-        "entities",
-        "guessed",
-        "how",
-        "is_broken",
-        "is_typed",
-        "owner",
-        "type",
-    )
+    entities: list[Entity]  # several when they are declarations of one symbol, or tie
+    how: str
+    certainty: Certainty = Certainty.BOUND
+    owner: Type | None = None  # the class or namespace that the name was looked up in
+    is_broken: bool = False  # the owner is fully known, and has no such member
 
-    def __init__(
-        self,
-        entities: list[Entity],
-        how: str,
-        certainty: Certainty = Certainty.BOUND,
-        owner: Type | None = None,
-    ) -> None:
-        self.entities = entities  # several when they are declarations of one symbol, or tie
-        self.how = how
-        self.certainty = certainty
-        self.owner = owner  # the class or namespace that the name was looked up in
-        self.type: Type | None = None
-        self.is_broken = False  # the owner is fully known, and has no such member
-        self.is_typed = False
-        self.guessed = False  # the type rests on a guess
+
+class Members(NamedTuple):
+    entities: list[Entity]
+    owner: Type  # the class that declares them, as instantiated
+
+
+class Instance:
+    """A class with its template arguments in place."""
+
+    __slots__ = ("definition", "memos", "substitution", "type")
+
+    def __init__(self, type_: Type, definition: Entity, substitution: Substitution) -> None:
+        self.type, self.definition, self.substitution = type_, definition, substitution
+        self.memos: dict[Hashable, Any] = {}  # its bases, and what was found among them
 
 
 def placeholder(file: File, name: str, kind: Kind) -> Entity:

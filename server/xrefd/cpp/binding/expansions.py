@@ -5,21 +5,18 @@ Each is kept with all that the preprocessor asked of the tree, and holds while t
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from msgspec import Raw, Struct
 from msgspec.msgpack import Decoder, encode
 
+from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.entities import Host
-from xrefd.model.facts import FileFacts, Site
-from xrefd.model.lru import SizedCache
+from xrefd.cpp.binding.exports import visible
+from xrefd.cpp.binding.reads import Read, Reads, note
+from xrefd.model.facts import FileFacts, Key, Site
 from xrefd.model.symbols import RECORD_KINDS, Kind, Place
 
-if TYPE_CHECKING:
-    from xrefd.cpp.binding.binder import Binder
-
 _BYTES_A_SITE = 300
-_MOST_BYTES_KEPT = 600_000  # of expanded text; each takes 20 as facts
 _WORTH_STORING = 1000  # steps; fewer take about as long as a write
 _decode_places = Decoder(list[tuple[int, int, int]]).decode
 
@@ -27,25 +24,41 @@ _decode_places = Decoder(list[tuple[int, int, int]]).decode
 class TreeHost:
     """A `MacroHost` that notes what it is asked."""
 
-    def __init__(self, binder: "Binder") -> None:
-        self._binder = binder
+    def __init__(self, db: Db) -> None:
+        self._db = db
         self.texts: dict[str, bytes] = {}
         self.includes: dict[tuple[str, bool, str], list[str]] = {}
         self.macros: dict[tuple[str, str], str] = {}
 
     def text(self, path: str) -> bytes:
-        text = self.texts[path] = self._binder.sources.text(path)
+        note(self._db.reads, Read.MACROS + path)
+        text = self.texts[path] = self._db.sources.text(path)
         return text
 
     def resolve_include(self, spelling: str, angled: bool, from_path: str) -> Sequence[str]:
-        found = list(self._binder.graph.resolve(spelling, angled, from_path))
+        found = list(self._db.graph.resolve(spelling, angled, from_path))
+        for path in found:
+            note(self._db.reads, Read.INTERFACE + path)
         self.includes[spelling, angled, from_path] = found
         return found
 
     def find_macro(self, name: str, from_path: str) -> tuple[str, int] | None:
-        found = self._binder.generated.macro_seen_from(name, from_path)
-        self.macros[name, from_path] = found[0] if found else ""
+        known, key = self._db.memos.macros_seen, (name, from_path)
+        if key not in known:
+            known[key] = _macro_seen_from(self._db, name, from_path)
+        found = known[key]
+        self.macros[key] = found[0] if found else ""
         return found
+
+
+def _macro_seen_from(db: Db, name: str, path: str) -> tuple[str, int] | None:
+    note(db.reads, name)
+    # Looking through the includers is dear, and only a name in capitals is worth it.
+    for wide in (False, True) if name.isupper() else (False,):
+        for macro in visible(db, Key.MACRO + name, db.view(db.file(path), wide=wide)):
+            if macro.file.path != path and macro.decl.undefined_at < 0:
+                return macro.file.path, macro.decl.offset
+    return None
 
 
 class _Stored(Struct, array_like=True):
@@ -56,10 +69,10 @@ class _Stored(Struct, array_like=True):
     origins: dict[int, Raw]  # by the offset of each declaration; a number stands for each path
     cut: str | None
 
-    def holds(self, binder: "Binder") -> bool:
+    def holds(self, db: Db) -> bool:
         from xrefd.model.derived import digest_of
 
-        tree = TreeHost(binder)
+        tree = TreeHost(db)
         if any(digest_of(tree.text(path)) != known for path, known in self.digests.items()):
             return False
         for include in self.includes:
@@ -73,7 +86,7 @@ class Expanded:
     def __init__(self, stored: _Stored, facts: FileFacts | None) -> None:
         self.stored, self.size, self.cut = stored, len(stored.text), stored.cut
         self.facts = facts  # None if nothing came of it
-        self.checked_by: Binder | None = None  # each serves one state of the tree
+        self.checked_for: Reads | None = None  # each `Db` has its own
 
     @cached_property
     def _paths(self) -> list[str]:
@@ -85,45 +98,38 @@ class Expanded:
         return tuple([Place(self._paths[number], at, length) for number, at, length in places])
 
 
-class Expansions:
-    """It outlives a binder."""
-
-    def __init__(self) -> None:
-        self.cuts: set[str] = set()
-        self._known: SizedCache[Expanded] = SizedCache(_MOST_BYTES_KEPT)
-
-    def at(self, binder: "Binder", host: Host, site: Site) -> Expanded:
-        key = f"{host.file.path} {site.start}"
-        known = self._known.get(key)
-        if known is None or (known.checked_by is not binder and not known.stored.holds(binder)):
-            known = _load_or_expand(binder, host, site, key)
-            self._known.put(key, known, known.size + _BYTES_A_SITE)
-        known.checked_by = binder
-        if known.cut:
-            self.cuts.add(known.cut)
-        return known
+def expansion_at(db: Db, host: Host, site: Site) -> Expanded:
+    key = f"{host.file.path} {site.start}"
+    known: Expanded | None = db.layout.expansions.get(key)
+    if known is None or (known.checked_for is not db.reads and not known.stored.holds(db)):
+        known = _load_or_expand(db, host, site, key)
+        db.layout.expansions.put(key, known, known.size + _BYTES_A_SITE)
+    known.checked_for = db.reads
+    if known.cut:
+        db.cuts.add(known.cut)
+    return known
 
 
-def _load_or_expand(binder: "Binder", host: Host, site: Site, place: str) -> Expanded:
+def _load_or_expand(db: Db, host: Host, site: Site, place: str) -> Expanded:
     from xrefd.model.derived import digest_of, load, save
 
-    sources = binder.sources
-    key = f"site:{digest_of(encode(binder.profile.macros))}:{place}"
+    sources = db.sources
+    key = f"site:{digest_of(encode(db.profile.macros))}:{place}"
     stored = load(sources, key, _Stored)
-    if stored and stored.holds(binder):
-        return Expanded(stored, binder.read(stored.text) if stored.text else None)
-    expanded, steps = _expand(binder, host, site)
+    if stored and stored.holds(db):
+        return Expanded(stored, db.read(stored.text) if stored.text else None)
+    expanded, steps = _expand(db, host, site)
     if steps >= _WORTH_STORING:
         save(sources, key, expanded.stored)
     return expanded
 
 
-def _expand(binder: "Binder", host: Host, site: Site) -> tuple[Expanded, int]:
+def _expand(db: Db, host: Host, site: Site) -> tuple[Expanded, int]:
     """Also returns the steps that it took."""
     from xrefd.cpp.macros.sites import expand_site
     from xrefd.model.derived import digest_of
 
-    tree = TreeHost(binder)
+    tree = TreeHost(db)
     tree.text(host.file.path)
     expansion = expand_site(tree, host.file.path, site)
     digests = {path: digest_of(text) for path, text in tree.texts.items()}
@@ -132,7 +138,7 @@ def _expand(binder: "Binder", host: Host, site: Site) -> tuple[Expanded, int]:
     if body := expansion.text.lstrip(b", \n"):
         opening, closing = _around(host)
         stored.text = opening + body.rjust(len(expansion.text)) + closing
-        facts = binder.read(stored.text)
+        facts = db.read(stored.text)
         numbers = {path: number for number, path in enumerate(digests)}
         for decl in facts.decls:
             if decl.kind is not Kind.PARAMETER:

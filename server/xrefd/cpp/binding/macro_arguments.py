@@ -5,18 +5,20 @@ Asked when ordinary lookup finds nothing, so an outer name of the same spelling 
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.entities import CLASS, GENERIC, Binding, Entity, File, Substitution
+from xrefd.cpp.binding.namespaces import macros_at
+from xrefd.cpp.binding.operators import receiver_of
+from xrefd.cpp.binding.qualified import guess_member, in_class, in_scope
 from xrefd.cpp.syntax.lexer import split_arguments, word_before
-from xrefd.model.facts import NONE, OPAQUE, Decl, Flag, Form, Op, Term, Use
+from xrefd.model.facts import NONE, Decl, Flag, Form, Use
 from xrefd.model.symbols import Certainty, Kind
+from xrefd.model.terms import ANY_ARGUMENTS, GLOBAL, Term
 from xrefd.text import word_offsets
-
-if TYPE_CHECKING:
-    from xrefd.cpp.binding.binder import Binder
 
 _LONGEST_CALL = 1000  # bytes from a call's parenthesis to its argument
 _DEEPEST_HANDOVER = 4  # macros that pass the argument on to another
@@ -32,102 +34,105 @@ class _Passed(NamedTuple):
     given: Callable[[], Substitution]  # dear, and seldom needed
 
 
-class MacroArguments:
-    def __init__(self, binder: "Binder") -> None:
-        self._binder = binder
-
-    def bind(self, file: File, use: Use) -> Binding | None:
-        if file.origins or file.is_library or use.form not in (Form.PLAIN, Form.LOOSE):
-            return None
-        scope = file.scopes[use.scope]
-        if scope.kind is Kind.FUNCTION:
-            text, start = self._binder.sources.text(file.path), file.decls[scope.owner].start
-            end = use.offset + len(use.name)
-            for offset in reversed(list(word_offsets(text, use.name.encode(), start, end))):
-                if local := self._local_at(file, offset, use):
-                    return Binding([local], "a macro that the function calls declares it")
-        for passed in self._passed(file, use.offset, lambda: GENERIC, 0):
-            if passed.use.form in (Form.DOT, Form.ARROW):
-                return self._as_member(file, use, passed)
-            if passed.use.base not in (None, ""):
-                owner = self._binder.types.of_term(
-                    passed.file, passed.use.base, passed.given(), passed.use.scope
-                )
-                return self._binder.lookup.qualified(file, use, owner)
+def as_macro_argument(db: Db, file: File, use: Use) -> Binding | None:
+    if file.origins or file.is_library or use.form not in (Form.PLAIN, Form.LOOSE):
         return None
+    scope = file.scopes[use.scope]
+    if scope.kind is Kind.FUNCTION:
+        text, start = db.sources.text(file.path), file.decls[scope.owner].start
+        offsets = list(word_offsets(text, use.name.encode(), start, use.offset + len(use.name)))
+        for number in reversed(range(len(offsets))):
+            if local := _local_at(db, file, offsets, number, use):
+                return Binding([local], "a macro that the function calls declares it")
+    for passed in _passed(db, file, use.offset, lambda: GENERIC, 0):
+        if passed.use.form in (Form.DOT, Form.ARROW):
+            return _as_member(db, file, use, passed)
+        if passed.use.base not in (None, GLOBAL):
+            owner = db.type_of(passed.file, passed.use.base, passed.given(), passed.use.scope)
+            return in_scope(db, file, use, owner)
+    return None
 
-    def _local_at(self, file: File, offset: int, use: Use) -> Entity | None:
-        if offset not in file.macro_locals:
-            file.macro_locals[offset] = None
-            for passed in self._passed(file, offset, lambda: GENERIC, 0):
-                if passed.use.form == Form.DECLARES:
-                    inner = passed.file.entity(passed.use.target)
-                    if inner.kind is Kind.LOCAL:
-                        span = offset, offset, offset + len(use.name)
-                        flags = Flag.DEFINITION | Flag.IN_BODY
-                        local = Entity(file, Decl(use.name, Kind.LOCAL, *span, use.scope, flags))
-                        file.macro_locals[offset] = local  # typing the call will ask for it
-                        self._binder.types.assume(local, inner, passed.given())
-                        break
-        return file.macro_locals[offset]
 
-    def _as_member(self, file: File, use: Use, passed: _Passed) -> Binding:
-        binder = self._binder
-        member = Use(use.name, use.offset, use.scope, passed.use.form, use.role)
-        member.arguments = None if passed.use.arguments is None else [Op("...", [OPAQUE])]
-        receiver = binder.receiver_of(passed.file, passed.use, passed.given())
-        if receiver is None or receiver.shape is not CLASS:
-            return binder.lookup.guess_member(file, member, "a macro uses it as a member")
-        binding = binder.lookup.member(file, member, receiver)
-        if binding.certainty is Certainty.BOUND:
-            binding.how = "a member of the class that the macro applies it to"
-        return binding
+def _local_at(db: Db, file: File, offsets: list[int], number: int, use: Use) -> Entity | None:
+    offset, known = offsets[number], file.memos.macro_locals
+    if offset not in known:
+        local = None
+        for passed in _passed(db, file, offset, lambda: GENERIC, 0):
+            inner = (
+                passed.file.entity(passed.use.target) if passed.use.form is Form.DECLARES else None
+            )
+            if inner is not None and inner.kind is Kind.LOCAL:
+                ordinal = sum(file.facts.use_at(earlier) != NONE for earlier in offsets[:number])
+                span, flags = (
+                    (offset, offset, offset + len(use.name)),
+                    Flag.DEFINITION | Flag.IN_BODY,
+                )
+                local = Entity(
+                    file, Decl(use.name, Kind.LOCAL, *span, use.scope, flags, ordinal=ordinal)
+                )
+                local.passed_to = inner, passed.given
+                break
+        known[offset] = local
+    return known[offset]
 
-    def _passed(
-        self, file: File, offset: int, given: Callable[[], Substitution], depth: int
-    ) -> Iterator[_Passed]:
-        """Where the name at the offset ends up, if it is a whole argument of a macro."""
-        binder = self._binder
-        text = binder.sources.text(file.path)
-        found = _call_around(text, offset)
-        if found is None or depth > _DEEPEST_HANDOVER:
+
+def _as_member(db: Db, file: File, use: Use, passed: _Passed) -> Binding:
+    arguments = None if passed.use.arguments is None else ANY_ARGUMENTS
+    member = Use(use.name, use.offset, use.scope, passed.use.form, use.role, arguments=arguments)
+    receiver = receiver_of(db, passed.file, passed.use, passed.given())
+    if receiver is None or receiver.shape is not CLASS:
+        return guess_member(db, file, member, "a macro uses it as a member")
+    binding = in_class(db, file, member, receiver)
+    if binding.certainty is Certainty.BOUND:
+        binding.how = "a member of the class that the macro applies it to"
+    return binding
+
+
+def _passed(
+    db: Db, file: File, offset: int, given: Callable[[], Substitution], depth: int
+) -> Iterator[_Passed]:
+    """Where the name at the offset ends up, if it is a whole argument of a macro."""
+    text = db.sources.text(file.path)
+    found = _call_around(text, offset)
+    if found is None or depth > _DEEPEST_HANDOVER:
+        return
+    opener, arguments = found
+    index = file.facts.use_at(word_before(text, opener)[0])
+    if index == NONE or file.uses[index].form not in (Form.PLAIN, Form.LOOSE):
+        return
+    call = file.uses[index]
+    asked = Use(call.name, call.offset, call.scope, Form.PLAIN, call.role, arguments=())
+    macros = macros_at(db, file, asked, wide=False)
+    if not macros and call.name.isupper():
+        macros = macros_at(db, file, asked, wide=True)
+    for macro in macros[:1]:
+        parameters, body = macro.parameters, macro.file
+        if len(arguments) >= len(parameters) or body.origins or body.is_library:
             return
-        opener, arguments = found
-        index = file.facts.use_at(word_before(text, opener)[0])
-        if index == NONE or file.uses[index].form not in (Form.PLAIN, Form.LOOSE):
-            return
-        call = file.uses[index]
-        asked = Use(call.name, call.offset, call.scope, Form.PLAIN, call.role, arguments=[])
-        macros = binder.lookup.macros(file, asked, wide=False)
-        if not macros and call.name.isupper():
-            macros = binder.lookup.macros(file, asked, wide=True)
-        for macro in macros[:1]:
-            parameters, body = macro.parameters, macro.file
-            if len(arguments) >= len(parameters) or body.origins or body.is_library:
-                return
-            name = parameters[len(arguments)].decl
-            inner = partial(self._types_of, macro, file, call, arguments, given)
-            body_text = binder.sources.text(body.path)
-            for at in word_offsets(body_text, name.name.encode(), name.end, macro.decl.end):
-                if (inner_index := body.facts.use_at(at)) != NONE:
-                    yield _Passed(body, body.uses[inner_index], inner)
-                    yield from self._passed(body, at, inner, depth + 1)
+        name = parameters[len(arguments)].decl
+        inner = partial(_types_of, db, macro, file, call, arguments, given)
+        body_text = db.sources.text(body.path)
+        for at in word_offsets(body_text, name.name.encode(), name.end, macro.decl.end):
+            if (inner_index := body.facts.use_at(at)) != NONE:
+                yield _Passed(body, body.uses[inner_index], inner)
+                yield from _passed(db, body, at, inner, depth + 1)
 
-    def _types_of(
-        self,
-        macro: Entity,
-        file: File,
-        call: Use,
-        earlier: list[int],
-        outer: Callable[[], Substitution],
-    ) -> Substitution:
-        """A loop macro's call has no terms, so only its arguments that are one name are typed."""
-        types, given = self._binder.types, outer()
-        terms: list[Term] = call.arguments or [file.facts.use_at(at) for at in earlier]
-        return {
-            parameter: None if term == NONE else types.of_term(file, term, given, call.scope)
-            for parameter, term in zip(macro.parameters, terms, strict=False)
-        }
+
+def _types_of(
+    db: Db,
+    macro: Entity,
+    file: File,
+    call: Use,
+    earlier: list[int],
+    outer: Callable[[], Substitution],
+) -> Substitution:
+    """A loop macro's call has no terms, so only its arguments that are one name are typed."""
+    given = outer()
+    terms: Sequence[Term] = call.arguments or [file.facts.use_at(at) for at in earlier]
+    return {
+        parameter: None if term == NONE else db.type_of(file, term, given, call.scope)
+        for parameter, term in zip(macro.parameters, terms, strict=False)
+    }
 
 
 def _call_around(text: bytes, offset: int) -> tuple[int, list[int]] | None:

@@ -1,59 +1,61 @@
 """Virtual methods and what they override."""
 
-from xrefd.cpp.binding.ancestry import Instance
-from xrefd.cpp.binding.binder import Binder
-from xrefd.cpp.binding.entities import Entity
-from xrefd.cpp.binding.identity import agree
+from itertools import islice
+
+from xrefd.cpp.binding.ancestry import ancestry, first_above
+from xrefd.cpp.binding.classes import own_members
+from xrefd.cpp.binding.db import Db
+from xrefd.cpp.binding.entities import Entity, Instance
+from xrefd.cpp.binding.identity import symbol_of
+from xrefd.cpp.binding.instances import instance_of
+from xrefd.cpp.binding.names import type_named
+from xrefd.cpp.binding.redeclarations import canonical
+from xrefd.cpp.binding.signatures import agree, signature_of
 from xrefd.model.facts import Flag
 from xrefd.model.symbols import Kind
 
 
-def overridden_by(binder: Binder, method: Entity) -> list[Entity]:
+def overridden_by(db: Db, method: Entity) -> list[Entity]:
     """The methods of the bases that it overrides, nearest first."""
-    method = binder.identity.canonical(method)
-    instance, signature = _class_of(binder, method), binder.identity.signature(method)
-    found = [
-        other
-        for above in list(binder.classes.ancestry(instance) if instance else ())[1:]
-        for other in _matching(binder, above, method.decl.name, signature)
-    ]
+    method = canonical(db, method)
+    bases = islice(ancestry(db, _class_of(db, method)), 1, None)
+    found = [other for above in bases for other in _matching(db, above, method)]
     while found and not found[-1].decl.flags & Flag.VIRTUAL:
         found.pop()  # it is only hidden
     return found
 
 
-def overrides(binder: Binder, method: Entity, virtual_id: str) -> bool:
+def overrides(db: Db, method: Entity, virtual_id: str) -> bool:
     """Is the virtual method with this id among `overridden_by`? Heirs share the work."""
-    method = binder.identity.canonical(method)
-    instance, signature = _class_of(binder, method), binder.identity.signature(method)
+    method = canonical(db, method)
+    instance, key = _class_of(db, method), (virtual_id, signature_of(db, method))
 
     def declares_it(above: Instance) -> Instance | None:
-        matching = _matching(binder, above, method.decl.name, signature)
-        ids = [binder.identity.symbol(each, each.file).id for each in matching]
+        ids = [symbol_of(db, each, each.file).id for each in _matching(db, above, method)]
         return above if virtual_id in ids else None
 
-    found = instance and binder.classes.first_above(instance, (virtual_id, signature), declares_it)
-    return found not in (None, instance)
+    return instance is not None and first_above(db, instance, key, declares_it) not in (
+        None,
+        instance,
+    )
 
 
-def is_virtual(binder: Binder, method: Entity) -> bool:
-    flags = binder.identity.canonical(method).decl.flags
-    return bool(flags & Flag.VIRTUAL or overridden_by(binder, method))
+def is_virtual(db: Db, method: Entity) -> bool:
+    return bool(canonical(db, method).decl.flags & Flag.VIRTUAL or overridden_by(db, method))
 
 
-def _class_of(binder: Binder, method: Entity) -> Instance | None:
+def _class_of(db: Db, method: Entity) -> Instance | None:
     owner = method.owner
     if method.kind is not Kind.METHOD or owner is None or method.decl.flags & Flag.STATIC:
         return None
-    return binder.classes.instance(binder.classes.generic(owner), method.file)
+    return instance_of(db, type_named(db, owner), method.file)
 
 
-def _matching(
-    binder: Binder, above: Instance, name: str, signature: tuple[str, ...]
-) -> list[Entity]:
+def _matching(db: Db, above: Instance, method: Entity) -> list[Entity]:
     wild = [parameter.decl.name for parameter in above.definition.template]
     return [
         other
-        for other in binder.classes.own_members(above.definition, name)
-        if other.kind is Kind.METHOD and agree(signature, binder.identity.signature(other), wild)
+        for other in own_members(db, above.definition, method.decl.name)
+        if other.kind is Kind.METHOD
+        and agree(signature_of(db, method), signature_of(db, other), wild)
     ]

@@ -1,22 +1,16 @@
 """What surrounds a scope: its classes, its namespaces, and those that `using` brings in."""
 
-from typing import TYPE_CHECKING, NamedTuple
-
-from xrefd.cpp.binding.entities import CLASS, ENUM, GENERIC, NAMESPACE, Entity, File, Type
+from xrefd.cpp.binding.db import Db
+from xrefd.cpp.binding.entities import CLASS, ENUM, NAMESPACE, Entity, File, Host, Surroundings
+from xrefd.cpp.binding.exports import candidates, visible
 from xrefd.cpp.binding.includes import View
-from xrefd.model.facts import Key, Term
+from xrefd.cpp.binding.instances import instance_of
+from xrefd.cpp.binding.names import qualifier_of, type_named
+from xrefd.cpp.binding.reads import Read, note
+from xrefd.model.containers import spelled
+from xrefd.model.facts import Key
 from xrefd.model.symbols import TAG_KINDS, Kind
-
-if TYPE_CHECKING:
-    from xrefd.cpp.binding.binder import Binder
-
-
-class Surroundings(NamedTuple):
-    classes: tuple[Type, ...]  # and enums, innermost first
-    namespace: str
-    nominated: tuple[str, ...] = ()  # by directives inside functions
-    macro: Entity | None = None  # whose body this is
-    is_open: bool = False  # a method of a class that was not found
+from xrefd.model.terms import Term
 
 
 def enclosing_paths(namespace: str) -> list[str]:
@@ -28,150 +22,138 @@ def enclosing_paths(namespace: str) -> list[str]:
     return paths
 
 
-def spelled(file: File, term: Term | None) -> str:
-    """A qualified name as written, without template arguments."""
-    parts = []
-    while isinstance(term, int):
-        use = file.uses[term]
-        parts.append(use.name)
-        term = use.base
-    return "::".join(reversed(parts))
-
-
-class Scopes:
-    def __init__(self, binder: "Binder") -> None:
-        self._binder = binder
-        self._by_headers: dict[tuple[str, int], list[str]] = {}
-
-    def around(self, file: File, scope: int) -> Surroundings:
-        found = file.surroundings.get(scope)
-        # A function's directives appear when its body is read, which may be after its parameters.
-        if found is None or (
-            scope
-            and not found.nominated
-            and file.scopes[scope].directives
-            and file.scopes[scope].kind is Kind.FUNCTION
-        ):
-            # A qualifier that names its own declaration must not loop.
-            file.surroundings[scope] = Surroundings((), file.scopes[scope].namespace, ("",))
-            try:
-                found = self._work_out(file, scope)
-            finally:
-                del file.surroundings[scope]
-            file.surroundings[scope] = found
+def surroundings(db: Db, file: File, scope: int) -> Surroundings:
+    known = file.memos.surroundings
+    if found := known.get(scope):
         return found
+    if_circular = Surroundings((), file.scopes[scope].namespace)
+    return db.settle(known, scope, if_circular, _work_out, file, scope)
 
-    def _work_out(self, file: File, index: int) -> Surroundings:
-        if index == file.top and (host := self._binder.host_of(file)):
-            return self.around(*host)
-        scope = file.scopes[index]
-        if not index:
-            return Surroundings((), "")
-        outer = self.around(file, scope.parent)
-        if scope.kind is Kind.NAMESPACE:
-            added = scope.namespace.removeprefix(file.scopes[scope.parent].namespace)
-            return outer._replace(namespace=outer.namespace + added)
-        owner = file.entity(scope.owner)
-        if scope.kind is Kind.MACRO:
-            return outer._replace(macro=owner)
-        if owner.decl.qualifier is not None:
-            outer = self._qualified(owner, outer)
-        if scope.kind in TAG_KINDS:
-            own = self._binder.classes.generic(owner)
-            return outer._replace(classes=(own, *outer.classes))
-        nominated = list(outer.nominated)
-        for directive in scope.directives:
-            known = [path for level in self.levels(file, outer, wide=False) for path in level]
-            nominated.append(self._namespace_named(file, directive, known + nominated))
-        return outer._replace(nominated=tuple(nominated)) if scope.directives else outer
 
-    def _qualified(self, owner: Entity, outer: Surroundings) -> Surroundings:
-        """A file defines many methods of one class, and they share the work."""
-        file, qualifier = owner.file, owner.decl.qualifier
-        use = file.uses[qualifier] if isinstance(qualifier, int) else None
-        if use is None or use.base is not None or use.template_arguments is not None:
-            return self._in_qualifier(owner, outer)
-        key = use.name, use.scope
-        if key not in file.qualified:
-            file.qualified[key] = self._in_qualifier(owner, outer)
-        return file.qualified[key]
+def _work_out(db: Db, file: File, index: int) -> Surroundings:
+    if index == file.top and (host := _host_of(db, file)):
+        return surroundings(db, *host)
+    scope = file.scopes[index]
+    if not index:
+        return Surroundings((), "")
+    outer = surroundings(db, file, scope.parent)
+    if scope.kind is Kind.NAMESPACE:
+        added = scope.namespace.removeprefix(file.scopes[scope.parent].namespace)
+        return outer._replace(namespace=outer.namespace + added)
+    owner = file.entity(scope.owner)
+    if scope.kind is Kind.MACRO:
+        return outer._replace(macro=owner)
+    if owner.decl.qualifier is not None:
+        outer = _qualified(db, owner, outer)
+    if scope.kind in TAG_KINDS:
+        return outer._replace(classes=(type_named(db, owner), *outer.classes))
+    nominated = list(outer.nominated)
+    for directive in scope.directives:
+        known = [path for level in levels_of(db, file, outer, wide=False) for path in level]
+        nominated.append(_namespace_named(db, file, directive, known + nominated))
+    return outer._replace(nominated=tuple(nominated)) if scope.directives else outer
 
-    def _in_qualifier(self, owner: Entity, outer: Surroundings) -> Surroundings:
-        named = self.qualifier_of(owner)
-        if named is not None and named.shape is NAMESPACE:
-            return outer._replace(namespace=named.name)
-        if named is not None and named.shape in (CLASS, ENUM):
-            instance = self._binder.classes.instance(named, owner.file)
-            if instance is not None:
-                above = self.around(instance.definition.file, instance.definition.decl.inner)
-                return outer._replace(
-                    classes=(named, *above.classes[1:]), namespace=above.namespace
-                )
-        return outer._replace(is_open=True)
 
-    def qualifier_of(self, entity: Entity) -> Type | None:
-        decl = entity.decl
-        if decl.qualifier == "":
-            return Type(NAMESPACE)
-        return self._binder.types.of_term(entity.file, decl.qualifier, GENERIC, decl.scope)
+def _host_of(db: Db, file: File) -> Host | None:
+    """A fragment stands where it is included, which may be inside a class or a namespace."""
+    if file.host is None and not file.is_placed and file.path.endswith((".inc", ".inl")):
+        if includer := db.graph.includer(file.path):
+            note(db.reads, Read.INTERFACE + includer)
+            db.borrow(includer)
+            outer = db.file(includer)
+            for index in range(1, len(outer.scopes)):
+                sites = [site for site in outer.scopes[index].sites if site.is_include]
+                if any(file.path in db.graph.resolve(s.name, False, includer) for s in sites):
+                    file.host = Host(outer, index)
+                    break
+        file.is_placed = True
+    return file.host
 
-    def levels(self, file: File, around: Surroundings, *, wide: bool) -> list[list[str]]:
-        """The namespaces to search, innermost first. Those in one level are searched as one.
 
-        A nominated namespace joins the innermost level that encloses it, as the standard says.
-        """
-        key = around.namespace, around.nominated, wide
-        levels = file.levels.get(key)
-        if levels is None:
-            view = self._binder.view(file, wide=wide)
-            paths = enclosing_paths(around.namespace)
-            levels = [[path] for path in paths]
-            for depth, path in enumerate(paths):
-                extra = around.nominated if not depth else ()
-                for nominated in self.with_nominated([path, *extra], view):
-                    level = next(lv for lv in levels[depth:] if nominated.startswith(lv[0]))
-                    if nominated not in level and nominated not in paths:
-                        level.append(nominated)
-            file.levels[key] = levels
-        return levels
+def _qualified(db: Db, owner: Entity, outer: Surroundings) -> Surroundings:
+    """A file defines many methods of one class, and they share the work."""
+    file, qualifier = owner.file, owner.decl.qualifier
+    use = file.uses[qualifier] if isinstance(qualifier, int) else None
+    if use is None or use.base is not None or use.template_arguments is not None:
+        return _in_qualifier(db, owner, outer)
+    key, known = (use.name, use.scope), file.memos.in_qualifier
+    return known.get(key) or db.settle(known, key, outer, _in_qualifier, owner, outer)
 
-    def with_nominated(self, paths: list[str], view: View) -> list[str]:
-        """The namespaces, and all that their directives bring in, at any depth."""
-        found = list(paths)
-        for path in found:
-            sources, headers = self._binder.exports.holders(Key.DIRECTIVES + path, view)
-            if (path, headers) not in self._by_headers:
-                holders = sorted(self._binder.graph.headers_in(headers))
-                self._by_headers[path, headers] = self._nominated_in(holders, path)
-            for nominated in self._nominated_in(sources, path) + self._by_headers[path, headers]:
-                if nominated not in found:
-                    found.append(nominated)
-        return found
 
-    def _nominated_in(self, paths: list[str], namespace: str) -> list[str]:
-        files = map(self._binder.file, paths)
-        return list({name: None for file in files for name in self._nominated_by(file, namespace)})
+def _in_qualifier(db: Db, owner: Entity, outer: Surroundings) -> Surroundings:
+    named = qualifier_of(db, owner)
+    if named is not None and named.shape is NAMESPACE:
+        return outer._replace(namespace=named.name)
+    if named is not None and named.shape in (CLASS, ENUM):
+        instance = instance_of(db, named, owner.file)
+        if instance is not None:
+            above = surroundings(db, instance.definition.file, instance.definition.decl.inner)
+            return outer._replace(classes=(named, *above.classes[1:]), namespace=above.namespace)
+    return outer._replace(is_open=True)
 
-    def _nominated_by(self, file: File, namespace: str) -> list[str]:
-        found = file.nominated.get(namespace)
-        if found is None:
-            found = []
-            paths = enclosing_paths(namespace)
-            above = [path for outer in paths[1:] for path in self._nominated_by(file, outer)]
-            for index in file.facts.exports.get(Key.DIRECTIVES + namespace, ()):
-                for directive in file.scopes[index].directives:
-                    found.append(self._namespace_named(file, directive, paths + found + above))
-            file.nominated[namespace] = found
-        return found
 
-    def _namespace_named(self, file: File, term: Term, known: list[str]) -> str:
-        name = spelled(file, term)
-        exports = self._binder.exports
-        for wide in (False, True):
-            for path in known:
-                for entity in exports.visible(path + name, self._binder.view(file, wide=wide)):
-                    if entity.kind is Kind.NAMESPACE and entity.decl.type is not None:
-                        return spelled(entity.file, entity.decl.type) + "::"
-                    if entity.kind is Kind.NAMESPACE:
-                        return path + name + "::"
-        return name + "::"
+def levels_of(db: Db, file: File, around: Surroundings, *, wide: bool) -> list[list[str]]:
+    """The namespaces to search, innermost first. Those in one level are searched as one.
+
+    A nominated namespace joins the innermost level that encloses it, as the standard says.
+    """
+    key = around.namespace, around.nominated, wide
+    levels = file.memos.levels.get(key)
+    if levels is None:
+        view = db.view(file, wide=wide)
+        paths = enclosing_paths(around.namespace)
+        levels = [[path] for path in paths]
+        for depth, path in enumerate(paths):
+            extra = around.nominated if not depth else ()
+            for nominated in with_nominated(db, [path, *extra], view):
+                level = next(each for each in levels[depth:] if nominated.startswith(each[0]))
+                if nominated not in level and nominated not in paths:
+                    level.append(nominated)
+        file.memos.levels[key] = levels
+    return levels
+
+
+def with_nominated(db: Db, paths: list[str], view: View) -> list[str]:
+    """The namespaces, and all that their directives bring in, at any depth."""
+    found, by_headers = list(paths), db.memos.nominated
+    for path in found:
+        sources, headers = candidates(db, Key.DIRECTIVES + path, view)
+        if (path, headers) not in by_headers:
+            by_headers[path, headers] = _nominated_in(
+                db, sorted(db.graph.headers_in(headers)), path
+            )
+        for nominated in _nominated_in(db, sources, path) + by_headers[path, headers]:
+            if nominated not in found:
+                found.append(nominated)
+    return found
+
+
+def _nominated_in(db: Db, paths: list[str], namespace: str) -> list[str]:
+    files = map(db.file, paths)
+    return list({name: None for file in files for name in _nominated_by(db, file, namespace)})
+
+
+def _nominated_by(db: Db, file: File, namespace: str) -> list[str]:
+    found = file.memos.nominated.get(namespace)
+    if found is None:
+        found = []
+        paths = enclosing_paths(namespace)
+        above = [path for outer in paths[1:] for path in _nominated_by(db, file, outer)]
+        for index in file.facts.exports.get(Key.DIRECTIVES + namespace, ()):
+            for directive in file.scopes[index].directives:
+                found.append(_namespace_named(db, file, directive, paths + found + above))
+        file.memos.nominated[namespace] = found
+    return found
+
+
+def _namespace_named(db: Db, file: File, term: Term, known: list[str]) -> str:
+    name = spelled(file.facts, term)
+    note(file.reads, name.rpartition("::")[2])
+    for wide in (False, True):
+        for path in known:
+            for entity in visible(db, path + name, db.view(file, wide=wide)):
+                if entity.kind is Kind.NAMESPACE and entity.decl.type is not None:
+                    return spelled(entity.file.facts, entity.decl.type) + "::"
+                if entity.kind is Kind.NAMESPACE:
+                    return path + name + "::"
+    return name + "::"

@@ -1,13 +1,66 @@
-"""The signature that users see. It is not the one that tells symbols apart."""
+"""A function's two signatures: the one that tells symbols apart, and the one that users see."""
 
 import re
+from collections.abc import Collection
 
-from xrefd.cpp.binding.entities import Entity
+from xrefd.cpp.binding.db import Db
+from xrefd.cpp.binding.declared import declared_type
+from xrefd.cpp.binding.entities import PARAMETER, POINTER, Entity, Type, pointee
 from xrefd.cpp.syntax.lexer import code_of
 from xrefd.model.facts import Decl, Flag
+from xrefd.model.terms import Reference
 
 _BRACKET_OR_DEFAULT = re.compile(rb"[(<\[]|[)>\]]|=")
 _LOOSE_SPACE = re.compile(r"(?<=[(<]) | (?=[),\[])")
+
+
+def signature_of(db: Db, function: Entity) -> tuple[str, ...]:
+    """Without `const`, and without how a template takes its argument, so twins agree."""
+    known = function.file.memos.signatures
+    found = known.get(function)
+    return db.settle(known, function, ("?",), _signature, function) if found is None else found
+
+
+def _signature(db: Db, function: Entity) -> tuple[str, ...]:
+    parts = []
+    # Outside its class, a method's template parameters may be the class's.
+    own = function.template if function.decl.qualifier is None else []
+    for parameter in function.parameters:
+        type_, term = declared_type(db, parameter), parameter.decl.type
+        if (bare := pointee(type_)) and bare.shape is PARAMETER and bare.entity in own:
+            parts.append("T")
+        else:
+            is_moved = isinstance(term, Reference) and term.is_rvalue
+            parts.append(_spelling(type_, own) + " &&" * is_moved)
+    return (*parts, "...") if function.decl.flags & Flag.VARIADIC else tuple(parts)
+
+
+def _spelling(type_: Type | None, unnamed: list[Entity]) -> str:
+    if type_ is None:
+        return "?"
+    if type_.shape is PARAMETER:
+        return "T" if type_.entity in unnamed else type_.name
+    if type_.shape is POINTER:
+        return (_spelling(type_.first, unnamed) + " *").replace("* *", "**")
+    name = type_.name.rpartition(":")[2]
+    arguments = ", ".join(_spelling(argument, unnamed) for argument in type_.arguments)
+    return f"{name}<{arguments}>" if arguments else name
+
+
+def agree(one: tuple[str, ...], other: tuple[str, ...], wild: Collection[str] = ()) -> bool:
+    """Are two signatures the same? A parameter that is unknown matches any, as does one of
+    the other's that names something `wild`."""
+    return len(one) == len(other) and all(
+        a == b or "?" in a + b or any(word in wild for word in re.findall(r"\w+", b))
+        for a, b in zip(one, other, strict=True)
+    )
+
+
+def likeness(one: tuple[str, ...], other: tuple[str, ...]) -> int:
+    return sum(
+        2 * (a == b) + (a.partition("<")[0] == b.partition("<")[0])
+        for a, b in zip(one, other, strict=False)
+    )
 
 
 def written_signature(function: Entity, text: bytes) -> str:

@@ -1,8 +1,9 @@
-"""Match a type against a pattern that holds template parameters."""
+"""Template arguments: fill in the defaults, and match them against patterns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 
+from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.entities import (
     BUILT_IN,
     CLASS,
@@ -11,9 +12,13 @@ from xrefd.cpp.binding.entities import (
     POINTER,
     UNDECLARED,
     Entity,
+    Substitution,
     Type,
 )
-from xrefd.model.facts import Flag
+from xrefd.cpp.binding.exports import candidate_paths, each
+from xrefd.cpp.binding.names import qualified_name
+from xrefd.model.facts import Flag, Key
+from xrefd.model.symbols import TAG_KINDS
 
 
 class Match(IntEnum):
@@ -45,11 +50,11 @@ def unify(
     if pattern.shape is PARAMETER and pattern.entity is not None:
         earlier = deduced.get(pattern.entity)
         if earlier is None:
-            deduced[pattern.entity] = actual
+            deduced[pattern.entity] = actual and actual.bare
             return Match.YES
         return Match.YES if actual is not None and earlier.name == actual.name else Match.MAYBE
     if actual is None or actual.shape in (PARAMETER, UNDECLARED) or pattern.shape is UNDECLARED:
-        return Match.YES if actual is not None and pattern == actual else Match.MAYBE
+        return Match.YES if actual is not None and pattern.bare == actual.bare else Match.MAYBE
     if as_base and pattern.shape is CLASS is actual.shape:
         actual = as_base(actual, pattern.name) or actual
     if pattern.shape is not actual.shape:
@@ -74,3 +79,35 @@ def unify(
 
 def _is_constant(type_: Type) -> bool:
     return type_.name.isdigit() or type_.name in ("true", "false")
+
+
+def fill(
+    db: Db, template: Entity, arguments: Sequence[Type | None], given: dict[Entity, Type | None]
+) -> list[Type | None]:
+    """Add a template's arguments to `given`; returns them with the defaults."""
+    filled = list(arguments)
+    for position, parameter in enumerate(template.template):
+        if parameter.decl.flags & Flag.VARIADIC:
+            given[parameter] = Type(LIST, arguments=tuple(arguments[position:]))
+            break
+        if position >= len(filled):
+            filled.append(_default(db, template, position, given))
+        given[parameter] = filled[position]
+    return filled
+
+
+def _default(db: Db, template: Entity, position: int, given: Substitution) -> Type | None:
+    """It may stand on an earlier declaration of the template, with other parameters."""
+    parameters = template.template
+    if parameters[position].decl.value is None and template.kind in TAG_KINDS:
+        key = Key.FORWARD + qualified_name(db, template)
+        for earlier in each(db, key, candidate_paths(db, key, db.view(template.file))):
+            theirs = earlier.template
+            if len(theirs) > position and theirs[position].decl.value is not None:
+                renamed = {
+                    new: given.get(old) for new, old in zip(theirs, parameters, strict=False)
+                }
+                parameters, given = theirs, {**given, **renamed}
+                break
+    parameter = parameters[position]
+    return db.type_of(parameter.file, parameter.decl.value, given, parameter.decl.scope)

@@ -3,29 +3,20 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from xrefd.cpp.syntax.draft import Island
-from xrefd.model.facts import (
-    NONE,
-    OPAQUE,
-    Decl,
-    Flag,
-    Form,
-    Key,
-    Scope,
-    Site,
-    Term,
-    Use,
-    is_deduced,
-)
+from xrefd.model.facts import NONE, Decl, Flag, Form, Key, Scope, Site, Use
 from xrefd.model.symbols import TAG_KINDS, TYPE_KINDS, Kind, Role
+from xrefd.model.terms import UNKNOWN, Subscript, Term, is_deduced
 
 Handler: TypeAlias = Callable[["Builder", Node], Term]
 NO_ISLAND = sys.maxsize
 READ = Role.READ
+_PARAMETER_KINDS = (Kind.PARAMETER, Kind.TEMPLATE_PARAMETER)
 _SCOPE_KINDS = TYPE_KINDS | {Kind.MACRO_PARAMETER, Kind.NAMESPACE, Kind.USING}
 
 
@@ -39,7 +30,10 @@ class Body(NamedTuple):
 
 
 class Builder:
-    """`units.Reader` supplies the methods that start a parse."""
+    """`units.Reader` supplies the methods that start a parse.
+
+    Entries are frozen, so one that is amended is replaced in its table: keep indexes, not entries.
+    """
 
     def __init__(self, code: bytes) -> None:
         self.code = code
@@ -49,20 +43,22 @@ class Builder:
         self.use_index: dict[int, int] = {}
         self.exports: dict[str, list[int]] = {}
         self.errors: list[int] = []
+        self.body_values: dict[int, Term] = {}  # by the owner's declaration
+        self._namesakes: dict[tuple[int | str, str, bool], int] = {}
         self.bodies: list[Body] = []
         self.hollow: dict[int, int] = {}  # the spans of braces whose insides are still unread
 
         self.scope = 0
         self.flags = 0  # what every declaration made here inherits
-        self.template: list[int] | None = None  # parameters that await their declaration
+        self.template: tuple[int, ...] | None = None  # parameters that await their declaration
         self.visible: dict[str, int] = {}
         self.shadowed: list[tuple[str, int]] = []
         self.block_start = 0  # where in `shadowed` the innermost block begins
         self.labels: dict[str, int] = {}
         self.casts: dict[int, int] = {}  # by offset, the `T` of each `(T) (x)->field` being read
         self.returned: Term | None = None
-        self.result_type: Term = OPAQUE
-        self.late: list[tuple[Decl, Callable[[], None]]] | None = None  # a local class's methods
+        self.result_type: Term = UNKNOWN
+        self.late: list[tuple[int, Callable[[], None]]] | None = None  # a local class's methods
 
         self.base = 0  # the file offset of the start of the tree being read
         self.handlers: dict[int, Handler] = {}
@@ -70,7 +66,7 @@ class Builder:
         self.next_island = NO_ISLAND
 
     def read(self, node: Node | None) -> Term:
-        return OPAQUE if node is None else self.handlers[node.kind_id](self, node)
+        return UNKNOWN if node is None else self.handlers[node.kind_id](self, node)
 
     def read_islands(self, before: int) -> None:
         raise NotImplementedError
@@ -91,19 +87,19 @@ class Builder:
             "utf-8", "replace"
         )
 
-    def use(self, node: Node, form: int = Form.PLAIN, base: Term | None = None) -> int:
+    def use(self, node: Node, form: Form = Form.PLAIN, base: Term | None = None) -> int:
         offset = node.start_byte + self.base
         name = self.code[offset : node.end_byte + self.base].decode("utf-8", "replace")
         if name.startswith("operator"):
             name = operator_name(name)
         return self.add_use(name, offset, form, base)
 
-    def add_use(self, name: str, offset: int, form: int, base: Term | None = None) -> int:
+    def add_use(self, name: str, offset: int, form: Form, base: Term | None = None) -> int:
         target = NONE
         if name in self.visible:
             target = self.visible[name]
             kind = self.decls[target].kind
-            if base is not None or form == Form.INITIALISER:
+            if base is not None or form is Form.INITIALISER:
                 target = target if kind is Kind.MACRO_PARAMETER else NONE
             elif form in (Form.SCOPE, Form.TAG) and kind not in _SCOPE_KINDS:
                 target = self.visible.get("struct " + name, NONE)
@@ -115,12 +111,26 @@ class Builder:
 
     def declare(self, decl: Decl) -> int:
         """Add the declaration, and the use that is its name."""
-        index = len(self.decls)
-        decl.flags |= self.flags
-        self.decls.append(decl)
+        index = self.add_decl(decl)
         if decl.name:
             self.add_declaring_use(index)
         return index
+
+    def add_decl(self, decl: Decl) -> int:
+        scope = self.scopes[self.scope]
+        where = scope.namespace if scope.kind is Kind.NAMESPACE else self.scope
+        key = where, decl.name, decl.kind in _PARAMETER_KINDS
+        ordinal = self._namesakes[key] = self._namesakes.get(key, -1) + 1
+        if ordinal or self.flags:
+            decl = replace(decl, flags=decl.flags | self.flags, ordinal=ordinal)
+        self.decls.append(decl)
+        return len(self.decls) - 1
+
+    def amend(self, index: int, **changes: Any) -> None:
+        self.decls[index] = replace(self.decls[index], **changes)
+
+    def amend_use(self, index: int, **changes: Any) -> None:
+        self.uses[index] = replace(self.uses[index], **changes)
 
     def mark_head(self, index: int, first_use: int) -> None:
         """The uses since the first are the `R A::f` of a definition outside its class."""
@@ -128,8 +138,7 @@ class Builder:
             self.decls[index].qualifier is not None
             and self.scopes[self.scope].kind is Kind.NAMESPACE
         ):
-            for use in self.uses[first_use:]:
-                use.heads = index
+            self.uses[first_use:] = [replace(use, heads=index) for use in self.uses[first_use:]]
 
     def add_declaring_use(self, index: int) -> int:
         decl = self.decls[index]
@@ -172,7 +181,7 @@ class Builder:
             and any(name == decl.name for name, _ in self.shadowed[self.block_start :])
         ):
             # Each arm of an `#if` declares it: one variable.
-            self.uses[self.use_index[decl.offset]].target = earlier
+            self.amend_use(self.use_index[decl.offset], target=earlier)
             return
         self.rebind(decl.name, index)
         if decl.kind in TAG_KINDS:
@@ -197,11 +206,14 @@ class Builder:
                 visible[name] = index
         self.block_start = outer
 
-    def open_scope(self, kind: Kind, owner: int, namespace: str = "") -> int:
+    def open_scope(
+        self, kind: Kind, owner: int, namespace: str = "", bases: tuple[Term, ...] = ()
+    ) -> int:
         """Enter a new scope; returns the one left."""
-        outer = self.scope
-        self.scope = self.decls[owner].inner = len(self.scopes)
-        self.scopes.append(Scope(kind, outer, owner, self.scopes[outer].namespace + namespace))
+        outer, self.scope = self.scope, len(self.scopes)
+        self.decls[owner] = replace(self.decls[owner], inner=self.scope)
+        namespace = self.scopes[outer].namespace + namespace
+        self.scopes.append(Scope(kind, outer, owner, namespace, bases=bases))
         return outer
 
     @contextmanager
@@ -209,10 +221,10 @@ class Builder:
         decl = self.decls[index]
         outer = self.labels, self.returned, self.result_type
         self.labels, self.returned = {}, None
-        self.result_type = OPAQUE if decl.type is None else decl.type
+        self.result_type = UNKNOWN if decl.type is None else decl.type
         yield
-        if is_deduced(decl.type):
-            decl.value = self.returned
+        if is_deduced(decl.type) and self.returned is not None:
+            self.body_values[index] = self.returned
         self.labels, self.returned, self.result_type = outer
 
     def add_site(self, site: Site, scope_index: int) -> None:
@@ -230,18 +242,14 @@ class Builder:
 
     def mark(self, term: Term, role: Role) -> None:
         """Give a role to the name that the term ends in. A write to a part writes the whole."""
-        while not isinstance(term, str):
-            if not isinstance(term, int):
-                if term.operator != "index":
-                    return
-                term = term.operands[0]
-                continue
-            use = self.uses[term]
-            if use.form == Form.DECLARES:
+        while True:
+            while type(term) is Subscript:
+                term = term.operand
+            if not isinstance(term, int) or (use := self.uses[term]).form is Form.DECLARES:
                 return
             # On a call, the binder keeps the role only if the name is a macro.
-            use.role = role
-            if use.form != Form.DOT or use.base is None or role is not Role.WRITE:
+            self.uses[term] = replace(use, role=role)
+            if use.form is not Form.DOT or use.base is None or role is not Role.WRITE:
                 return
             term = use.base
 

@@ -7,8 +7,9 @@ from xrefd.cpp.syntax.declarators import Declarator, declare_local, read_paramet
 from xrefd.cpp.syntax.expressions import apply, construct, read_value
 from xrefd.cpp.syntax.names import read_name, read_type, split_qualifier, template_arguments
 from xrefd.cpp.syntax.records import TAG_NODES, read_tag
-from xrefd.model.facts import NONE, OPAQUE, Decl, Flag, Form, Key, Op, Site, Term, is_deduced
+from xrefd.model.facts import NONE, Decl, Flag, Form, Key, Site
 from xrefd.model.symbols import RECORD_KINDS, VARIABLE_KINDS, Kind, Role
+from xrefd.model.terms import AUTO, UNKNOWN, Braces, Const, Part, Term, is_deduced
 
 _SPECIFIERS = {
     "static": Flag.STATIC,
@@ -57,6 +58,8 @@ class _Declaration:
             self.type = read_tag(b, type_node, alone=not self.declarators)
         elif type_node is not None:
             self.type = read_type(b, type_node)
+        if self.flags & Flag.CONST and self.type is not None:
+            self.type = Const(self.type)
 
     def declare(self, b: Builder, name: Node, kind: Kind, flags: int, type_: Term | None) -> int:
         text, offset, qualifier, specialises = "", name.start_byte + b.base, None, None
@@ -75,9 +78,11 @@ class _Declaration:
                 text = operator_name(b.text_of(name))
         start, end = self.node.start_byte + b.base, self.node.end_byte + b.base
         decl = Decl(
-            text or b.text_of(name).strip(), kind, offset, start, end, b.scope, flags, type_
+            *(text or b.text_of(name).strip(), kind, offset, start, end, b.scope, flags, type_),
+            qualifier=qualifier,
+            template=self.template,
+            specialises=specialises,
         )
-        decl.qualifier, decl.specialises, decl.template = qualifier, specialises, self.template
         index = b.declare(decl)
         b.mark_head(index, self.first_use)
         self.first_use = len(b.uses)
@@ -87,14 +92,14 @@ class _Declaration:
 def _declaration(b: Builder, node: Node, flags: int = 0) -> Term:
     parts = _Declaration(b, node)
     parts.flags |= flags
-    base = OPAQUE if parts.type is None else parts.type
+    base = UNKNOWN if parts.type is None else parts.type
     in_body = b.flags & Flag.IN_BODY and b.scopes[b.scope].kind not in RECORD_KINDS
     if in_body and _names_variable(b, base) and parts.declarators:
         # `a * b;` and `a < b > c;` are expressions when `a` is a variable.
         for declarator_node, value in parts.declarators:
             b.read(declarator_node)
             b.read(value)
-        return OPAQUE
+        return UNKNOWN
     if not parts.declarators and not flags and b.scopes[b.scope].kind in RECORD_KINDS:
         _lone_name(b, base)
     for declarator_node, value in parts.declarators:
@@ -106,7 +111,7 @@ def _declaration(b: Builder, node: Node, flags: int = 0) -> Term:
             _variable(b, parts, declarator, None)
             arguments = signature.child_by_field_name("parameters")
             if arguments is not None:
-                apply(b, declarator.type, [_as_argument(b, a) for a in arguments.named_children])
+                apply(b, declarator.type, _as_arguments(b, arguments))
         elif in_body and (signature is not None or parts.flags & Flag.EXTERN):
             # It declares a name of the enclosing namespace.
             declarator.as_object(b)
@@ -119,13 +124,13 @@ def _declaration(b: Builder, node: Node, flags: int = 0) -> Term:
             _variable(b, parts, declarator, value)
     for part in parts.rest:
         b.read(part)
-    return OPAQUE
+    return UNKNOWN
 
 
 def _lone_name(b: Builder, term: Term) -> None:
     """Among members, `CommonHeader;` can only be a macro that declares some."""
-    if isinstance(term, int) and (use := b.uses[term]).form == Form.SCOPE and use.base is None:
-        use.form = Form.PLAIN
+    if isinstance(term, int) and (use := b.uses[term]).form is Form.SCOPE and use.base is None:
+        b.amend_use(term, form=Form.PLAIN)
         b.add_site(Site(use.offset, use.offset + len(use.name.encode()), False, use.name), b.scope)
 
 
@@ -134,11 +139,11 @@ def _names_variable(b: Builder, term: Term) -> bool:
         return False
     use = b.uses[term]
     target = b.visible.get(use.name, NONE)
-    if use.form != Form.SCOPE or use.base is not None or target == NONE:
+    if use.form is not Form.SCOPE or use.base is not None or target == NONE:
         return False
     if b.decls[target].kind not in VARIABLE_KINDS:
         return False
-    use.target = target
+    b.amend_use(term, target=target)
     return True
 
 
@@ -161,20 +166,23 @@ def _is_prototype(signature: Node, flags: int) -> bool:
     return False
 
 
+def _as_arguments(b: Builder, node: Node) -> tuple[Term, ...]:
+    return tuple([_as_argument(b, part) for part in node.named_children])
+
+
 def _as_argument(b: Builder, node: Node) -> Term:
     """Read as an expression what the parser took for a parameter."""
-    parts = node.named_children
     if node.type == "parameter_list":
-        return Op("list", [_as_argument(b, part) for part in parts])
+        return Braces(_as_arguments(b, node))
     if not node.type.endswith(("declarator", "parameter_declaration")):
         return b.read(node)
-    terms = [_as_argument(b, part) for part in parts]
+    terms = _as_arguments(b, node)
     if node.type == "abstract_function_declarator" and len(terms) == 1:
         return terms[0]
-    if len(terms) == 2 and isinstance(terms[1], Op) and terms[1].operator == "list":
+    if len(terms) == 2 and isinstance(terms[1], Braces):
         b.mark(terms[0], Role.CALL)
-        return apply(b, terms[0], terms[1].operands)
-    return terms[0] if len(terms) == 1 and node.type == "parameter_declaration" else OPAQUE
+        return apply(b, terms[0], terms[1].items)
+    return terms[0] if len(terms) == 1 and node.type == "parameter_declaration" else UNKNOWN
 
 
 def _variable(b: Builder, parts: _Declaration, declarator: Declarator, value: Node | None) -> None:
@@ -202,7 +210,7 @@ def _variable(b: Builder, parts: _Declaration, declarator: Declarator, value: No
     if kind is Kind.GLOBAL and start in b.hollow:
         b.bodies.append(Body(start, b.hollow.pop(start), index, dict(b.visible)))
     elif is_deduced(declarator.type):
-        decl.value = b.read(value)
+        b.amend(index, value=b.read(value))
     elif value.type == "argument_list":
         construct(b, declarator.type, value)
     else:
@@ -214,8 +222,7 @@ def _variable(b: Builder, parts: _Declaration, declarator: Declarator, value: No
 
 def bind_structure(b: Builder, node: Node, whole: Term) -> None:
     for position, name in enumerate(node.named_children):
-        index = declare_local(b, name, node, Kind.LOCAL, Flag.DEFINITION, "auto")
-        b.decls[index].value = Op("binding", [whole, str(position)])
+        declare_local(b, name, node, Kind.LOCAL, Flag.DEFINITION, AUTO, Part(whole, position))
 
 
 def _conversion(name: Node) -> Node | None:
@@ -237,6 +244,7 @@ def _function(b: Builder, parts: _Declaration, declarator: Declarator, body: Nod
     conversion = _conversion(name)
     if parts.type is None and conversion is None and not decl.name.startswith("~"):
         _settle_untyped(b, index, in_class)
+        decl = b.decls[index]
     if decl.qualifier is None and decl.kind is not Kind.MACRO:
         b.publish(index, _enclosing_namespace(b) if flags & Flag.FRIEND else b.scope)
 
@@ -246,14 +254,14 @@ def _function(b: Builder, parts: _Declaration, declarator: Declarator, body: Nod
     if conversion is not None:
         converted = b.read(conversion.child_by_field_name("type"))
         declarator = Declarator(b, conversion.child_by_field_name("declarator"), converted)
-        decl.type = declarator.type
-    decl.parameters = []
+    parameters: tuple[int, ...] = ()
+    own_flags, result = 0, None
     if declarator.signature is not None:
-        decl.parameters, own_flags, result = read_signature(
+        parameters, own_flags, result = read_signature(
             b, declarator.signature, flags & Flag.DEFINITION
         )
-        decl.flags |= own_flags
-        decl.type = decl.type if result is None else result
+    result = declarator.type if result is None else result
+    b.amend(index, parameters=parameters, flags=decl.flags | own_flags, type=result)
     if flags & Flag.DEFINITION:
         _function_body(b, parts, index, body)
     b.close_block(outer_block)
@@ -265,17 +273,17 @@ def _settle_untyped(b: Builder, index: int, in_class: bool) -> None:
     decl = b.decls[index]
     owner = b.scopes[b.scope].owner
     if decl.qualifier is not None or (in_class and b.decls[owner].name == decl.name):
-        decl.kind = Kind.CONSTRUCTOR
+        b.amend(index, kind=Kind.CONSTRUCTOR)
     elif decl.name:
-        use = b.uses[b.use_index[decl.offset]]
-        use.form, use.role, use.target, use.arguments = Form.PLAIN, Role.CALL, NONE, []
+        use = b.use_index[decl.offset]
+        b.amend_use(use, form=Form.PLAIN, role=Role.CALL, target=NONE, arguments=())
         if decl.flags & Flag.DEFINITION:
             head = b.code[decl.offset : decl.end].partition(b"{")[0].rstrip()
             b.add_site(Site(decl.offset, decl.offset + len(head), False, decl.name), b.scope)
-            decl.name = " ".join(head.decode("utf-8", "replace").split())
+            b.amend(index, name=" ".join(head.decode("utf-8", "replace").split()))
         else:
             b.add_site(Site(decl.offset, decl.end - 1, False, decl.name), b.scope)
-            decl.kind, decl.name = Kind.MACRO, ""
+            b.amend(index, kind=Kind.MACRO, name="")
 
 
 def _enclosing_namespace(b: Builder) -> int:
@@ -305,19 +313,18 @@ def _function_body(b: Builder, parts: _Declaration, index: int, body: Node | Non
     if b.late is None:
         read_rest()
     else:
-        b.late.append((b.decls[index], read_rest))
+        b.late.append((index, read_rest))
 
 
 def _old_style_parameters(b: Builder, node: Node) -> None:
     parts = _Declaration(b, node)
     for declarator_node, _ in parts.declarators:
-        declarator = Declarator(b, declarator_node, OPAQUE if parts.type is None else parts.type)
+        declarator = Declarator(b, declarator_node, UNKNOWN if parts.type is None else parts.type)
         declarator.as_object(b)
         if declarator.name is not None:
-            use = b.uses[b.use(declarator.name)]
-            use.role = Role.DECLARATION
-            if use.target != NONE:
-                b.decls[use.target].type = declarator.type
+            b.amend_use(use := b.use(declarator.name), role=Role.DECLARATION)
+            if (target := b.uses[use].target) != NONE:
+                b.amend(target, type=declarator.type)
 
 
 def _function_definition(b: Builder, node: Node, flags: int = 0) -> Term:
@@ -326,11 +333,11 @@ def _function_definition(b: Builder, node: Node, flags: int = 0) -> Term:
     if untyped and b.flags & Flag.IN_BODY and b.scopes[b.scope].kind not in RECORD_KINDS:
         for part in node.named_children:  # a macro that heads a block
             _as_argument(b, part)
-        return OPAQUE
+        return UNKNOWN
     parts = _Declaration(b, node)
     parts.flags |= flags
     for declarator_node, _ in parts.declarators:
-        declarator = Declarator(b, declarator_node, OPAQUE if parts.type is None else parts.type)
+        declarator = Declarator(b, declarator_node, UNKNOWN if parts.type is None else parts.type)
         if declarator.name is None:
             continue
         if declarator.signature is None and _conversion(declarator.name) is None and body is None:
@@ -339,7 +346,7 @@ def _function_definition(b: Builder, node: Node, flags: int = 0) -> Term:
             _function(b, parts, declarator, body)
     for part in parts.rest:
         b.read(part)
-    return OPAQUE
+    return UNKNOWN
 
 
 def _initialiser(b: Builder, node: Node) -> Term:
@@ -348,20 +355,20 @@ def _initialiser(b: Builder, node: Node) -> Term:
     b.mark(member, Role.WRITE)
     for value in values:
         construct(b, member, value)
-    return OPAQUE
+    return UNKNOWN
 
 
 def _typedef(b: Builder, node: Node) -> Term:
     parts = _Declaration(b, node)
     for declarator_node, _ in parts.declarators:
-        declarator = Declarator(b, declarator_node, OPAQUE if parts.type is None else parts.type)
+        declarator = Declarator(b, declarator_node, UNKNOWN if parts.type is None else parts.type)
         declarator.as_object(b)
         if declarator.name is not None:
             index = parts.declare(b, declarator.name, Kind.ALIAS, Flag.DEFINITION, declarator.type)
             b.publish(index, b.scope)
     for part in parts.rest:
         b.read(part)
-    return OPAQUE
+    return UNKNOWN
 
 
 def _declare_named(b: Builder, node: Node, name: Node, kind: Kind, target: Term) -> int:
@@ -376,9 +383,9 @@ def _alias(b: Builder, node: Node) -> Term:
     name, *rest = node.named_children
     terms = [b.read(part) for part in rest]
     kind = Kind.NAMESPACE if node.type == "namespace_alias_definition" else Kind.ALIAS
-    index = _declare_named(b, node, name, kind, terms[-1] if terms else OPAQUE)
-    b.decls[index].template = template
-    return OPAQUE
+    index = _declare_named(b, node, name, kind, terms[-1] if terms else UNKNOWN)
+    b.amend(index, template=template)
+    return UNKNOWN
 
 
 def _using(b: Builder, node: Node) -> Term:
@@ -399,9 +406,8 @@ def _using(b: Builder, node: Node) -> Term:
             ):
                 continue  # it inherits constructors
             span = use.offset, node.start_byte + b.base, node.end_byte + b.base
-            b.decls.append(Decl(use.name, Kind.USING, *span, b.scope, b.flags, term))
-            b.publish(len(b.decls) - 1, b.scope)
-    return OPAQUE
+            b.publish(b.add_decl(Decl(use.name, Kind.USING, *span, b.scope, 0, term)), b.scope)
+    return UNKNOWN
 
 
 def _template(b: Builder, node: Node) -> Term:
@@ -417,7 +423,7 @@ def _template(b: Builder, node: Node) -> Term:
     b.template = None
     b.catch_up(node.end_byte)
     b.close_block(outer)
-    return OPAQUE
+    return UNKNOWN
 
 
 def _friend(b: Builder, node: Node) -> Term:
@@ -429,13 +435,13 @@ def _friend(b: Builder, node: Node) -> Term:
         else:
             b.template = None
             read_name(b, part, Form.TAG)
-    return OPAQUE
+    return UNKNOWN
 
 
 def _instantiation(b: Builder, node: Node) -> Term:
     for part in node.named_children:
         _as_argument(b, part)
-    return OPAQUE
+    return UNKNOWN
 
 
 HANDLERS: dict[str, Handler] = {

@@ -5,9 +5,10 @@ from tree_sitter import Node
 from xrefd.cpp.syntax.builder import Builder, Handler
 from xrefd.cpp.syntax.draft import looks_like_macro
 from xrefd.cpp.syntax.expressions import read_value
-from xrefd.cpp.syntax.names import read_type
-from xrefd.model.facts import OPAQUE, Decl, Flag, Form, Op, Term
+from xrefd.cpp.syntax.names import read_type, with_const
+from xrefd.model.facts import Decl, Flag, Form
 from xrefd.model.symbols import Kind
+from xrefd.model.terms import INT, UNKNOWN, BuiltIn, Function, Pointer, Reference, Term, Unsigned
 
 _LAYERS = {
     prefix + kind + "_declarator": operator
@@ -22,6 +23,7 @@ _LAYERS = {
         "variadic": "...",
     }.items()
 }
+_UNSIGNED = BuiltIn("unsigned int")
 _MODIFIERS = frozenset({"type_qualifier", "ms_call_modifier", "ms_pointer_modifier", "ERROR"})
 _PARAMETERS = frozenset(
     {"parameter_declaration", "optional_parameter_declaration", "variadic_parameter_declaration"}
@@ -44,12 +46,12 @@ class Declarator:
                 self.signature = node
             elif operator == "...":
                 self.is_pack = True
+            elif operator == "&":
+                self.type = Reference(self.type, node.children[0].type == "&&")
             elif operator:
-                if operator == "&" and node.children[0].type == "&&":
-                    operator = "&&"
-                elif operator == "[]":
+                if operator == "[]":
                     b.read(node.child_by_field_name("size"))
-                self.type = Op(operator, [self.type])
+                self.type = Pointer(self.type)
             if operator in ("function", "[]", "*"):
                 node = node.child_by_field_name("declarator")
             else:
@@ -64,8 +66,7 @@ class Declarator:
         parameters = self.signature.child_by_field_name("parameters")
         words = b.text_of(parameters).strip("() \t\n") if parameters else ""
         if parameters and words.isidentifier() and looks_like_macro(b.text_of(self.name).encode()):
-            macro = b.uses[b.use(self.name)]
-            macro.arguments = []
+            b.amend_use(b.use(self.name), arguments=())
             self.name, self.signature = parameters.named_children[0], None
 
     def as_object(self, b: Builder) -> None:
@@ -76,14 +77,14 @@ class Declarator:
             b.close_block(outer)
             types = [b.decls[index].type for index in parameters]
             result = self.type if result is None else result
-            self.type = Op("function", [result, *(OPAQUE if t is None else t for t in types)])
+            self.type = Function(result, tuple(UNKNOWN if t is None else t for t in types))
             self.signature = None
 
 
-def read_signature(b: Builder, node: Node, flags: int) -> tuple[list[int], int, Term | None]:
+def read_signature(b: Builder, node: Node, flags: int) -> tuple[tuple[int, ...], int, Term | None]:
     """Declare the parameters, with these flags. Returns them, the function's own flags, and
     its trailing result type."""
-    parameters: list[int] = []
+    parameters: tuple[int, ...] = ()
     own_flags, result = 0, None
     for part in node.named_children[0 if node.type.startswith("abstract") else 1 :]:
         kind = part.type
@@ -104,28 +105,28 @@ def read_signature(b: Builder, node: Node, flags: int) -> tuple[list[int], int, 
     return parameters, own_flags, result
 
 
-def read_parameters(b: Builder, node: Node, kind: Kind, flags: int) -> list[int]:
+def read_parameters(b: Builder, node: Node, kind: Kind, flags: int) -> tuple[int, ...]:
     parameters = []
     for part in node.named_children:
         if part.type in _PARAMETERS:
             if b.text_of(part) != "void":
                 parameters.append(_read_parameter(b, part, kind, flags))
         elif part.type == "identifier":  # K&R: the type follows the list
-            parameters.append(declare_local(b, part, part, kind, flags, "int"))
+            parameters.append(declare_local(b, part, part, kind, flags, INT))
         elif kind is Kind.TEMPLATE_PARAMETER:
             parameters.append(_read_type_parameter(b, part))
         else:
             b.read(part)
-    return parameters
+    return tuple(parameters)
 
 
 def _read_parameter(b: Builder, node: Node, kind: Kind, flags: int) -> int:
     type_node = node.child_by_field_name("type")
-    base = OPAQUE if type_node is None else read_type(b, type_node)
+    base = UNKNOWN if type_node is None else read_type(b, type_node)
     layers = node.child_by_field_name("declarator")
-    if base == "unsigned int" and layers is not None and _is_width(b, layers):
-        base, layers = Op("unsigned", [b.use(layers, Form.SCOPE)]), None
-    declarator = Declarator(b, layers, base)
+    if base == _UNSIGNED and layers is not None and _is_width(b, layers):
+        base, layers = Unsigned(b.use(layers, Form.SCOPE)), None
+    declarator = Declarator(b, layers, with_const(b, base, node, type_node))
     declarator.unwrap_name(b)
     declarator.as_object(b)
     if declarator.is_pack:
@@ -134,10 +135,8 @@ def _read_parameter(b: Builder, node: Node, kind: Kind, flags: int) -> int:
     value = None if default is None else read_value(b, default, declarator.type)
     if default is not None:
         flags |= Flag.DEFAULTED
-    index = declare_local(b, declarator.name, node, kind, flags, declarator.type)
-    if kind is Kind.TEMPLATE_PARAMETER:
-        b.decls[index].value = value
-    return index
+    value = value if kind is Kind.TEMPLATE_PARAMETER else None
+    return declare_local(b, declarator.name, node, kind, flags, declarator.type, value)
 
 
 def _is_width(b: Builder, name: Node) -> bool:
@@ -156,20 +155,24 @@ def _read_type_parameter(b: Builder, node: Node) -> int:
     name = next((part for part in node.named_children if part != default), None)
     value = None if default is None else read_type(b, default)
     if default is not None and b.code.startswith((b"*", b" *"), default.end_byte + b.base):
-        value = Op("*", [OPAQUE if value is None else value])
+        value = Pointer(UNKNOWN if value is None else value)
     flags = Flag.DEFINITION | (Flag.VARIADIC if node.type.startswith("variadic") else 0)
-    index = declare_local(b, name, node, Kind.TEMPLATE_PARAMETER, flags, None)
-    b.decls[index].value = value
-    return index
+    return declare_local(b, name, node, Kind.TEMPLATE_PARAMETER, flags, None, value)
 
 
 def declare_local(
-    b: Builder, name: Node | None, whole: Node, kind: Kind, flags: int, type_: Term | None
+    b: Builder,
+    name: Node | None,
+    whole: Node,
+    kind: Kind,
+    flags: int,
+    type_: Term | None,
+    value: Term | None = None,
 ) -> int:
     start, end = whole.start_byte + b.base, whole.end_byte + b.base
     text = "" if name is None else b.text_of(name).strip()
     offset = start if name is None else name.start_byte + b.base
-    index = b.declare(Decl(text, kind, offset, start, end, b.scope, flags, type_))
+    index = b.declare(Decl(text, kind, offset, start, end, b.scope, flags, type_, value=value))
     if text:
         b.show(index)
     return index
@@ -177,7 +180,8 @@ def declare_local(
 
 def _type_descriptor(b: Builder, node: Node) -> Term:
     # In a cast or among template arguments, the parser may have taken a value for a type.
-    base = b.read(node.child_by_field_name("type"))
+    type_node = node.child_by_field_name("type")
+    base = with_const(b, b.read(type_node), node, type_node)
     layers = node.child_by_field_name("declarator")
     if layers is None:
         return base
@@ -188,7 +192,7 @@ def _type_descriptor(b: Builder, node: Node) -> Term:
 
 def _parameter_list(b: Builder, node: Node) -> Term:
     read_parameters(b, node, Kind.LOCAL, Flag.DEFINITION)  # of a `catch`
-    return OPAQUE
+    return UNKNOWN
 
 
 HANDLERS: dict[str, Handler] = {

@@ -8,6 +8,7 @@ from xrefd.cpp.syntax.lexer import KEYWORDS, Directive, words_in
 from xrefd.model.facts import NONE, Decl, Flag, Form, Key, Site
 from xrefd.model.sources import LIST_SUFFIXES
 from xrefd.model.symbols import Kind
+from xrefd.model.terms import INT
 from xrefd.text import IDENTIFIER
 
 _DEFINITION = re.compile(rb"\s*+(%b)(?:\(([^)]*+)\))?\s*+" % IDENTIFIER)
@@ -45,7 +46,7 @@ def _undefine(b: Builder, name: str, offset: int) -> None:
     for index in reversed(b.exports.get(Key.MACRO + name, ())):
         if b.decls[index].undefined_at != NONE:
             break
-        b.decls[index].undefined_at = offset
+        b.amend(index, undefined_at=offset)
 
 
 def _define(b: Builder, directive: Directive) -> None:
@@ -59,19 +60,20 @@ def _define(b: Builder, directive: Directive) -> None:
     b.export(Key.MACRO + name, index)
     body = b.code[found.end() : end]
     if found[2] is None and (not body or (body[:1].isdigit() and body.isalnum())):
-        decl.type = "int" if body else None
+        b.amend(index, type=INT if body else None)
         return
     b.open_scope(Kind.MACRO, index)
     visible = {}
     if found[2] is not None:
-        decl.parameters = []
-        decl.flags |= Flag.VARIADIC if b"..." in found[2] else 0
+        parameters = []
         for word in words_in(b.code, *found.span(2)):
             span = word.start(), word.start(), word.end()
             parameter = Decl(
                 word[0].decode(), Kind.MACRO_PARAMETER, *span, b.scope, Flag.DEFINITION
             )
             visible[parameter.name] = b.declare(parameter)
-            decl.parameters.append(visible[parameter.name])
+            parameters.append(visible[parameter.name])
+        flags = b.decls[index].flags | (Flag.VARIADIC if b"..." in found[2] else 0)
+        b.amend(index, parameters=tuple(parameters), flags=flags)
     if body:
         b.bodies.append(Body(found.end(), end, index, visible))

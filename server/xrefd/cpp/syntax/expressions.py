@@ -2,12 +2,36 @@
 
 import re
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from xrefd.cpp.syntax.builder import READ, Builder, Handler
 from xrefd.cpp.syntax.names import read_name, read_type
-from xrefd.model.facts import OPAQUE, Form, Op, Term, Use
+from xrefd.model.facts import Form, Use
 from xrefd.model.symbols import Role
+from xrefd.model.terms import (
+    BOOL,
+    INT,
+    STRING,
+    THIS,
+    UNKNOWN,
+    Binary,
+    Braces,
+    BuiltIn,
+    Call,
+    CastOrCall,
+    CastOrField,
+    Dereference,
+    Either,
+    Pack,
+    Part,
+    Pointer,
+    Special,
+    Subscript,
+    Term,
+    Value,
+    without_const,
+)
 from xrefd.text import IDENTIFIER
 
 _DESIGNATOR = re.compile(rb"[,.]\s*+(%b)|\[[^]]*+\]" % IDENTIFIER)
@@ -15,38 +39,39 @@ _BOOLEAN = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||", "and", "or",
 _CASTS = frozenset({"static_cast", "dynamic_cast", "reinterpret_cast", "const_cast"})
 _POSTFIX = frozenset({"field_expression", "call_expression", "subscript_expression"})
 _CALL = Role.CALL
+_SIZE = BuiltIn("unsigned long")
 
 
 def read_children(b: Builder, node: Node) -> Term:
     handlers = b.handlers
     for child in node.named_children:
         handlers[child.kind_id](b, child)
-    return OPAQUE
+    return UNKNOWN
 
 
 def _last_child(b: Builder, node: Node) -> Term:
     handlers = b.handlers
-    term: Term = OPAQUE
+    term: Term = UNKNOWN
     for child in node.named_children:
         term = handlers[child.kind_id](b, child)
     return term
 
 
-def read_arguments(b: Builder, node: Node) -> list[Term]:
+def read_arguments(b: Builder, node: Node) -> tuple[Term, ...]:
     terms = []  # a comprehension would cost a call of its own
     for child in node.named_children:
         terms.append(b.handlers[child.kind_id](b, child))
-    return terms
+    return tuple(terms)
 
 
-def apply(b: Builder, callee: Term, arguments: list[Term]) -> Term:
+def apply(b: Builder, callee: Term, arguments: tuple[Term, ...]) -> Term:
     """A call by name is folded into the name's use, which overloads are chosen from."""
-    if isinstance(callee, int):
-        use = b.uses[callee]
-        if use.arguments is None and use.form != Form.DECLARES:
-            use.arguments = arguments
-            return callee
-    return Op("call", [callee, *arguments])
+    if isinstance(name := without_const(callee), int):
+        use = b.uses[name]
+        if use.arguments is None and use.form is not Form.DECLARES:
+            b.uses[name] = replace(use, arguments=arguments)
+            return name
+    return Call(callee, arguments)
 
 
 def _call(b: Builder, node: Node) -> Term:
@@ -55,27 +80,27 @@ def _call(b: Builder, node: Node) -> Term:
         return read_children(b, node)
     callee = b.handlers[parts[0].kind_id](b, parts[0])
     arguments = read_arguments(b, parts[1])
-    if isinstance(callee, str):
-        return callee
     if isinstance(callee, int):
         use = b.uses[callee]
         start = node.start_byte + b.base
         if b.code[start] == 40 and len(arguments) == 1 and _may_be_cast(use, node):
             b.casts[start] = callee
-            return Op("operand", [callee, arguments[0]])
+            return CastOrCall(callee, arguments[0])
         if use.template_arguments and use.name in _CASTS:
             b.use_index.pop(use.offset, None)
-            return Op("value", use.template_arguments[:1])
+            return Value(use.template_arguments[0])
         if use.role is READ:
-            use.role = _CALL
-    elif callee.operator == "deref":  # `(*hook) (x)`
-        b.mark(callee.operands[0], _CALL)
+            b.uses[callee] = replace(use, role=_CALL)
+    elif isinstance(callee, (Special, BuiltIn)):
+        return callee
+    elif type(callee) is Dereference:  # `(*hook) (x)`
+        b.mark(callee.operand, _CALL)
     return apply(b, callee, arguments)
 
 
 def _may_be_cast(name: Use, call: Node) -> bool:
     """The parser takes `(T) (x)->field` for a field of the result of a call."""
-    is_plain = name.form == Form.PLAIN and name.arguments is None
+    is_plain = name.form is Form.PLAIN and name.arguments is None
     return is_plain and call.parent is not None and call.parent.type == "field_expression"
 
 
@@ -86,10 +111,10 @@ def _field(b: Builder, node: Node) -> Term:
     if len(parts) != 3 or operator == ".*":
         for part in parts[1:]:
             b.read(part)
-        return OPAQUE
+        return UNKNOWN
     field = read_name(b, parts[2], Form.ARROW if operator == "->" else Form.DOT, receiver)
     if b.casts and node.start_byte + b.base in b.casts and not _is_continued(node):
-        return Op("cast", [b.casts.pop(node.start_byte + b.base), field])
+        return CastOrField(b.casts.pop(node.start_byte + b.base), field)
     return field
 
 
@@ -109,10 +134,10 @@ def _binary(b: Builder, node: Node) -> Term:
         rights += parts[:1:-1]
     left = right = handlers[parts[0].kind_id](b, parts[0])
     for part in reversed(rights):
-        if operator == "+" and right is not left and type(left) is not Op:
-            left = Op("binary", [operator, left, right])  # `"a" + name + "b"` is no pointer
+        if operator == "+" and right is not left and isinstance(left, (int, Special, BuiltIn)):
+            left = Binary(operator, left, right)  # `"a" + name + "b"` is no pointer
         right = handlers[part.kind_id](b, part)
-    return "bool" if operator in _BOOLEAN else Op("binary", [operator, left, right])
+    return BOOL if operator in _BOOLEAN else Binary(operator, left, right)
 
 
 def _assignment(b: Builder, node: Node) -> Term:
@@ -133,54 +158,57 @@ def _update(b: Builder, node: Node) -> Term:
 def _pointer(b: Builder, node: Node) -> Term:
     operand = _last_child(b, node)
     if node.children[0].type == "*":
-        return Op("deref", [operand])
+        return Dereference(operand)
     b.mark(operand, Role.ADDRESS)
-    return Op("address", [operand])
+    return Pointer(operand)
 
 
 def _unary(b: Builder, node: Node) -> Term:
     operand = _last_child(b, node)
-    return "bool" if node.children[0].type in ("!", "not") else Op("value", [operand])
+    return BOOL if node.children[0].type in ("!", "not") else Value(operand)
 
 
 def _subscript(b: Builder, node: Node) -> Term:
-    return Op("index", read_arguments(b, node))
+    parts = read_arguments(b, node)
+    return Subscript(parts[0], parts[1:]) if parts else UNKNOWN
 
 
 def _conditional(b: Builder, node: Node) -> Term:
-    return Op("either", read_arguments(b, node)[-2:])
+    arms = read_arguments(b, node)[-2:]
+    return Either(arms[0], arms[-1]) if arms else UNKNOWN
 
 
 def _cast(b: Builder, node: Node) -> Term:
-    return Op("value", read_arguments(b, node)[:1])
+    parts = read_arguments(b, node)
+    return Value(parts[0]) if parts else UNKNOWN
 
 
 def _new(b: Builder, node: Node) -> Term:
-    made: Term = OPAQUE
+    made: Term = UNKNOWN
     type_node = node.child_by_field_name("type")
     for part in node.named_children:
         if part == type_node:
             made = read_type(b, part)
-        elif made != OPAQUE and part.type in ("argument_list", "initializer_list"):
+        elif made is not UNKNOWN and part.type in ("argument_list", "initializer_list"):
             construct(b, made, part)
         else:
             b.read(part)
-    return Op("*", [made])
+    return Pointer(made)
 
 
 def construct(b: Builder, made: Term, node: Node) -> Term:
     """Read the arguments of a constructor, and note them on the name of its class."""
     value = read_value(b, node, made)
-    if isinstance(made, int) and isinstance(value, Op) and value.operator == "list":
-        apply(b, made, value.operands)
+    if type(value) is Braces:
+        apply(b, made, value.items)
     return value
 
 
 def _literal_of_type(b: Builder, node: Node) -> Term:
     parts = node.named_children
-    made = b.read(parts[0]) if len(parts) > 1 else OPAQUE
+    made = b.read(parts[0]) if len(parts) > 1 else UNKNOWN
     construct(b, made, parts[-1])
-    return Op("value", [made])
+    return Value(made)
 
 
 def read_value(b: Builder, node: Node, target: Term) -> Term:
@@ -196,10 +224,10 @@ def read_value(b: Builder, node: Node, target: Term) -> Term:
         if kind == "initializer_pair":
             values.append(_designated(b, item, target))
         elif kind == "initializer_list":
-            values.append(read_value(b, item, Op("part", [target, str(position)])))
+            values.append(read_value(b, item, Part(target, position)))
         else:
             values.append(b.handlers[item.kind_id](b, item))
-    return Op("list", values)
+    return Braces(tuple(values))
 
 
 def _designated(b: Builder, node: Node, target: Term) -> Term:
@@ -207,10 +235,10 @@ def _designated(b: Builder, node: Node, target: Term) -> Term:
     for designator in designators:
         if designator.type in ("field_designator", "field_identifier"):
             target = b.use((designator.named_children or [designator])[0], Form.DOT, target)
-            b.uses[target].role = Role.WRITE
+            b.amend_use(target, role=Role.WRITE)
         else:
             b.read(designator)
-            target = Op("index", [target])
+            target = Subscript(target)
     return read_value(b, value, target)
 
 
@@ -224,17 +252,20 @@ def _offsetof(b: Builder, node: Node) -> Term:
         if step[1]:
             owner = b.add_use(step[1].decode(), step.start(1), Form.DOT, owner)
         else:
-            owner = Op("index", [owner, "int"])
-    return "unsigned long"
+            owner = Subscript(owner, (INT,))
+    return _SIZE
 
 
 def _asm_output(b: Builder, node: Node) -> Term:
     b.mark(_last_child(b, node), Role.WRITE)
-    return OPAQUE
+    return UNKNOWN
 
 
 def _number(b: Builder, node: Node) -> Term:
-    text = b.text_of(node).lower()
+    return BuiltIn(_type_of_number(b.text_of(node).lower()))
+
+
+def _type_of_number(text: str) -> str:
     if text.isdigit():
         return text if len(text) < 10 else "long"
     if not text.startswith("0x") and ("." in text or "e" in text):
@@ -275,24 +306,24 @@ HANDLERS: dict[str, Handler] = {
     "cast_expression": _cast,
     "new_expression": _new,
     "compound_literal_expression": _literal_of_type,
-    "initializer_list": lambda b, node: read_value(b, node, OPAQUE),
-    "argument_list": lambda b, node: Op("list", read_arguments(b, node)),
+    "initializer_list": lambda b, node: read_value(b, node, UNKNOWN),
+    "argument_list": lambda b, node: Braces(read_arguments(b, node)),
     "offsetof_expression": _offsetof,
     "gnu_asm_output_operand": _asm_output,
-    "parameter_pack_expansion": lambda b, node: Op("...", [_last_child(b, node)]),
+    "parameter_pack_expansion": lambda b, node: Pack(_last_child(b, node)),
     "parenthesized_expression": _last_child,
     "comma_expression": _last_child,
     "extension_expression": _last_child,
     "subscript_argument_list": _last_child,
     "number_literal": _number,
-    "this": lambda b, node: "this",
-    "char_literal": lambda b, node: "char",
-    "string_literal": lambda b, node: "string",
-    "raw_string_literal": lambda b, node: "string",
-    "concatenated_string": _typed("string"),
-    "sizeof_expression": _typed("unsigned long"),
-    "alignof_expression": _typed("unsigned long"),
-    "true": _constant("true"),
-    "false": _constant("false"),
-    "null": _constant("nullptr"),
+    "this": lambda b, node: THIS,
+    "char_literal": lambda b, node: BuiltIn("char"),
+    "string_literal": lambda b, node: STRING,
+    "raw_string_literal": lambda b, node: STRING,
+    "concatenated_string": _typed(STRING),
+    "sizeof_expression": _typed(_SIZE),
+    "alignof_expression": _typed(_SIZE),
+    "true": _constant(BuiltIn("true")),
+    "false": _constant(BuiltIn("false")),
+    "null": _constant(BuiltIn("nullptr")),
 }

@@ -1,5 +1,6 @@
 """The way in: a file's text to its facts."""
 
+import re
 import sys
 from bisect import bisect_right
 
@@ -7,9 +8,11 @@ from xrefd.config.profile import Macros
 from xrefd.cpp.syntax.builder import Body
 from xrefd.cpp.syntax.units import Reader
 from xrefd.model.facts import NONE
+from xrefd.model.terms import Term
 
 # A chain of calls takes four frames a link, and LLVM has `.Case(...)` chains of over a thousand.
 _FRAMES = 12_000
+_DIRECTIVE = re.compile(rb"using\s++(?:namespace|enum)\b")
 _BYTES_A_BYTE = 12  # of memory for each of text: its copies, and the facts that a query reads
 
 
@@ -20,13 +23,16 @@ class ParsedFacts:
         self.scopes, self.decls, self.uses = reader.scopes, reader.decls, reader.uses
         self.exports, self.errors, self.use_index = reader.exports, reader.errors, reader.use_index
         self.weight = _BYTES_A_BYTE * len(reader.code) + 3000
-        self._reader = reader
+        self.body_values, self._reader = reader.body_values, reader
         reader.bodies.sort(key=lambda body: body.start)
         # A macro may be defined inside a function, so the two kinds of body can overlap.
         self._unread: list[Body | None] = list(reader.bodies)
         self._starts = [body.start for body in reader.bodies]
         self._enclosing = _enclosing_bodies(reader.bodies)
         reader.bodies = []
+        # A function's directives count for its parameters too, so they must not come late.
+        for found in _DIRECTIVE.finditer(reader.code):
+            self.use_at(found.start())
 
     def use_at(self, offset: int) -> int:
         number = bisect_right(self._starts, offset) - 1
@@ -36,6 +42,10 @@ class ParsedFacts:
                 if body is not None and offset < body.end:
                     self._read(candidate)
         return self.use_index.get(offset, NONE)
+
+    def value_of_body(self, owner: int) -> Term | None:
+        self.use_at(self.decls[owner].end - 1)  # reads the body
+        return self.body_values.get(owner)
 
     def complete(self) -> None:
         for number in range(len(self._unread)):

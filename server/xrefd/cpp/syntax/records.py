@@ -4,8 +4,9 @@ from tree_sitter import Node
 
 from xrefd.cpp.syntax.builder import NO_ISLAND, Builder, Handler
 from xrefd.cpp.syntax.names import read_name, read_type, split_qualifier, template_arguments
-from xrefd.model.facts import NONE, OPAQUE, Decl, Flag, Form, Key, Op, Site, Term
+from xrefd.model.facts import NONE, Decl, Flag, Form, Key, Site
 from xrefd.model.symbols import RECORD_KINDS, Kind
+from xrefd.model.terms import UNKNOWN, Term, Value
 
 _TAGS = {
     "class_specifier": Kind.CLASS,
@@ -30,7 +31,7 @@ def read_members(b: Builder, node: Node) -> Term:
             use = b.uses[term]
             b.add_site(Site(use.offset, child.end_byte + b.base - 1, False, use.name), b.scope)
     b.catch_up(node.end_byte)
-    return OPAQUE
+    return UNKNOWN
 
 
 def _namespace(b: Builder, node: Node) -> Term:
@@ -48,7 +49,7 @@ def _namespace(b: Builder, node: Node) -> Term:
         b.flags |= Flag.INTERNAL
     b.read(node.child_by_field_name("body"))
     b.scope, b.flags = outer, flags
-    return OPAQUE
+    return UNKNOWN
 
 
 def _linkage(b: Builder, node: Node) -> Term:
@@ -58,7 +59,7 @@ def _linkage(b: Builder, node: Node) -> Term:
     for part in node.named_children:
         b.read(part)
     b.flags = flags
-    return OPAQUE
+    return UNKNOWN
 
 
 def _namespace_parts(name: Node | None) -> list[Node | None]:
@@ -77,16 +78,28 @@ def read_tag(b: Builder, node: Node, alone: bool = False) -> Term:
             return read_name(b, name, Form.TAG)
     start, end = node.start_byte + b.base, node.end_byte + b.base
     flags = 0 if body is None else Flag.DEFINITION
-    decl = Decl("", _TAGS[node.type], start, start, end, b.scope, flags, template=template)
+    kind, text, offset, qualifier, specialises = _TAGS[node.type], "", start, None, None
     first_use = len(b.uses)
     if name is not None:
-        decl.qualifier, name = split_qualifier(b, name)
+        qualifier, name = split_qualifier(b, name)
         if name.type == "template_type":
-            decl.specialises = template_arguments(b, name.named_children[-1])
+            specialises = template_arguments(b, name.named_children[-1])
             name = name.named_children[0]
-        decl.name, decl.offset = b.text_of(name), name.start_byte + b.base
-    if decl.kind is Kind.ENUM and node.children[1].type in ("class", "struct"):
-        decl.flags |= Flag.SCOPED
+        text, offset = b.text_of(name), name.start_byte + b.base
+    if kind is Kind.ENUM and node.children[1].type in ("class", "struct"):
+        flags |= Flag.SCOPED
+    decl = Decl(
+        text,
+        kind,
+        offset,
+        start,
+        end,
+        b.scope,
+        flags,
+        qualifier=qualifier,
+        template=template,
+        specialises=specialises,
+    )
     index = b.declare(decl)
     b.mark_head(index, first_use)
     term = b.use_index[decl.offset] if decl.name else b.add_declaring_use(index)
@@ -102,7 +115,7 @@ def read_tag(b: Builder, node: Node, alone: bool = False) -> Term:
     else:
         _class_body(b, node, body, index)
         if alone and not decl.name:
-            _lend_members(b, decl.inner)
+            _lend_members(b, b.decls[index].inner)
     return term
 
 
@@ -113,7 +126,7 @@ def _lend_members(b: Builder, anonymous: int) -> None:
         for member in members:
             b.publish(member, b.scope)
     if outer.kind in RECORD_KINDS:
-        outer.open_scopes += [anonymous] * bool(inner.sites) + inner.open_scopes
+        outer.open_scopes.extend([anonymous] * bool(inner.sites) + inner.open_scopes)
 
 
 def _class_body(b: Builder, node: Node, body: Node, index: int) -> None:
@@ -128,9 +141,7 @@ def _class_body(b: Builder, node: Node, body: Node, index: int) -> None:
         if isinstance(base, int):
             b.export(Key.DERIVES + b.uses[base].name, index)
     b.catch_up(body.start_byte)
-    outer = b.open_scope(b.decls[index].kind, index)
-    scope = b.scopes[b.scope]
-    scope.bases = bases
+    outer = b.open_scope(b.decls[index].kind, index, bases=tuple(bases))
     if not b.flags & Flag.IN_BODY:
         read_members(b, body)
     else:
@@ -155,7 +166,8 @@ def _local_class_body(b: Builder, body: Node) -> None:
     for name in b.scopes[b.scope].names:
         b.rebind(name, NONE)
     methods, b.late, scope = b.late, None, b.scope
-    for method, read_body in methods:
+    for index, read_body in methods:
+        method = b.decls[index]
         method_block, b.scope = b.open_block(), method.inner
         for parameter in method.parameters or ():
             b.rebind(b.decls[parameter].name, parameter)
@@ -176,8 +188,8 @@ def _enumerators(b: Builder, body: Node, index: int, enum: Term) -> None:
         for part in value:
             b.read(part)
         start, end = item.start_byte + b.base, item.end_byte + b.base
-        decl = Decl(b.text_of(name), Kind.ENUMERATOR, start, start, end, b.scope, Flag.DEFINITION)
-        decl.type = Op("value", [enum])
+        span = start, start, end
+        decl = Decl(b.text_of(name), Kind.ENUMERATOR, *span, b.scope, Flag.DEFINITION, Value(enum))
         enumerator = b.declare(decl)
         b.publish(enumerator, b.scope)
         if not b.decls[index].flags & Flag.SCOPED:

@@ -7,14 +7,27 @@ from xrefd.cpp.syntax.declarations import bind_structure
 from xrefd.cpp.syntax.declarators import Declarator, declare_local, read_signature
 from xrefd.cpp.syntax.expressions import read_value
 from xrefd.cpp.syntax.names import read_type
-from xrefd.model.facts import NONE, OPAQUE, Decl, Flag, Form, Op, Term, is_deduced
+from xrefd.model.facts import NONE, Decl, Flag, Form
 from xrefd.model.symbols import Kind, Role
+from xrefd.model.terms import (
+    AUTO,
+    UNKNOWN,
+    Binary,
+    BuiltIn,
+    Const,
+    Element,
+    Function,
+    Pointer,
+    Reference,
+    Term,
+    is_deduced,
+)
 
 
 def read_statements(b: Builder, node: Node) -> Term:
     """Returns the value of the last one, which is that of a statement expression."""
     handlers = b.handlers
-    term: Term = OPAQUE
+    term: Term = UNKNOWN
     for child in node.named_children:
         if b.next_island < child.start_byte + b.base:
             b.catch_up(child.start_byte)
@@ -34,7 +47,7 @@ def _block(b: Builder, node: Node) -> Term:
     start = node.start_byte + b.base
     if start in b.hollow:
         b.read_block(start, b.hollow.pop(start))
-        return OPAQUE
+        return UNKNOWN
     flags = b.flags
     b.flags |= Flag.IN_BODY
     term = _scoped(b, node)
@@ -43,10 +56,10 @@ def _block(b: Builder, node: Node) -> Term:
 
 
 def _expression(b: Builder, node: Node) -> Term:
-    term: Term = OPAQUE
+    term: Term = UNKNOWN
     for part in node.named_children:
         term = b.handlers[part.kind_id](b, part)
-    if type(term) is Op and b.code.endswith(b";", 0, node.end_byte + b.base):
+    if type(term) is Binary and b.code.endswith(b";", 0, node.end_byte + b.base):
         _declare_product(b, node, term)
     return term
 
@@ -56,25 +69,25 @@ def _for(b: Builder, node: Node) -> Term:
     for part in node.named_children:
         b.catch_up(part.start_byte)
         term = b.handlers[part.kind_id](b, part)
-        if type(term) is Op and part == condition:
+        if type(term) is Binary and part == condition:
             _declare_product(b, part, term)
     b.catch_up(node.end_byte)
     b.close_block(outer)
-    return OPAQUE
+    return UNKNOWN
 
 
-def _declare_product(b: Builder, node: Node, term: Op) -> None:
+def _declare_product(b: Builder, node: Node, term: Binary) -> None:
     """`T *p(&x);` and `for (; T *p = f(); )` read as products, which nobody writes."""
-    if term.operator != "binary" or term.operands[0] not in ("*", "&"):
+    if term.operator not in ("*", "&"):
         return
-    operator, left, right = term.operands
+    left, right = term.left, term.right
     if not (isinstance(left, int) and isinstance(right, int) and b.flags & Flag.IN_BODY):
         return
     use = b.uses[right]
     is_initialised = use.arguments is not None or use.role is Role.WRITE
-    if use.form == Form.PLAIN and use.base is None and is_initialised:
+    if use.form is Form.PLAIN and use.base is None and is_initialised:
         span = use.offset, node.start_byte + b.base, node.end_byte + b.base
-        type_ = Op(str(operator), [left])
+        type_ = Pointer(left) if term.operator == "*" else Reference(left)
         b.show(b.declare(Decl(use.name, Kind.LOCAL, *span, b.scope, Flag.DEFINITION, type_)))
 
 
@@ -94,43 +107,44 @@ def _if(b: Builder, node: Node) -> Term:
     b.catch_up(node.end_byte)
     for outer in reversed(blocks):
         b.close_block(outer)
-    return OPAQUE
+    return UNKNOWN
 
 
 def _range_for(b: Builder, node: Node) -> Term:
     outer = b.open_block()
     b.read(node.child_by_field_name("initializer"))
     type_node = node.child_by_field_name("type")
-    base = OPAQUE if type_node is None else read_type(b, type_node)
+    base = UNKNOWN if type_node is None else read_type(b, type_node)
+    if any(part.type == "type_qualifier" for part in node.named_children):
+        base = Const(base)
     declarator = Declarator(b, node.child_by_field_name("declarator"), base)
     declarator.as_object(b)
-    element = Op("each", [b.read(node.child_by_field_name("right"))])
+    element = Element(b.read(node.child_by_field_name("right")))
     name = declarator.name
     if name is not None and name.type == "structured_binding_declarator":
         bind_structure(b, name, element)
     elif name is not None:
         whole = node.child_by_field_name("declarator") or name
         index = declare_local(b, name, whole, Kind.LOCAL, Flag.DEFINITION, declarator.type)
-        b.decls[index].start = (type_node or whole).start_byte + b.base
-        if is_deduced(declarator.type):
-            b.decls[index].value = element
+        value = element if is_deduced(declarator.type) else None
+        b.amend(index, start=(type_node or whole).start_byte + b.base, value=value)
     b.read(node.child_by_field_name("body"))
     b.catch_up(node.end_byte)
     b.close_block(outer)
-    return OPAQUE
+    return UNKNOWN
 
 
 def _return(b: Builder, node: Node) -> Term:
     for part in node.named_children:
         term = read_value(b, part, b.result_type)
-        if b.returned is None and term != "nullptr":
+        if b.returned is None and term != BuiltIn("nullptr"):
             b.returned = term
-    return OPAQUE
+    return UNKNOWN
 
 
 def _lambda(b: Builder, node: Node) -> Term:
     outer, state = b.open_block(), (b.returned, b.result_type, b.flags)
-    b.returned, b.result_type = None, OPAQUE
+    b.returned, b.result_type = None, UNKNOWN
     b.flags |= Flag.IN_BODY
     result = None
     for part in node.named_children:
@@ -138,13 +152,13 @@ def _lambda(b: Builder, node: Node) -> Term:
             _captures(b, part)
         elif part.type == "abstract_function_declarator":
             _, _, result = read_signature(b, part, Flag.DEFINITION)
-            b.result_type = OPAQUE if result is None else result
+            b.result_type = UNKNOWN if result is None else result
         else:
             b.read(part)
     result = b.returned if result is None else result
     b.returned, b.result_type, b.flags = state
     b.close_block(outer)
-    return Op("function", ["void" if result is None else result])
+    return Function(BuiltIn("void") if result is None else result)
 
 
 def _captures(b: Builder, node: Node) -> None:
@@ -157,26 +171,23 @@ def _captures(b: Builder, node: Node) -> None:
         else:
             made.append((name, capture, b.read(capture.child_by_field_name("right"))))
     for name, capture, value in made:
-        b.decls[declare_local(b, name, capture, Kind.LOCAL, Flag.DEFINITION, "auto")].value = value
+        declare_local(b, name, capture, Kind.LOCAL, Flag.DEFINITION, AUTO, value)
 
 
 def _label(b: Builder, node: Node) -> Term:
     """A `goto` may come before its label."""
     name, offset = b.text_of(node), node.start_byte + b.base
     index = b.labels.get(name, NONE)
+    end = node.end_byte + b.base
     if index == NONE:
-        index = b.labels[name] = len(b.decls)
-        end = node.end_byte + b.base
-        b.decls.append(Decl(name, Kind.LABEL, offset, offset, end, b.scope, b.flags))
-    use = b.uses[b.use(node)]
-    use.target = index
-    parent = node.parent
+        index = b.labels[name] = b.add_decl(Decl(name, Kind.LABEL, offset, offset, end, b.scope))
+    use, parent = b.use(node), node.parent
+    b.amend_use(use, target=index)
     if parent is not None and parent.type == "labeled_statement":
-        decl = b.decls[index]
-        decl.offset, decl.start, decl.end = offset, offset, node.end_byte + b.base
-        decl.flags |= Flag.DEFINITION
-        use.form, use.role = Form.DECLARES, Role.DEFINITION
-    return OPAQUE
+        flags = b.decls[index].flags | Flag.DEFINITION
+        b.amend(index, offset=offset, start=offset, end=end, flags=flags)
+        b.amend_use(use, form=Form.DECLARES, role=Role.DEFINITION)
+    return UNKNOWN
 
 
 HANDLERS: dict[str, Handler] = {

@@ -27,8 +27,9 @@ from xrefd.cpp.syntax.shapes import (
     unwrap_enums,
 )
 from xrefd.cpp.syntax.tokens import read_tokens
-from xrefd.model.facts import NONE, OPAQUE, Flag, Form, Op, Site, Term
+from xrefd.model.facts import NONE, Flag, Form, Site
 from xrefd.model.symbols import RECORD_KINDS, Kind, Role
+from xrefd.model.terms import INT, STRING, UNKNOWN, Braces, Term
 from xrefd.text import word_around
 
 _DEEPEST_ISLAND = 24  # islands in islands; each level parses its text again
@@ -149,11 +150,12 @@ class Reader(Builder):
         with self.in_function(body.owner):
             if decl.kind is Kind.MACRO:
                 self._in_macro = True
-                decl.type = self._read_macro_text(body.start, body.end)
+                if (value := self._read_macro_text(body.start, body.end)) is not None:
+                    self.body_values[body.owner] = value
                 self._in_macro = False
             elif decl.kind is Kind.GLOBAL:
                 self.read_initialiser(
-                    body.start, body.end, OPAQUE if decl.type is None else decl.type
+                    body.start, body.end, UNKNOWN if decl.type is None else decl.type
                 )
             else:
                 self.read_block(body.start, body.end)
@@ -170,15 +172,15 @@ class Reader(Builder):
 
     def read_initialiser(self, start: int, end: int, target: Term) -> Term:
         if not _NAME.search(self.code, start, end):
-            return OPAQUE
+            return UNKNOWN
         parse = self._parse_in_body(b"void f(){int v=", start, end, b";}")
 
         def read(root: Node) -> Term:
             node = root.descendant_for_byte_range(start - self.base, end - self.base)
             if node is None or node.type != "initializer_list":
-                return OPAQUE
+                return UNKNOWN
             expressions.read_value(self, node, target)
-            return Op("list", [])
+            return Braces()
 
         return self._walk(parse, read)
 
@@ -205,12 +207,12 @@ class Reader(Builder):
     def _read_macro_call(self, start: int, end: int, is_site: bool) -> None:
         name_end = word_around(self.code, start)[1]
         name = self.code[start:name_end].decode("utf-8", "replace")
-        use = self.uses[self.add_use(name, start, Form.PLAIN)]
+        use = self.add_use(name, start, Form.PLAIN)
         if is_site:
             self.add_site(Site(start, end, False, name), self.scope)
         opener = self.code.find(b"(", name_end, end)
         if opener >= 0:
-            use.role, use.arguments = Role.CALL, []
+            self.amend_use(use, role=Role.CALL, arguments=())
             self._read_arguments(opener + 1, end - 1)
 
     def _read_type_arguments(self, start: int, end: int) -> None:
@@ -220,12 +222,12 @@ class Reader(Builder):
         for piece in split_arguments(self.code, start + 1, end - 1):
             name = _ONE_NAME.fullmatch(self.code, *piece)
             index = self.use_index.get(name.start(1)) if name else None
-            arguments.append(OPAQUE if index is None else index)
+            arguments.append(UNKNOWN if index is None else index)
             if index is not None and self.uses[index].target == NONE:
-                self.uses[index].form = Form.SCOPE
+                self.amend_use(index, form=Form.SCOPE)
         macro = self.use_index.get(word_before(self.code, start)[0])
         if macro is not None:
-            self.uses[macro].arguments = arguments
+            self.amend_use(macro, arguments=tuple(arguments))
 
     def _read_arguments(self, start: int, end: int) -> None:
         """A macro's arguments may be statements, expressions, types or mere tokens."""
@@ -252,7 +254,7 @@ class Reader(Builder):
         code = self.code if self._in_macro else self._source
         if not _NAME.search(code, start, end):
             self._read_tokens(start, end)
-            return "string" if b'"' in code[start:end] else "int"
+            return STRING if b'"' in code[start:end] else INT
         if (name := _ONE_NAME.fullmatch(code, start, end)) and name[1] not in KEYWORDS:
             return self.add_use(name[1].decode(), name.start(1), Form.PLAIN)
         for prefix, suffix in ((b"void f(){", b";}"), (b"void f(){(", b")0;}")):
@@ -271,7 +273,7 @@ class Reader(Builder):
 
     def _read_wrapped_statements(self, root: Node) -> Term:
         """The wrapper's own names lie before the stretch, so they must not be read."""
-        term: Term = OPAQUE
+        term: Term = UNKNOWN
         wrapper = root.descendant_for_byte_range(8, 9)
         block = None if wrapper is None else wrapper.parent
         if block is not None and block.type == "compound_statement":
@@ -339,7 +341,7 @@ class Reader(Builder):
         try:
             term = read(parse.root)
         except RecursionError:  # nested too deeply for a tree to be of use
-            term = OPAQUE
+            term = UNKNOWN
             errors.append(parse.start)
             self.scope, self.flags, self.late, self.block_start, block_start = state
             self.close_block(block_start)

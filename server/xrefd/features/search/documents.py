@@ -8,6 +8,7 @@ from xrefd.cpp.syntax.lexer import KEYWORDS, code_of, searchable_code
 from xrefd.features.project import Project
 from xrefd.features.search.hits import Hit, tag_at
 from xrefd.features.search.patterns import Span, TextPattern
+from xrefd.model.containers import container, container_of
 from xrefd.model.facts import NONE
 from xrefd.model.languages import FILE_KINDS
 from xrefd.model.sources import DIALECT_SUFFIXES, suffix_of
@@ -50,7 +51,7 @@ class Document:
     def _code(self) -> bytes:
         if self._is_cpp:
             return searchable_code(self.text)
-        dialect, text = self._project.dialect_for(self.path), self.text
+        dialect, text = self._project.semantics.dialect_for(self.path), self.text
         kind = FILE_KINDS[suffix_of(self.path)]
         if dialect is None and kind.is_shared:  # such as Markdown
             return b" " * len(text)
@@ -68,7 +69,7 @@ class Document:
 
     @cached_property
     def _outline(self) -> dict[int, OutlineItem]:
-        dialect = self._project.dialect_for(self.path)
+        dialect = self._project.semantics.dialect_for(self.path)
         items = list(dialect.outline(self.path)) if dialect else []
         for item in items:
             items += item.children
@@ -77,7 +78,7 @@ class Document:
     def _is_name(self, start: int, end: int) -> bool:
         word = self.text[start:end]
         if self._is_cpp and word in KEYWORDS:  # C may name a variable `class`
-            return self._project.binder.file(self.path).facts.use_at(start) != NONE
+            return self._project.workspace.facts(self.path).use_at(start) != NONE
         return not word[:1].isdigit()
 
     def _defines(self, offset: int) -> bool:
@@ -90,14 +91,13 @@ class Document:
             if hit.offset in self._outline:
                 hit.role, hit.is_code = Role.DEFINITION, True
             return
-        binder = self._project.binder
-        file = binder.file(self.path)
-        index = file.facts.use_at(hit.offset)
+        facts = self._project.workspace.facts(self.path)
+        index = facts.use_at(hit.offset)
         if index != NONE:
-            use = file.uses[index]
+            use = facts.uses[index]
             is_call = use.arguments is not None and use.role is Role.READ
             hit.role, hit.is_code = Role.CALL if is_call else use.role, True
-            hit.container = binder.container_of(file, use)
+            hit.container = container_of(facts, use)
 
     def _place(self, hits: Iterable[Hit]) -> None:
         """Give each hit the innermost container around it, as a comment has no scope."""
@@ -115,8 +115,7 @@ class Document:
             for item in self._outline.values():
                 yield item.start, item.end, Container(item.name, item.name, item.kind, item.offset)
             return
-        binder = self._project.binder
-        file = binder.file(self.path)
-        for index in range(1, len(file.scopes)):
-            if (owner := file.scopes[index].owner) != NONE:
-                yield file.decls[owner].start, file.decls[owner].end, binder.container(file, index)
+        facts = self._project.workspace.facts(self.path)
+        for index in range(1, len(facts.scopes)):
+            if (owner := facts.scopes[index].owner) != NONE:
+                yield facts.decls[owner].start, facts.decls[owner].end, container(facts, index)

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from xrefd.features.project import Project
+from xrefd.model.containers import container
 from xrefd.model.facts import NONE, Decl, Flag, Form
 from xrefd.model.sources import DIALECT_SUFFIXES, suffix_of
 from xrefd.model.symbols import FUNCTION_KINDS, Kind, Occurrence
@@ -34,20 +35,20 @@ def tag_at(project: Project, path: str, offset: int) -> str:
     """OpenGrok's tag for the name defined at the offset, such as `member in A::B`; or nothing."""
     if suffix_of(path) in DIALECT_SUFFIXES:
         return ""
-    file = project.binder.file(path)
-    index = file.facts.use_at(offset)
-    if index == NONE or (use := file.uses[index]).form != Form.DECLARES or use.target == NONE:
+    facts = project.workspace.facts(path)
+    index = facts.use_at(offset)
+    if index == NONE or (use := facts.uses[index]).form is not Form.DECLARES or use.target == NONE:
         return ""
-    decl = file.decls[use.target]
+    decl = facts.decls[use.target]
     if decl.kind in _UNTAGGED or not _defines(decl):
         return ""
     if decl.kind is Kind.PARAMETER:
-        scope = file.scopes[decl.scope]
-        if scope.kind not in FUNCTION_KINDS or not _defines(file.decls[scope.owner]):
+        scope = facts.scopes[decl.scope]
+        if scope.kind not in FUNCTION_KINDS or not _defines(facts.decls[scope.owner]):
             return ""
-    if decl.kind is Kind.MEMBER and (owner := project.binder.container(file, decl.scope)):
-        scope, name = file.scopes[decl.scope], owner.qualified_name
-        if file.decls[scope.owner].flags & Flag.INTERNAL:
+    if decl.kind is Kind.MEMBER and (owner := container(facts, decl.scope)):
+        scope, name = facts.scopes[decl.scope], owner.qualified_name
+        if facts.decls[scope.owner].flags & Flag.INTERNAL:
             name = f"{scope.namespace}(anonymous namespace)::{name.removeprefix(scope.namespace)}"
         return f"member in {name}"
     return _TAG_WORDS.get(decl.kind, decl.kind.label)

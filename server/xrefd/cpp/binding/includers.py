@@ -11,7 +11,9 @@ from xrefd.model.sources import CPP_SUFFIXES, Sources, is_header, is_test, outsi
 _MOST_UNITS_JOINED = 400  # together, more files than these see nearly every header
 
 
-class Reach:
+class Includers:
+    """The include graph, read backwards."""
+
     def __init__(self, sources: Sources, graph: IncludeGraph) -> None:
         self._sources, self._graph = sources, graph
         self._includers: dict[tuple[str, bool], list[str]] = {}

@@ -1,11 +1,12 @@
-"""Whether a file can declare a name, told from its text. With no index, that spares most parses."""
+"""Whether a file can declare a name, told from its text. It only offers candidates: with no index
+that spares most parses, and the facts still decide."""
 
 import re
 from functools import lru_cache
 
-from xrefd.cpp.binding.entities import word_of
 from xrefd.cpp.syntax.lexer import code_of
 from xrefd.model.facts import Key
+from xrefd.model.symbols import word_of
 from xrefd.text import word_offsets
 
 _PREFIXES = Key.MACRO + Key.FORWARD + Key.QUALIFIED + Key.MEMBER + Key.DERIVES
@@ -37,9 +38,13 @@ _IN_PARAMETERS = re.compile(
 )
 
 
-def word_of_key(key: str) -> str:
+def name_of_key(key: str) -> str:
     name = key.lstrip(_PREFIXES)
-    return word_of(name[name.partition("operator")[0].rfind(":") + 1 :])
+    return name[name.partition("operator")[0].rfind(":") + 1 :]
+
+
+def word_of_key(key: str) -> str:
+    return word_of(name_of_key(key))
 
 
 def may_export(text: bytes, key: str) -> bool:

@@ -5,16 +5,13 @@ from typing import Literal, TypeAlias
 from msgspec import Struct
 
 from xrefd.cpp.binding.entities import Entity
-from xrefd.cpp.binding.identity import LOCAL_KINDS
-from xrefd.cpp.binding.meanings import Meaning
+from xrefd.cpp.binding.identity import differ_only_in_home, share_home, symbol_of
 from xrefd.cpp.binding.overrides import is_virtual, overridden_by, overrides
-from xrefd.features.candidates import Candidates, are_linked
-from xrefd.features.locate import entity_of
-from xrefd.features.notes import are_specialised_apart, broken_use_notes, specialisation_note
-from xrefd.features.project import Project
+from xrefd.model.meanings import Meaning
 from xrefd.model.symbols import (
     DECLARING_ROLES,
     FUNCTION_KINDS,
+    LOCAL_KINDS,
     TAG_KINDS,
     TYPE_KINDS,
     VARIABLE_KINDS,
@@ -24,6 +21,10 @@ from xrefd.model.symbols import (
     Role,
     Symbol,
 )
+from xrefd.semantics.analysis import Analysis
+from xrefd.semantics.candidates import Candidates, are_linked
+from xrefd.semantics.locating import entity_of, symbols_at
+from xrefd.semantics.notes import are_specialised_apart, broken_use_notes, specialisation_note
 
 Relation: TypeAlias = Literal["overload", "override", "overridden", "namesake"]
 
@@ -37,28 +38,26 @@ class Related(Struct, frozen=True):
 
 
 class Judge:
-    """For one search. It holds no entity, so it outlives a binder."""
+    """For one search. It holds no entity, so it outlives a `Db`."""
 
     def __init__(
-        self, project: Project, symbol: Symbol, entity: Entity | None, is_local: bool
+        self, now: Analysis, symbol: Symbol, entity: Entity | None, is_local: bool
     ) -> None:
-        self.project, self.symbol = project, symbol
+        self.now, self.symbol = now, symbol
         self.related: dict[str, Related] = {}
         self.is_narrowed = False  # to files that the user named
         self._is_local, self._is_specialised = is_local, False
         self._twins: set[str] = set()  # the ids of namesakes in other specialisations
         self._broken: list[tuple[Occurrence, str]] = []  # with the class that lacks the member
         self._linked: dict[str, bool] = {}
-        binder = project.binder
-        self._is_virtual = bool(
-            entity and entity.kind is Kind.METHOD and is_virtual(binder, entity)
-        )
-        bases = overridden_by(binder, entity) if entity and self._is_virtual else []
+        db = now.db
+        self._is_virtual = bool(entity and entity.kind is Kind.METHOD and is_virtual(db, entity))
+        bases = overridden_by(db, entity) if entity and self._is_virtual else []
         for base in bases:
-            overridden = binder.identity.symbol(base, base.file)
+            overridden = symbol_of(db, base, base.file)
             self.related[overridden.id] = Related("overridden", overridden)
         self._bases = set(self.related)
-        self.users = Candidates(project, entity, bases) if entity else None
+        self.users = Candidates(now, entity, bases) if entity else None
 
     def occurrence(self, path: str, meaning: Meaning, length: int) -> Occurrence | None:
         """None if the use is something else."""
@@ -78,9 +77,9 @@ class Judge:
         else:
             if meaning.symbols:
                 if role in DECLARING_ROLES and symbol.kind in _RELATED_KINDS:
-                    self._relate(meaning.symbols[0])
-                self._note_specialisation(meaning.symbols[0])
-                if self._is_linked_with(meaning.symbols[0]):
+                    self._relate(path, meaning)
+                self._note_specialisation(path, meaning)
+                if self._is_linked_with(path, meaning):
                     certainty = max(certainty, Certainty.LIKELY)
                 elif self._is_macro_on_local(meaning):
                     certainty = Certainty.UNDECIDED
@@ -99,27 +98,38 @@ class Judge:
         return found
 
     def notes(self) -> list[str]:
-        notes = broken_use_notes(self.project, self.symbol, self._broken)
+        notes = broken_use_notes(self.now, self.symbol, self._broken)
         return notes + [specialisation_note(self.symbol)] * self._is_specialised
 
-    def _note_specialisation(self, other: Symbol) -> None:
-        is_twin = (
-            other.qualified_name == self.symbol.qualified_name and other.kind is self.symbol.kind
-        )
+    def _located(self, path: str, meaning: Meaning) -> Symbol:
+        """The use's first symbol, with the origins that a kept meaning lacks."""
+        first = meaning.symbols[0]
+        found = () if first.origins else symbols_at(self.now, path, meaning.offset)
+        return next((symbol for symbol in found if symbol.id == first.id), first)
+
+    def _note_specialisation(self, path: str, meaning: Meaning) -> None:
+        symbol, other = self.symbol, meaning.symbols[0]
+        is_twin = other.qualified_name == symbol.qualified_name and other.kind is symbol.kind
         if is_twin and not self._is_specialised and other.id not in self._twins:
             self._twins.add(other.id)
-            self._is_specialised = are_specialised_apart(self.project, self.symbol, other)
+            if not share_home(symbol, other):
+                other = self._located(path, meaning)
+                self._is_specialised = are_specialised_apart(self.now, symbol, other)
 
     def _is_in_reach(self, path: str) -> bool:
         """With no index more files are searched, and a guess in one must not change the answer."""
         return self.is_narrowed or self.users is None or self.users.is_with_class(path)
 
-    def _is_linked_with(self, other: Symbol) -> bool:
+    def _is_linked_with(self, path: str, meaning: Meaning) -> bool:
         """What a test program declares by itself, and does not define, is likely the product's."""
-        if not (self.users and self.users.is_linked and other.kind is self.symbol.kind):
+        symbol, other = self.symbol, meaning.symbols[0]
+        if not (self.users and self.users.is_linked and other.kind is symbol.kind):
             return False
         if other.id not in self._linked:
-            self._linked[other.id] = are_linked(self.project, self.symbol, other)
+            is_alike = differ_only_in_home(symbol, other)
+            self._linked[other.id] = is_alike and are_linked(
+                self.now, symbol, self._located(path, meaning)
+            )
         return self._linked[other.id]
 
     def _is_macro_on_local(self, meaning: Meaning) -> bool:
@@ -137,23 +147,23 @@ class Judge:
             return not meaning.is_qualified
         return self.users is None or self.users.may_hide_use(path)
 
-    def _relate(self, other: Symbol) -> None:
-        symbol = self.symbol
-        if other.id in self.related or other.name != symbol.name:
-            return
+    def _relate(self, path: str, meaning: Meaning) -> None:
+        other = meaning.symbols[0]
+        is_new = other.id not in self.related and other.name == self.symbol.name
+        if is_new and (relation := self._relation(path, meaning)):
+            self.related[other.id] = Related(relation, self._located(path, meaning))
+
+    def _relation(self, path: str, meaning: Meaning) -> Relation | None:
+        symbol, other = self.symbol, meaning.symbols[0]
+        is_namesake = other.qualified_name == symbol.qualified_name
         if symbol.kind not in FUNCTION_KINDS:  # `typedef struct node node;` declares two
-            is_pair = (
-                Kind.ALIAS in (symbol.kind, other.kind) and {symbol.kind, other.kind} & TAG_KINDS
+            kinds = {symbol.kind, other.kind}
+            return "namesake" if is_namesake and Kind.ALIAS in kinds and kinds & TAG_KINDS else None
+        if is_namesake:
+            return (
+                "overload" if other.kind in FUNCTION_KINDS and share_home(symbol, other) else None
             )
-            if is_pair and other.qualified_name == symbol.qualified_name:
-                self.related[other.id] = Related("namesake", other)
-        elif other.qualified_name == symbol.qualified_name:
-            if (
-                other.kind in FUNCTION_KINDS
-                and other.id.rpartition("@")[2] == symbol.id.rpartition("@")[2]
-            ):
-                self.related[other.id] = Related("overload", other)
-        elif self._is_virtual and other.kind is Kind.METHOD:
-            entity = entity_of(self.project, other)
-            if entity and overrides(self.project.binder, entity, symbol.id):
-                self.related[other.id] = Related("override", other)
+        if not self._is_virtual or other.kind is not Kind.METHOD:
+            return None
+        entity = entity_of(self.now, self._located(path, meaning))
+        return "override" if entity and overrides(self.now.db, entity, symbol.id) else None

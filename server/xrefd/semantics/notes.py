@@ -1,26 +1,52 @@
 """What a list of references must say of itself, where it is not the compiler's."""
 
-import os
 from collections.abc import Sequence
 
-from xrefd.features.locate import entity_of
-from xrefd.features.project import Project
+from xrefd.cpp.binding.instances import is_picked_unsurely
+from xrefd.model.paths import relative
+from xrefd.model.sources import LIST_SUFFIXES
 from xrefd.model.symbols import FUNCTION_KINDS, Kind, Occurrence, Place, Symbol
+from xrefd.semantics.analysis import Analysis
+from xrefd.semantics.locating import entity_of
+from xrefd.workspace.workspace import Workspace
 
 _BROKEN_USES_NAMED = 3
 
 
-def shown(project: Project, place: Place | Occurrence) -> str:
-    line = project.workspace.text(place.path).count(b"\n", 0, place.offset) + 1
-    return f"{os.path.relpath(place.path, project.workspace.root)}:{line}"
+def shown(workspace: Workspace, place: Place | Occurrence) -> str:
+    line = workspace.text(place.path).count(b"\n", 0, place.offset) + 1
+    return f"{relative(place.path, workspace.root)}:{line}"
+
+
+class Gaps:
+    """What expansions and dialects say that an answer may lack. None stands for a symbol that was
+    not found. Make it before a search, and ask it after: a long one makes dialects start afresh."""
+
+    def __init__(self, now: Analysis, symbol: Symbol | None) -> None:
+        self._now, self._symbol = now, symbol
+        self._known = symbol if symbol and symbol.kind is not Kind.UNKNOWN else None
+        owner = self._known and now.dialect_of(self._known)
+        self._makers = [owner] if owner else [] if self._known else list(now.db.dialects)
+
+    def in_definitions(self) -> list[str]:
+        notes = [f"an expansion stopped at a limit: {cut}" for cut in sorted(self._now.db.cuts)]
+        return notes + [note for dialect in self._makers for note in dialect.gaps(self._known)]
+
+    def in_uses(self) -> list[str]:
+        symbol, dialects = self._symbol, self._makers
+        if symbol is None:
+            return self.in_definitions()
+        if not dialects and any(place.path.endswith(LIST_SUFFIXES) for place in symbol.origins):
+            dialects = list(self._now.db.dialects)
+        return self.in_definitions() + [note for one in dialects for note in one.unlisted(symbol)]
 
 
 def broken_use_notes(
-    project: Project, symbol: Symbol, broken: Sequence[tuple[Occurrence, str]]
+    now: Analysis, symbol: Symbol, broken: Sequence[tuple[Occurrence, str]]
 ) -> list[str]:
     """Each use comes with the class that lacks the member."""
     notes = [
-        f"the use at {shown(project, use)} is broken: {owner} has no member {symbol.name}"
+        f"the use at {shown(now.workspace, use)} is broken: {owner} has no member {symbol.name}"
         for use, owner in broken[:_BROKEN_USES_NAMED]
     ]
     more = len(broken) - len(notes)
@@ -34,13 +60,13 @@ def unread_programs_note(symbol: Symbol, count: int) -> str:
     )
 
 
-def are_specialised_apart(project: Project, one: Symbol, other: Symbol) -> bool:
+def are_specialised_apart(now: Analysis, one: Symbol, other: Symbol) -> bool:
     """Are they members of one template, where more than types may pick the specialisation?"""
-    entities = [entity_of(project, symbol) for symbol in (one, other)]
+    entities = [entity_of(now, symbol) for symbol in (one, other)]
     owners = [entity.owner for entity in entities if entity and entity.owner]
     if len(owners) != 2 or owners[0] is owners[1]:
         return False
-    return any(project.binder.classes.is_picked_unsurely(owner) for owner in owners)
+    return any(is_picked_unsurely(now.db, owner) for owner in owners)
 
 
 def specialisation_note(symbol: Symbol) -> str:

@@ -5,15 +5,18 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import chain
 
-from xrefd.cpp.binding.entities import Entity, word_of
-from xrefd.cpp.binding.glance import may_export
+from xrefd.cpp.binding import exports
+from xrefd.cpp.binding.entities import Entity
 from xrefd.cpp.binding.identity import is_private
 from xrefd.cpp.binding.includes import NOTHING, View
-from xrefd.features.locate import entity_of
-from xrefd.features.project import Project
+from xrefd.cpp.binding.names import qualified_name
+from xrefd.cpp.binding.redeclarations import canonical
+from xrefd.cpp.binding.text_filter import may_export
 from xrefd.model.facts import Flag, Key
 from xrefd.model.sources import CPP_SUFFIXES, is_header, is_test, is_test_program, suffix_of
-from xrefd.model.symbols import TYPE_KINDS, Kind, Symbol
+from xrefd.model.symbols import TYPE_KINDS, Kind, Symbol, word_of
+from xrefd.semantics.analysis import Analysis
+from xrefd.semantics.locating import entity_of
 from xrefd.text import word_offsets
 from xrefd.workspace.words import holds_word
 
@@ -25,11 +28,11 @@ _FRAGMENTS_BEFORE_A_SCAN = 12
 
 
 class Candidates:
-    """It holds no entity, so it outlives a binder."""
+    """It holds no entity, so it outlives a `Db`."""
 
-    def __init__(self, project: Project, entity: Entity, bases: Sequence[Entity]) -> None:
+    def __init__(self, now: Analysis, entity: Entity, bases: Sequence[Entity]) -> None:
         """The bases are the methods that the entity overrides: their calls count too."""
-        self._project = project
+        self._now = now
         self._home = home = entity.file.path
         self._homes = {home, *(base.file.path for base in bases)}
         self._is_confined = not bases and not is_header(home) and _is_internal(entity)
@@ -54,9 +57,9 @@ class Candidates:
             return True
         if self._is_near_class(path):
             return True
-        if is_header(path) and is_test(path, self._project.workspace.root):
+        if is_header(path) and is_test(path, self._now.workspace.root):
             return True  # finding who includes it costs more than reading it
-        if self._is_fragment(path) and not self._project.workspace.is_ready():
+        if self._is_fragment(path) and not self._now.workspace.is_ready():
             self._fragments += 1
             if self._fragments <= _FRAGMENTS_BEFORE_A_SCAN:
                 return True
@@ -64,7 +67,7 @@ class Candidates:
 
     def is_apart(self, path: str) -> bool:
         """The test suites are thousands of programs of their own."""
-        is_program = is_test_program(path, self._project.workspace.root)
+        is_program = is_test_program(path, self._now.workspace.root)
         return is_program and suffix_of(path) in CPP_SUFFIXES and not self._sees(path, self._home)
 
     @property
@@ -78,24 +81,24 @@ class Candidates:
     @cached_property
     def _programs(self) -> set[str]:
         """One may declare a function of the product by itself, or lack only a build's header."""
-        binder, root = self._project.binder, self._project.workspace.root
+        db, root = self._now.db, self._now.workspace.root
         if self._is_confined or is_test(self._home, root):
             return set()
-        paths = [p for p in binder.files_with_word(word_of(self._name)) if is_test_program(p, root)]
+        paths = [p for p in db.files_with_word(word_of(self._name)) if is_test_program(p, root)]
         if scopes := self._owner_names if self._is_member else self._namespace.split("::")[-2:-1]:
             paths = self._holding(paths, scopes)
         paths = list(filter(self.is_apart, paths))
         if self.is_linked and len(paths) > _MOST_PROGRAMS_READ:
             return set(paths)
-        key, text_of = self._namespace + self._name, self._project.workspace.text
+        key, text_of = self._namespace + self._name, self._now.workspace.text
         return {
             path
             for path in paths
-            if binder.graph.has_gap(path) or (self.is_linked and may_export(text_of(path), key))
+            if db.graph.has_gap(path) or (self.is_linked and may_export(text_of(path), key))
         }
 
     def _holding(self, paths: list[str], words: Collection[str]) -> list[str]:
-        workspace = self._project.workspace
+        workspace = self._now.workspace
         if paths and workspace.is_ready():
             known = {path for word in words for path in workspace.files_with_word(word)}
             paths = [path for path in paths if path in known]
@@ -110,7 +113,7 @@ class Candidates:
 
     def _is_near_class(self, path: str) -> bool:
         """Does it include the class, or name it?"""
-        workspace, graph = self._project.workspace, self._project.binder.graph
+        workspace, graph = self._now.workspace, self._now.db.graph
         if workspace.is_ready():
             return path in self._seeing or path in self._naming_class
         view = graph.view(path).joined(graph.per_target())
@@ -118,23 +121,23 @@ class Candidates:
         return sees or bool(self._holding([path], self._owner_names))
 
     def _is_fragment(self, path: str) -> bool:
-        return is_header(path) or not self._project.workspace.includes(path)
+        return is_header(path) or not self._now.workspace.includes(path)
 
     def _may_get_class(self, path: str) -> bool:
         """It accesses a member that no class in its sight has, and lacks one of its includes."""
-        binder, workspace = self._project.binder, self._project.workspace
+        db, workspace = self._now.db, self._now.workspace
         key = Key.MEMBER + self._name
-        if not self._is_field_or_method or key in binder.library.facts.exports:
+        if not self._is_field_or_method or key in db.library.facts.exports:
             return False
-        if not binder.graph.has_gap(path):
+        if not db.graph.has_gap(path):
             return False
-        view = binder.graph.view(path)
-        if workspace.is_done() and binder.exports.holders(key, view)[1]:
+        view = db.graph.view(path)
+        if workspace.is_done() and exports.candidates(db, key, view)[1]:
             return False  # known without reading the file
         if not _accesses(workspace.text(path), word_of(self._name).encode()):
             return False
-        sources, headers = binder.exports.holders(key, view)
-        return not any(binder.exports.each(key, chain(binder.graph.headers_in(headers), sources)))
+        sources, headers = exports.candidates(db, key, view)
+        return not any(exports.each(db, key, chain(db.graph.headers_in(headers), sources)))
 
     def may_hide_use(self, path: str) -> bool:
         """Can a name in the file that was not bound to anything be the symbol?"""
@@ -142,32 +145,32 @@ class Candidates:
             return True
         if is_header(path):
             return self._sees(path, self._home) or self.is_with_class(path)
-        graph = self._project.binder.graph
+        graph = self._now.db.graph
         return graph.holds(graph.context(path), self._home) or self._may_get_class(path)
 
     def _sees(self, path: str, other: str) -> bool:
-        graph = self._project.binder.graph
+        graph = self._now.db.graph
         return suffix_of(path) in CPP_SUFFIXES and graph.holds(graph.view(path), other)
 
     def _is_seen(self, path: str) -> bool:
         """Is it included together with the class?"""
-        graph = self._project.binder.graph
-        if is_test(path, self._project.workspace.root):
+        graph = self._now.db.graph
+        if is_test(path, self._now.workspace.root):
             return any(graph.holds(graph.context(path), home) for home in self._homes)
         return self._seen is None or graph.holds(self._seen, path)
 
     @cached_property
     def _seen(self) -> View | None:
-        reach = self._project.reach
-        return reach.seen_by(reach.seeing(self._homes, with_tests=False))
+        includers = self._now.includers
+        return includers.seen_by(includers.seeing(self._homes, with_tests=False))
 
     @cached_property
     def _seeing(self) -> set[str]:
-        return self._project.reach.seeing(self._homes, with_tests=True)
+        return self._now.includers.seeing(self._homes, with_tests=True)
 
     @cached_property
     def _naming_class(self) -> set[str]:
-        with_word = self._project.binder.files_with_word
+        with_word = self._now.db.files_with_word
         return {path for name in self._owner_names for path in with_word(name)}
 
 
@@ -185,37 +188,33 @@ def _is_internal(entity: Entity) -> bool:
     return not is_open or bool(entity.decl.flags & Flag.INTERNAL)
 
 
-def are_linked(project: Project, one: Symbol, other: Symbol) -> bool:
+def are_linked(now: Analysis, one: Symbol, other: Symbol) -> bool:
     """Is one a function or a variable of the product, and the other a test's declaration of it?"""
-    if one.id.partition("@")[0] != other.id.partition("@")[0]:
-        return False
-    entities = [entity_of(project, symbol) for symbol in (one, other)]
+    entities = [entity_of(now, symbol) for symbol in (one, other)]
     public = [entity for entity in entities if entity and not is_private(entity)]
     in_tests = [
-        entity for entity in public if is_test_program(entity.file.path, project.workspace.root)
+        entity for entity in public if is_test_program(entity.file.path, now.workspace.root)
     ]
     if len(public) != 2 or len(in_tests) != 1:
         return False
-    binder, [own] = project.binder, in_tests
-    namesakes = binder.exports.declared_in(own.file, binder.classes.qualified_name(own))
-    return not any(
-        each.is_definition and binder.identity.canonical(each) is own for each in namesakes
-    )
+    db, [own] = now.db, in_tests
+    namesakes = exports.declared_in(own.file, qualified_name(db, own))
+    return not any(each.is_definition and canonical(db, each) is own for each in namesakes)
 
 
-def with_generated_scope(project: Project, symbol: Symbol, paths: Sequence[str]) -> Sequence[str]:
+def with_generated_scope(now: Analysis, symbol: Symbol, paths: Sequence[str]) -> Sequence[str]:
     """`ARM::B` is looked for only in files that have `ARM` in their text or their path, or that
     include a header which opens that namespace to them."""
     *scopes, _ = symbol.qualified_name.split("::")
     if symbol.kind is not Kind.RECORD or len(scopes) < 2:
         return paths
-    binder, scope = project.binder, scopes[-1]
-    naming, start = set(binder.files_with_word(scope)), len(project.workspace.root)
+    db, scope = now.db, scopes[-1]
+    naming, start = set(db.files_with_word(scope)), len(now.workspace.root)
     opens = re.compile(rb"namespace\s[\w\s:=]*?\b%b\s*+;" % re.escape(scope).encode()).search
-    openers = [path for path in filter(is_header, naming) if opens(project.workspace.text(path))]
+    openers = [path for path in filter(is_header, naming) if opens(now.workspace.text(path))]
 
     def is_open_to(path: str) -> bool:
-        view = binder.graph.view(path) if openers and suffix_of(path) in CPP_SUFFIXES else NOTHING
-        return any(binder.graph.holds(view, opener) for opener in openers)
+        view = db.graph.view(path) if openers and suffix_of(path) in CPP_SUFFIXES else NOTHING
+        return any(db.graph.holds(view, opener) for opener in openers)
 
     return [path for path in paths if path in naming or scope in path[start:] or is_open_to(path)]

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from xrefd.features.project import Project
 from xrefd.model.sources import CPP_SUFFIXES, is_test, suffix_of
+from xrefd.semantics.analysis import Analysis
 
 _USES_A_FILE = 5000  # by then, the classes and the generated names that it needs are loaded
 
@@ -11,30 +11,29 @@ _USES_A_FILE = 5000  # by then, the classes and the generated names that it need
 class Warming:
     """It binds each open file once, and follows the tree's includes. Answers never depend on it."""
 
-    def __init__(self, project: Project) -> None:
-        self._project = project
+    def __init__(self, now: Analysis) -> None:
+        self._now = now
         self._layout = -1
         self._bound: set[str] = set()
         self._followed = 0
 
     def steps(self) -> Iterator[None]:
-        """It may be dropped at any step, and goes on from there when it is called again."""
-        project, workspace = self._project, self._project.workspace
+        now, workspace = self._now, self._now.workspace
         if not workspace.is_done():
             return
         if self._layout != workspace.layout_generation:
             self._layout, self._bound, self._followed = workspace.layout_generation, set(), 0
         for path in workspace.open_paths():
             if path not in self._bound and suffix_of(path) in CPP_SUFFIXES:
-                binder = project.binder
-                file = binder.file(path)
+                db = now.db
+                file = db.file(path)
                 file.facts.complete()
                 for index in range(0, len(file.uses), len(file.uses) // _USES_A_FILE + 1):
-                    binder.bind(file, index)
+                    db.bind(file, index)
                     yield
                 self._bound.add(path)
         for path in workspace.paths()[self._followed :]:
             if suffix_of(path) in CPP_SUFFIXES and not is_test(path, workspace.root):
-                project.binder.graph.view(path)
+                now.db.graph.view(path)
                 yield
             self._followed += 1

@@ -1,11 +1,11 @@
-"""Files that a binder has let go of, for as long as something else keeps them in memory."""
+"""Files that a `Db` has let go of, for as long as something else keeps them in memory."""
 
 from weakref import ref
 
 from xrefd.cpp.binding.entities import File
 
 
-class Released:
+class LingeringFiles:
     """A memo about `vector<Local>` keeps the whole source file that declares `Local`."""
 
     def __init__(self) -> None:

@@ -2,13 +2,14 @@
 
 from msgspec import Struct
 
-from xrefd.cpp.binding.binder import Binder
-from xrefd.cpp.binding.entities import GENERIC, NAMESPACE, UNDECLARED, File, Type, word_of
+from xrefd.cpp.binding.db import Db
+from xrefd.cpp.binding.entities import GENERIC, NAMESPACE, UNDECLARED, File, Type
 from xrefd.cpp.binding.meanings import meaning_of
-from xrefd.features.locate import place_at, symbols_at, use_at
-from xrefd.features.project import Project
-from xrefd.model.facts import Form, Op, Term, is_deduced
-from xrefd.model.symbols import VARIABLE_KINDS, Certainty, Kind, Place, Role, Symbol
+from xrefd.model.facts import Form
+from xrefd.model.symbols import VARIABLE_KINDS, Certainty, Kind, Place, Role, Symbol, word_of
+from xrefd.model.terms import Term, is_deduced, parts_of
+from xrefd.semantics.analysis import Analysis
+from xrefd.semantics.locating import place_at, symbols_at, use_at, word_at
 
 _MOST_STEPS = 24  # the nearest ones, of a chain that may be thousands of calls long
 _WRITTEN = {Form.DOT: ".", Form.ARROW: "->"}
@@ -37,51 +38,52 @@ class Explanation(Struct):
         return next(weak, None)
 
 
-def explain(project: Project, path: str, offset: int) -> Explanation | None:
-    """None when no name is there."""
-    pointed = use_at(project, path, offset)
+def explain(now: Analysis, path: str, offset: int) -> Explanation | None:
+    pointed = use_at(now, path, offset)
     if pointed is None:
-        symbols = tuple(symbols_at(project, path, offset))
+        symbols = tuple(symbols_at(now, path, offset))
         if not symbols:
             return None
-        place = place_at(project, path, offset)
-        word = project.workspace.text(path)[place.offset : place.offset + place.length].decode()
+        place = place_at(now, path, offset)
+        word = word_at(now, place)
         how = "found by the rules of this file's own language"
         return Explanation([Step(word, place, Certainty.BOUND, how, symbols)], None)
-    binder, chain = project.binder, [(pointed.file, pointed.use)]
-    while (earlier := _rests_on(binder, *chain[-1])) and earlier not in chain:
+    db, chain = now.db, [(pointed.file, pointed.number)]
+    while (earlier := _rests_on(db, *chain[-1])) and earlier not in chain:
         if len(chain) == _MOST_STEPS:
             break
         chain.append(earlier)
     return Explanation(
-        [_step(binder, file, index) for file, index in reversed(chain)],
-        meaning_of(binder, pointed.file, pointed.use).role,
+        [_step(db, file, index) for file, index in reversed(chain)],
+        meaning_of(db, pointed.file, pointed.number).role,
         is_cut=earlier is not None and earlier not in chain,
     )
 
 
-def _rests_on(binder: Binder, file: File, index: int) -> tuple[File, int] | None:
+def _rests_on(db: Db, file: File, index: int) -> tuple[File, int] | None:
     """Its receiver or qualifier; for a variable, the source of its `auto`, or its lost type."""
     use = file.uses[index]
     if use.base is not None:
         return _first_name(file, use.base)
-    entity = next(iter(binder.bind(file, index).entities), None)
+    entity = next(iter(db.bind(file, index).entities), None)
     if entity is None or entity.kind not in VARIABLE_KINDS or entity.file.is_library:
         return None
     if is_deduced(entity.decl.type):
         return _first_name(entity.file, entity.decl.value)
     named = _first_name(entity.file, entity.decl.type)
-    return named if named and binder.bind(*named).certainty is not Certainty.BOUND else None
+    return named if named and db.bind(*named).certainty is not Certainty.BOUND else None
 
 
 def _first_name(file: File, term: Term | None) -> tuple[File, int] | None:
-    while isinstance(term, Op):
-        term = next((operand for operand in term.operands if not isinstance(operand, str)), None)
+    while term is not None and not isinstance(term, int):
+        term = next(
+            (part for part in parts_of(term) if isinstance(part, int) or parts_of(part)), None
+        )
     return (file, term) if isinstance(term, int) else None
 
 
-def _step(binder: Binder, file: File, index: int) -> Step:
-    use, meaning = file.uses[index], meaning_of(binder, file, index)
+def _step(db: Db, file: File, index: int) -> Step:
+    use, meaning = file.uses[index], meaning_of(db, file, index)
     joint = _WRITTEN.get(use.form, "" if use.base is None else "::")
     place: Place | None = Place(file.path, use.offset, len(word_of(use.name).encode()))
     if file.origins:
@@ -90,9 +92,9 @@ def _step(binder: Binder, file: File, index: int) -> Step:
         joint + use.name + ("" if use.arguments is None else "()"),
         place,
         meaning.certainty,
-        binder.bind(file, index).how,
+        db.bind(file, index).how,
         tuple(symbol for symbol in meaning.symbols if symbol.kind is not Kind.UNKNOWN),
-        _spelled(binder.types.of_term(file, index, GENERIC, use.scope)),
+        _spelled(db.type_of(file, index, GENERIC, use.scope)),
     )
 
 

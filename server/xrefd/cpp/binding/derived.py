@@ -1,0 +1,197 @@
+"""Declarations that no file spells out: those of macro calls, of lists, and of the dialects."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from xrefd.cpp.binding.db import Db
+from xrefd.cpp.binding.entities import Entity, File, Host, placeholder
+from xrefd.cpp.binding.expansions import TreeHost, expansion_at
+from xrefd.cpp.binding.exports import candidate_paths, declared_in
+from xrefd.cpp.syntax.includes import scan_includes
+from xrefd.model.facts import Key, Site
+from xrefd.model.sources import LIST_SUFFIXES, is_header
+from xrefd.model.symbols import Kind, Place
+
+_MACRO_CALL = re.compile(
+    rb"\n[ \t]*+(?:[A-Za-z_]\w*_[A-Z0-9_]++|[A-Z]{3,}+)[ \t]*+\(([^;{}]{0,200})"
+)
+_WORD = re.compile(rb"[A-Za-z_]\w+")
+_MEMORY_A_BYTE = 8  # of expanded text, in the units of `Db.weight`
+_LONGEST_NAME = 200  # that a macro call is expected to paste together
+
+
+def parsed(db: Db, text: bytes, asker: File) -> File:
+    """Text that is bound as if it stood at the top level of the asker."""
+    if text not in asker.memos.parsed:
+        asker.memos.parsed[text] = db.derived_file(text, Host(asker, 0))
+    return asker.memos.parsed[text]
+
+
+def expanded(db: Db, host: Host, site: Site) -> File | None:
+    known = host.file.memos.expanded
+    if site.start not in known:
+        known[site.start] = None if host.file.origins else _expand(db, host, site)
+    return known[site.start]
+
+
+def _expand(db: Db, host: Host, site: Site) -> File | None:
+    scope, known = host.file.scopes[host.scope], expansion_at(db, host, site)
+    if known.facts is None:
+        return None
+    file = db.derived_file(known.stored.text, host, known.facts)
+    file.top = scope.namespace.count("::") + (scope.kind is not Kind.NAMESPACE)
+    if file.top >= len(file.scopes):
+        return None
+    file.origins = known.origins
+    db.weight += _MEMORY_A_BYTE * known.size
+    return file
+
+
+def made_in_class(db: Db, definition: Entity, name: str, *, only_if_new: bool) -> list[Entity]:
+    """With `only_if_new`, the class spells the name out, so lists are not read for more."""
+    file = definition.file
+    return [
+        entity
+        for index in (definition.decl.inner, *definition.inner.open_scopes)
+        for site in file.scopes[index].sites
+        if not (only_if_new and site.is_include)
+        for entity in _made_at(db, Host(file, index), site, name)
+    ]
+
+
+def made_in_namespaces(
+    db: Db, file: File, paths: list[str], name: str, *, wide: bool
+) -> list[Entity]:
+    key, known = ("*", name, wide, *paths), file.memos.found
+    if key not in known:
+        view = db.view(file, wide=wide)
+        made = (
+            _made_by(db, holder, path, name)
+            for path in paths
+            for holder in candidate_paths(db, Key.SITES + path, view)
+        )
+        known[key] = next(filter(None, made), [])
+    return known[key]
+
+
+def made_by_build(db: Db, file: File, paths: Sequence[str], name: str) -> Entity | None:
+    """A name that one of the dialects generates in one of these namespaces or classes."""
+    for path in paths:
+        for dialect in db.dialects:
+            generated = dialect.generated(path.removesuffix("::"), name, file.path)
+            if generated is None:
+                continue
+            # Each file has its own, since the bases are looked up in what that file sees.
+            key, known = (generated.symbol.id, path + name), file.memos.generated
+            if key not in known:
+                kind = Kind.CLASS if generated.bases else Kind.RECORD
+                entity = known[key] = placeholder(file, name, kind)
+                entity.generated, entity.generated_name = generated, path + name
+            return known[key]
+    return None
+
+
+def born_at(db: Db, place: Place) -> Iterator[Entity]:
+    """What the text at the place declares, as an entry of a list or a macro's argument."""
+    for path in (place.path, *(db.graph.includers(place.path) if _is_list(place.path) else ())):
+        file = db.file(path)
+        for index in range(len(file.scopes)):
+            for site in file.scopes[index].sites:
+                made = (
+                    expanded(db, Host(file, index), site)
+                    if _holds(db, Host(file, index), site, place)
+                    else None
+                )
+                for entity in map(made.entity, range(len(made.decls))) if made else ():
+                    if entity.decl.scope == entity.file.top and entity.places[:1] == (place,):
+                        yield entity
+
+
+def _holds(db: Db, host: Host, site: Site, place: Place) -> bool:
+    if host.file.path == place.path:
+        return site.start <= place.offset < site.end
+    is_inside = site.is_include and host.file.scopes[host.scope].kind is not Kind.NAMESPACE
+    return is_inside and place.path in db.graph.resolve(site.name, False, host.file.path)
+
+
+def _made_at(db: Db, host: Host, site: Site, name: str) -> list[Entity]:
+    if site.is_include and not _may_list(db, host.file, site, name):
+        return []
+    file = expanded(db, host, site)
+    if file is None:
+        return []
+    top = file.scopes[file.top]
+    if top.kind is not Kind.NAMESPACE:
+        return [file.entity(index) for index in top.names.get(name, ())]
+    key = top.namespace + name
+    return declared_in(file, key) or declared_in(file, Key.FORWARD + key)
+
+
+def _may_list(db: Db, file: File, site: Site, name: str) -> bool:
+    if site.start in file.memos.expanded or file.origins:
+        return True
+    key, known = (file.path, site.name), db.memos.vocabularies
+    if key not in known:
+        from xrefd.cpp.macros.vocabulary import Vocabulary
+
+        known[key] = Vocabulary(TreeHost(db), file.path, site.name)
+    return bool(known[key].may_make(name))
+
+
+def _made_by(db: Db, path: str, namespace: str, name: str) -> list[Entity]:
+    key = path, namespace, name
+    found = db.memos.made_by.get(key)
+    if found is None:
+        found = []
+        has_list, words = _site_hints(db, path)
+        parts = _parts_of(name)
+        if has_list or not words.isdisjoint(parts):
+            file = db.file(path)
+            by_word = _sites_by_word(db, file, namespace)
+            sites = {site.start: (i, site) for part in parts for i, site in by_word.get(part, ())}
+            for _, (index, site) in sorted(sites.items()):
+                found += _made_at(db, Host(file, index), site, name)
+        if is_header(path):
+            db.memos.made_by[key] = found
+    return found
+
+
+def _sites_by_word(db: Db, file: File, namespace: str) -> dict[str, list[tuple[int, Site]]]:
+    """A macro call among a namespace's declarations builds its names from its arguments.
+    Lists stand under the empty word, which is a part of every name."""
+    known = file.memos.sites_by_word
+    if namespace not in known:
+        text, by_word = db.sources.text(file.path), defaultdict(list)
+        for index in file.facts.exports.get(Key.SITES + namespace, ()):
+            for site in file.scopes[index].sites:
+                if site.is_include:
+                    words = [b""] * _is_list(site.name)
+                else:
+                    words = _WORD.findall(text, site.start + len(site.name), site.end)
+                for word in words:
+                    by_word[word.decode()].append((index, site))
+        known[namespace] = by_word
+    return known[namespace]
+
+
+def _site_hints(db: Db, path: str) -> tuple[bool, frozenset[str]]:
+    """Whether the file includes a list, and the words that its macro calls are given."""
+    known = db.memos.site_hints
+    if path not in known:
+        text = b"" if path.endswith(".def") else db.sources.text(path)
+        has_list = any(_is_list(include.spelling) for include in scan_includes(text))
+        arguments = b" ".join(_MACRO_CALL.findall(b"\n" + text))
+        known[path] = has_list, frozenset(word.decode() for word in _WORD.findall(arguments))
+    return known[path]
+
+
+def _is_list(spelling: str) -> bool:
+    return spelling.endswith(LIST_SUFFIXES)
+
+
+@lru_cache(maxsize=64)
+def _parts_of(name: str) -> frozenset[str]:
+    size = min(len(name), _LONGEST_NAME)
+    return frozenset(name[start:end] for start in range(size) for end in range(start, size + 1))

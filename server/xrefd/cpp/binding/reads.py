@@ -1,0 +1,67 @@
+"""What binding has read from other files, so that an edit drops only what it can have changed.
+
+Every lookup is by a name, so a name is the unit, and a miss counts like a hit. A source file keeps
+the names that were looked up for it. What is worked out for headers is shared by all files, so
+their reads go into one log, and a result depends on as much of the log as there was at its time.
+"""
+
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+from itertools import islice
+from typing import Any, TypeAlias, cast
+
+from xrefd.model.facts import FileFacts
+from xrefd.model.sources import Sources
+
+# Each read with the number of reads before it.
+Reads: TypeAlias = dict[str, int]
+
+
+class Read(StrEnum):
+    """Prefixes of the reads that are not names of an interface."""
+
+    ANYWHERE = "*"  # + a name: it was sought in source files too
+    BORROWED = "="  # + a source file: another file sees it, as if it were a header
+    MACROS = "#"  # + a file: the preprocessor replayed its directives
+    INTERFACE = "<"  # + a file: all that is outside its bodies
+    TEXT = "!"  # + a file: all of it
+    WORD = "?"  # + a word: which files hold it
+
+
+def note(reads: Reads, read: str) -> None:
+    if read not in reads:
+        reads[read] = len(reads)
+
+
+def note_all(reads: Reads, more: Iterable[str]) -> None:
+    for read in more:
+        note(reads, read)
+
+
+def since(reads: Reads, count: int) -> list[str]:
+    return list(islice(reads, count, None)) if len(reads) > count else []
+
+
+class _NotingSources:
+    def __init__(self, sources: Sources, reads: Reads) -> None:
+        self._sources, self._reads = sources, reads
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._sources, name)
+
+    def text(self, path: str) -> bytes:
+        note(self._reads, Read.TEXT + path)
+        return self._sources.text(path)
+
+    def facts(self, path: str) -> FileFacts:
+        note(self._reads, Read.TEXT + path)
+        return self._sources.facts(path)
+
+    def files_with_word(self, word: str, *, headers_only: bool = False) -> Sequence[str]:
+        note(self._reads, Read.WORD + word)
+        return self._sources.files_with_word(word, headers_only=headers_only)
+
+
+def noting(sources: Sources, reads: Reads) -> Sources:
+    """For a dialect, which may read any C++ file in any way."""
+    return cast(Sources, _NotingSources(sources, reads))

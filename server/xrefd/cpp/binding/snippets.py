@@ -1,0 +1,65 @@
+"""The C++ inside a dialect's file."""
+
+import re
+
+from xrefd.cpp.binding.db import Db
+from xrefd.cpp.binding.entities import File, Host
+from xrefd.cpp.binding.meanings import meaning_of
+from xrefd.cpp.syntax.lexer import code_of
+from xrefd.model.dialects import Dialect, Snippet
+from xrefd.model.facts import NONE
+from xrefd.model.meanings import Meaning, Sought
+from xrefd.model.symbols import Place, word_of
+from xrefd.text import word_offsets
+
+
+def snippet_file(db: Db, dialect: Dialect, path: str, snippet: Snippet) -> tuple[File, int]:
+    """The snippet as C++, and what to add to an offset there to get one in the dialect's file."""
+    prefix = snippet.prefix.encode()
+    text = prefix + dialect.snippet_text(path, snippet) + b"\n" + snippet.suffix.encode()
+    shift = snippet.start - len(prefix)
+    db.borrow(snippet.context)
+    file = db.derived_file(text, Host(db.file(snippet.context), 0))
+
+    def origins(offset: int) -> tuple[Place, ...]:
+        index = file.facts.use_at(offset)
+        inside = index != NONE and offset >= len(prefix)
+        return (Place(path, offset + shift, len(word_of(file.uses[index].name))),) if inside else ()
+
+    file.origins = origins
+    return file, shift
+
+
+def meanings_in_snippets(
+    db: Db, dialect: Dialect, path: str, word: str, sought: Sought
+) -> tuple[list[Meaning], int]:
+    """As `meanings_at`, for each use of the word."""
+    text, needle = db.sources.text(path), word.encode()
+    meanings, skipped = [], 0
+    for snippet in dialect.snippets(path, word):
+        offsets = list(word_offsets(text, needle, snippet.start, snippet.end))
+        if not offsets:
+            continue
+        if sought.only_member and (count := _parameter_uses(dialect, path, snippet, word)):
+            skipped += count
+            continue
+        file, shift = snippet_file(db, dialect, path, snippet)
+        for offset in offsets:
+            index = file.facts.use_at(offset - shift)
+            if index != NONE:
+                meaning = meaning_of(db, file, index, sought.also)
+                meaning.offset, meaning.container = offset, snippet.container
+                meanings.append(meaning)
+    return meanings, skipped
+
+
+def _parameter_uses(dialect: Dialect, path: str, snippet: Snippet, word: str) -> int:
+    """0 unless every use of the word is plainly the parameter that the generator declares.
+    GCC has `operands` in tens of thousands of snippets, and this spares parsing them."""
+    name = re.escape(word)
+    if not re.search(rf"[\w>][ *&]+{name}[,)]", snippet.prefix):
+        return 0
+    code = code_of(dialect.snippet_text(path, snippet))
+    if re.search(rf"(?:\.|->|::)\s*{name}\b|struct|class|union|offsetof".encode(), code):
+        return 0
+    return sum(1 for _ in word_offsets(code, word.encode()))

@@ -1,0 +1,160 @@
+"""A file's interface: all of it that another file can depend on, with no offsets.
+
+It is the file's code outside bodies, cut into one entry for each declaration. A body counts where
+others can see into it: that of a macro, or of a function whose result is deduced.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from xrefd.cpp.syntax.lexer import code_of
+from xrefd.model.facts import NONE, Decl, FileFacts, Flag
+from xrefd.model.symbols import FUNCTION_KINDS, LOCAL_KINDS, TAG_KINDS, Kind, is_conversion
+from xrefd.model.terms import is_deduced
+
+ANY_NAME = ""  # what code may declare that is no declaration: a macro call, `using namespace`
+FIELDS = "."  # + a class's name: the order of its fields
+_MOST_ENTRIES_ALIGNED = 3000
+_SAYS_NOTHING = re.compile(rb";|\b(?:public|protected|private)\s*+:(?!:)")
+_TEMPLATE_OPENS = re.compile(rb"template\s*<\s*\Z")
+_SEEN_FROM_OUTSIDE = re.compile(rb"\busing\s++namespace\b|#\s*+(?:define|undef)\b")
+
+
+class Entry(NamedTuple):
+    names: tuple[str, ...]  # whose lookup it can change
+    is_directive: bool
+    content: tuple[object, ...]
+
+
+def interface_of(facts: FileFacts, text: bytes) -> list[Entry]:
+    code = code_of(text)
+    spans = [
+        (_start_of(facts, decl, code), decl) for decl in facts.decls if _is_outside_bodies(decl)
+    ]
+    spans.sort(key=lambda span: (span[0], -span[1].end, span[1].offset))
+    top = _Piece(None, 0, len(code))
+    holders = [top]
+    for start, decl in spans:
+        while len(holders) > 1 and start >= holders[-1].end:
+            holders.pop()
+        piece, outer = _Piece(decl, start, decl.end), holders[-1]
+        if outer.decl is not None and (outer.start, outer.end) == (start, decl.end):
+            outer.also.append(decl)  # `int a, b;`
+        else:
+            outer.inside.append(piece)
+            holders.append(piece)
+    entries: list[Entry] = []
+    for gap, inner in top.parts(code):
+        entries += [Entry((ANY_NAME,), b"#" in word, (word,)) for word in gap]
+        entries += _entries(facts, code, inner, ()) if inner else ()
+    return entries
+
+
+def changed_entries(old: Sequence[Entry], new: Sequence[Entry]) -> list[Entry]:
+    """Those that have come, gone or moved."""
+    first, most = 0, min(len(old), len(new))
+    while first < most and old[first] == new[first]:
+        first += 1
+    last = 0
+    while last < most - first and old[-1 - last] == new[-1 - last]:
+        last += 1
+    old, new = old[first : len(old) - last], new[first : len(new) - last]
+    if max(len(old), len(new)) > _MOST_ENTRIES_ALIGNED:
+        return [*old, *new]
+    edits = SequenceMatcher(None, old, new).get_opcodes()
+    return [e for tag, a, b, c, d in edits if tag != "equal" for e in (*old[a:b], *new[c:d])]
+
+
+def has_errors_of_its_own(facts: FileFacts, record: Decl) -> bool:
+    """Outside the bodies of its methods, which may not have been read yet."""
+    errors = [offset for offset in facts.errors if record.start <= offset <= record.end]
+    for scope in facts.scopes if errors else ():
+        if scope.kind is Kind.FUNCTION or scope.kind is Kind.MACRO:
+            owner = facts.decls[scope.owner]
+            errors = [offset for offset in errors if not owner.offset < offset <= owner.end]
+    return bool(errors)
+
+
+class _Piece:
+    """The text of a declaration, with the declarations in it."""
+
+    def __init__(self, decl: Decl | None, start: int, end: int) -> None:
+        self.decl, self.start, self.end = decl, start, end
+        self.visible_end = end  # a function's body may lie after it
+        self.also: list[Decl] = []
+        self.inside: list[_Piece] = []
+
+    def parts(self, code: bytes) -> Iterator[tuple[list[bytes], "_Piece | None"]]:
+        """Each inner piece with its own words before it, and then the rest of those."""
+        at = self.start
+        for piece in self.inside:
+            yield _SAYS_NOTHING.sub(b" ", code[at : piece.start]).split(), piece
+            at = max(at, piece.end)
+        yield _SAYS_NOTHING.sub(b" ", code[at : self.visible_end]).split(), None
+
+
+def _entries(
+    facts: FileFacts, code: bytes, piece: _Piece, around: tuple[object, ...]
+) -> list[Entry]:
+    decl = piece.decl
+    assert decl is not None
+    if decl.kind in FUNCTION_KINDS and not piece.also:
+        piece.visible_end = _end_of_head(facts, decl, code)
+    own = b" ".join(word for gap, _ in piece.parts(code) for word in gap)
+    traits: tuple[object, ...] = ()
+    if decl.kind in TAG_KINDS and decl.inner != NONE:
+        own = b" ".join(own.replace(b",", b" ").split()) if decl.kind is Kind.ENUM else own
+        traits = not facts.scopes[decl.inner].names, has_errors_of_its_own(facts, decl)
+    decls = [decl, *piece.also]
+    said = tuple((d.kind, d.flags, d.ordinal, d.undefined_at == NONE) for d in decls)
+    names = tuple(name for each in decls for name in _names_of(facts, each))
+    entries = [Entry(names, b"#" in own, (own, said, traits, around))]
+    head = (own.partition(b"{")[0], around)
+    for inner in piece.inside:
+        entries += _entries(facts, code, inner, head)
+    return entries
+
+
+def _names_of(facts: FileFacts, decl: Decl) -> Iterator[str]:
+    scope = facts.scopes[decl.scope]
+    yield (
+        decl.name.removeprefix("~").partition("(")[0] if "operator" not in decl.name else decl.name
+    )
+    if scope.kind in TAG_KINDS:
+        owner = facts.decls[scope.owner]
+        if is_conversion(decl.name):
+            yield owner.name
+        elif decl.kind is Kind.MEMBER:
+            yield FIELDS + owner.name if owner.name else ANY_NAME
+    has_sites = decl.kind is Kind.ENUM and decl.inner != NONE and facts.scopes[decl.inner].sites
+    if has_sites or "(" in decl.name.removeprefix("operator()"):  # `TEST(Suite, Name) {`
+        yield ANY_NAME
+
+
+def _is_outside_bodies(decl: Decl) -> bool:
+    is_local = decl.kind in LOCAL_KINDS or decl.flags & Flag.IN_BODY
+    return not is_local and decl.kind is not Kind.NAMESPACE
+
+
+def _start_of(facts: FileFacts, decl: Decl, code: bytes) -> int:
+    """With its `template <...>`."""
+    first = facts.decls[decl.template[0]].start if decl.template else 0
+    opening = _TEMPLATE_OPENS.search(code, max(first - 100, 0), first)
+    return min(decl.start, opening.start()) if opening else decl.start
+
+
+def _end_of_head(facts: FileFacts, function: Decl, code: bytes) -> int:
+    last = facts.decls[function.parameters[-1]].end if function.parameters else function.offset
+    brace = code.find(b"{", last, function.end)
+    if (
+        brace < 0
+        or is_deduced(function.type)
+        or _SEEN_FROM_OUTSIDE.search(code, brace, function.end)
+    ):
+        return function.end
+    is_in_type = b"->" in code[last:brace] and code.count(b"(", last, brace) >= code.count(
+        b")", last, brace
+    ) + (not function.parameters)
+    return function.end if is_in_type else brace

@@ -1,0 +1,43 @@
+"""What one occurrence of a word means: the result of binding, as plain data."""
+
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from xrefd.model.facts import Form
+from xrefd.model.symbols import Certainty, Container, Kind, Role, Symbol
+
+
+class Meaning(Struct, gc=False):
+    offset: int
+    symbols: tuple[Symbol, ...]  # it is each of them, or if undecided, one of them
+    certainty: Certainty
+    role: Role
+    container: Container | None
+    form: Form
+    is_qualified: bool = False
+    is_macro_value: bool = False  # the macro whose body holds it stands for this very object
+    missing_from: str = ""  # the class that has no such member, so that the use is broken
+
+    @property
+    def is_member_access(self) -> bool:
+        return self.form in (Form.DOT, Form.ARROW)
+
+
+class Sought(NamedTuple):
+    """What a search is for, which spares binding the uses that cannot be it."""
+
+    also: Kind | None = None  # a place can name a constructor or a macro too, if that is asked
+    no_local: bool = False
+    no_member: bool = False
+    only_member: bool = False
+    name: str = ""  # where the word is only a part of it: `operator<`, `~Foo`
+
+
+ANYTHING = Sought()
+
+
+def undeclared(name: str, owner: str = "") -> Symbol:
+    """What stands for a name whose declaration is not in the tree."""
+    qualified = f"{owner.removesuffix('::')}::{name}" if owner else name
+    return Symbol("?" + qualified, name, qualified, Kind.UNKNOWN)

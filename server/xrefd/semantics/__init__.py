@@ -1,0 +1,181 @@
+"""What names mean. Features see `Semantics` and plain values, and nothing of how binding works."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from xrefd.cpp.binding.includes import is_of_system
+from xrefd.model.dialects import Dialect
+from xrefd.model.facts import Include
+from xrefd.model.meanings import Meaning
+from xrefd.model.symbols import Occurrence, Place, Symbol
+from xrefd.semantics import (
+    definitions,
+    describing,
+    explaining,
+    guessed_text,
+    hierarchy,
+    locating,
+    naming,
+    notes,
+    rivals,
+)
+from xrefd.semantics.analysis import Analysis
+from xrefd.semantics.describing import Declaration
+from xrefd.semantics.explaining import Explanation, Step
+from xrefd.semantics.judging import Related
+from xrefd.semantics.notes import Gaps
+from xrefd.semantics.searching import Search
+from xrefd.semantics.warming import Warming
+from xrefd.text import Encoding
+from xrefd.workspace.workspace import Workspace
+
+__all__ = ["Declaration", "Explanation", "Gaps", "Related", "Search", "Semantics", "Step"]
+
+
+class Semantics:
+    """It follows the workspace's changes. Not safe for threads: ask one question at a time."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._now = Analysis(workspace)
+        self._warming = Warming(self._now)
+
+    # From a place or a name to symbols
+
+    def place_at(self, path: str, offset: int) -> Place:
+        """The word at the offset; in `operator<<`, that is `operator`. It may be empty."""
+        return locating.place_at(self._now, path, offset)
+
+    def symbols_at(self, path: str, offset: int) -> list[Symbol]:
+        """The first is the one for a standard reply. There are more where a place names several:
+        a class and its constructor, tied overloads, or all that a list's entry generates.
+
+        A name that could not be bound gives a symbol of kind UNKNOWN; no name gives none.
+        """
+        return locating.symbols_at(self._now, path, offset)
+
+    def symbols_named(self, name: str) -> list[Symbol]:
+        """Those whose qualified name ends so. A function qualifies its locals, which come last."""
+        return naming.symbols_named(self._now, name)
+
+    def symbols_used_in(self, name: str, paths: Sequence[str]) -> list[Symbol]:
+        """Those of this bare name that the files declare or use."""
+        return naming.symbols_used_in(self._now, name, paths)
+
+    def is_a_name(self, word: str) -> bool:
+        """Would `symbols_named` find anything? It stops at the first symbol."""
+        return naming.is_a_name(self._now, word)
+
+    # One use
+
+    def meaning_at(self, path: str, offset: int) -> Meaning | None:
+        return describing.meaning_at(self._now, path, offset)
+
+    def type_at(self, path: str, offset: int) -> str:
+        """Of a variable or an alias, without `const` and references. Empty if it is not known."""
+        return describing.type_at(self._now, path, offset)
+
+    def types_at(self, path: str, offset: int) -> list[Symbol]:
+        """Those of a variable, of a function's result or behind an alias. Pointers and the
+        standard library's templates stand for what they hold."""
+        return hierarchy.types_at(self._now, path, offset)
+
+    def explain(self, path: str, offset: int) -> Explanation | None:
+        """None when no name is there."""
+        return explaining.explain(self._now, path, offset)
+
+    def calls_in(self, name: Place) -> Iterator[tuple[Place, Meaning]]:
+        """In the definition that has its name at the place."""
+        return describing.calls_in(self._now, name)
+
+    # One symbol
+
+    def search(self, symbol: Symbol, pause: Callable[[], None]) -> Search:
+        """For its references. `pause` may ask other questions, and must call `trim`."""
+        return Search(self._now, symbol, pause)
+
+    def definitions_of(self, symbol: Symbol) -> list[Place]:
+        """Each arm of an `#if` and each target may have one. With none, its declaration will do.
+        A generated name gives its chain of origins."""
+        return definitions.find_definitions(self._now, symbol)
+
+    def declaration_of(self, symbol: Symbol) -> Declaration | None:
+        """None unless a C or C++ file of the tree spells it out."""
+        return describing.declaration_of(self._now, symbol)
+
+    def nearest_definition_of(self, symbol: Symbol) -> Declaration | None:
+        return describing.nearest_definition_of(self._now, symbol)
+
+    def is_virtual(self, symbol: Symbol) -> bool:
+        return describing.is_virtual(self._now, symbol)
+
+    def member_names(self, symbol: Symbol) -> list[str]:
+        return naming.member_names(self._now, symbol)
+
+    def bases_of(self, symbol: Symbol) -> list[Symbol]:
+        return hierarchy.bases_named(self._now, symbol)
+
+    def files_with_heirs(self, symbol: Symbol) -> list[str]:
+        """All that do, and perhaps more."""
+        return hierarchy.files_with_heirs(self._now, symbol)
+
+    def heirs_in(self, path: str, symbol: Symbol) -> list[Symbol]:
+        """The classes, outside functions, that name it among their bases."""
+        return hierarchy.heirs_in(self._now, path, symbol)
+
+    def rival_of(self, symbol: Symbol, name: str) -> Symbol | None:
+        """What the name means where the symbol is declared, if the two could not both have it."""
+        return rivals.rival_of(self._now, symbol, name)
+
+    def gaps(self, symbol: Symbol | None) -> Gaps:
+        return Gaps(self._now, symbol)
+
+    # One file
+
+    def macro_named(self, path: str, name: str) -> Symbol | None:
+        return rivals.macro_named(self._now, path, name)
+
+    def targets_of(self, include: Include, path: str) -> Sequence[str]:
+        """Several where a header that the build makes has several sources."""
+        return self._now.db.graph.resolve(include.spelling, include.angled, path)
+
+    def is_missing(self, include: Include, path: str) -> bool:
+        """Is it neither found, nor the system's, nor known to the profile?"""
+        is_known = is_of_system(include) or include.spelling in self._now.db.profile.headers
+        return not is_known and not self.targets_of(include, path)
+
+    def included_by(self, path: str) -> Iterable[str]:
+        """The file, and all that it includes at any depth."""
+        graph = self._now.db.graph
+        view = graph.view(path)
+        return (*view.sources, *graph.headers_in(view.headers))
+
+    def why_columns_are_unsure(self, places: Sequence[Place], unit: Encoding) -> str | None:
+        """Of places in one file, for an editor whose columns count this unit."""
+        unsure = guessed_text.first_unsure(self._now.workspace, places, unit)
+        cause = unsure and f"the column at {self.shown(unsure)} depends on how the file is read"
+        return f"{cause}, and {guessed_text.ADVICE}" if cause else None
+
+    def shown(self, place: Place | Occurrence) -> str:
+        """For a message: the path below the root, and the line."""
+        return notes.shown(self._now.workspace, place)
+
+    # The other languages
+
+    @property
+    def dialects(self) -> Sequence[Dialect]:
+        return self._now.db.dialects
+
+    def dialect_for(self, path: str) -> Dialect | None:
+        return self._now.dialect_for(path)
+
+    def dialect_of(self, symbol: Symbol) -> Dialect | None:
+        return self._now.dialect_of(symbol)
+
+    # Upkeep
+
+    def trim(self) -> None:
+        """Let go of what has been loaded, if it is too much. Call it between files."""
+        self._now.trim()
+
+    def warming_steps(self) -> Iterator[None]:
+        """For an idle server. It may be dropped at any step, and goes on when called again."""
+        return self._warming.steps()

@@ -1,0 +1,97 @@
+"""From what a user points at to symbols, and from a symbol to its declaration."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from xrefd.cpp.binding.derived import born_at
+from xrefd.cpp.binding.entities import Entity, File
+from xrefd.cpp.binding.identity import symbol_of
+from xrefd.cpp.binding.meanings import meaning_of
+from xrefd.cpp.binding.snippets import snippet_file
+from xrefd.model.facts import NONE, Form, Use
+from xrefd.model.meanings import undeclared
+from xrefd.model.sources import DIALECT_SUFFIXES, LIST_SUFFIXES, suffix_of
+from xrefd.model.symbols import Kind, Place, Symbol
+from xrefd.semantics.analysis import Analysis
+from xrefd.text import word_around
+
+_OPERATOR = re.compile(rb"operator\s*+(?:\(\s*\)|[^\s\w(]*+)\Z")
+
+
+class Pointed(NamedTuple):
+    """The C++ use under a cursor."""
+
+    file: File
+    number: int
+    place: Place
+
+    @property
+    def use(self) -> Use:
+        return self.file.uses[self.number]
+
+
+def place_at(now: Analysis, path: str, offset: int) -> Place:
+    text = now.workspace.text(path)
+    start, end = word_around(text, offset)
+    if start == end and text[offset : offset + 1] == b"~":
+        start, end = word_around(text, offset + 1)
+    elif start == end and (operator := _OPERATOR.search(text, max(0, offset - 16), offset)):
+        start, end = word_around(text, operator.start())
+    return Place(path, start, end - start)
+
+
+def word_at(now: Analysis, place: Place) -> str:
+    return now.workspace.text(place.path)[place.offset : place.offset + place.length].decode()
+
+
+def use_at(now: Analysis, path: str, offset: int) -> Pointed | None:
+    place, shift = place_at(now, path, offset), 0
+    if not place.length:
+        return None
+    if suffix_of(path) in DIALECT_SUFFIXES:
+        dialect = now.dialect_for(path)
+        snippets = dialect.snippets(path, word_at(now, place)) if dialect else ()
+        snippet = next((s for s in snippets if s.start <= place.offset < s.end), None)
+        if dialect is None or snippet is None:
+            return None
+        file, shift = snippet_file(now.db, dialect, path, snippet)
+    else:
+        file = now.db.file(path)
+    index = file.facts.use_at(place.offset - shift)
+    return None if index == NONE else Pointed(file, index, place)
+
+
+def symbols_at(now: Analysis, path: str, offset: int) -> list[Symbol]:
+    db, dialect = now.db, now.dialect_for(path)
+    own = list(dialect.symbols_at(path, offset)) if dialect else []
+    pointed = use_at(now, path, offset)
+    if pointed is None:
+        return own
+    (file, index, place), use = pointed, pointed.use
+    found = list(meaning_of(db, file, index).symbols)
+    if use.arguments is not None:
+        found += meaning_of(db, file, index, Kind.CONSTRUCTOR).symbols
+    if not dialect and (use.form is Form.LOOSE or path.endswith(LIST_SUFFIXES)):
+        born = [symbol_of(db, entity, file) for entity in born_at(db, place)]
+        found = [s for s in born if s.name == use.name] + found + born
+    return distinct([*own, *found]) or [undeclared(use.name)]
+
+
+def entity_of(now: Analysis, symbol: Symbol) -> Entity | None:
+    """The declaration that speaks for a C++ symbol, in the present `Db`."""
+    if symbol.id not in now.db.memos.entities:
+        for origin in symbol.origins[:1]:
+            symbols_at(now, origin.path, origin.offset)
+    return now.db.memos.entities.get(symbol.id)
+
+
+def cpp_entity_of(now: Analysis, symbol: Symbol) -> Entity | None:
+    return None if now.dialect_of(symbol) else entity_of(now, symbol)
+
+
+def distinct(symbols: Iterable[Symbol]) -> list[Symbol]:
+    by_id: dict[str, Symbol] = {}
+    for symbol in symbols:
+        by_id.setdefault(symbol.id, symbol)
+    return list(by_id.values())

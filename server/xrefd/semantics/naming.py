@@ -1,0 +1,113 @@
+"""From a name that a user types to symbols."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from xrefd.cpp.binding.meanings import meaning_of, meanings_at
+from xrefd.model.containers import spelled
+from xrefd.model.facts import NONE, Form
+from xrefd.model.meanings import ANYTHING, Meaning
+from xrefd.model.sources import CPP_SUFFIXES, LIST_SUFFIXES, is_test, suffix_of
+from xrefd.model.symbols import LOCAL_KINDS, Certainty, Kind, Symbol, word_of
+from xrefd.semantics.analysis import Analysis
+from xrefd.semantics.locating import distinct, entity_of, symbols_at
+from xrefd.text import IDENTIFIER, word_offsets
+
+
+def symbols_named(now: Analysis, name: str, paths: Iterable[str] | None = None) -> list[Symbol]:
+    name = name.strip()
+    scope = name.partition("operator")[0].rpartition("::")[0]
+    word = word_of(name.removeprefix(scope + "::") if "::" in name else name)
+    if not re.fullmatch(IDENTIFIER, word.encode()):
+        return []
+    inner, root = scope.rpartition("::")[2].encode(), now.workspace.root
+    candidates = [
+        path
+        for path in (now.db.files_with_word(word) if paths is None else paths)
+        if suffix_of(path) in CPP_SUFFIXES and inner in now.workspace.text(path)
+    ]
+    found = [symbol for symbol in _declared(now, candidates, word) if _fits(symbol, name)]
+    # A local or a test's own name must not stand for one that a macro or a list makes.
+    if all(s.kind in LOCAL_KINDS or is_test(s.origins[0].path, root) for s in found if s.origins):
+        product = [path for path in candidates if not (found and is_test(path, root))]
+        found[:0] = _spelled_so(now, product, word, name)
+    else:
+        found += (symbol for symbol in _listed(now, candidates, word) if _fits(symbol, name))
+    if not found or not scope:
+        found += [symbol for dialect in now.db.dialects for symbol in dialect.symbols_named(name)]
+    named, whole = distinct(_without_constructors(found, bool(scope))), name.removeprefix("::")
+    return sorted(named, key=lambda s: (s.kind in LOCAL_KINDS, s.qualified_name != whole))
+
+
+def symbols_used_in(now: Analysis, name: str, paths: Sequence[str]) -> list[Symbol]:
+    found = {symbol.id: symbol for symbol in symbols_named(now, name, paths)}
+    for path in paths:
+        for meaning in (
+            _meanings(now, path, word_of(name)) if suffix_of(path) in CPP_SUFFIXES else ()
+        ):
+            found |= {one.id: one for one in meaning.symbols[:1] if one.name == name}
+    return list(found.values())
+
+
+def is_a_name(now: Analysis, word: str) -> bool:
+    paths = [path for path in now.db.files_with_word(word) if suffix_of(path) in CPP_SUFFIXES]
+    declared = (symbol for symbol in _declared(now, paths, word) if _fits(symbol, word))
+    return any(declared) or bool(symbols_named(now, word))
+
+
+def member_names(now: Analysis, symbol: Symbol) -> list[str]:
+    owner = entity_of(now, symbol)
+    return list(owner.inner.names) if owner and owner.decl.inner != NONE else []
+
+
+def _without_constructors(found: list[Symbol], is_qualified: bool) -> Iterator[Symbol]:
+    """`Foo` means the class, and `Foo::size` its member: not `Foo::Foo` or `Foo::Foo::size`."""
+    outer = {s.qualified_name for s in found if s.kind not in LOCAL_KINDS | {Kind.CONSTRUCTOR}}
+    for symbol in found:
+        owner = symbol.qualified_name.rpartition("::")[0]
+        class_name, _, function = owner.rpartition("::")
+        is_inside = symbol.kind in LOCAL_KINDS and class_name.rpartition("::")[2] == function
+        is_shadow = is_inside and is_qualified and f"{class_name}::{symbol.name}" in outer
+        if not is_shadow and not (symbol.kind is Kind.CONSTRUCTOR and owner in outer):
+            yield symbol
+
+
+def _fits(symbol: Symbol, name: str) -> bool:
+    if name.startswith("::"):
+        return symbol.qualified_name == name[2:]
+    return ("::" + symbol.qualified_name).endswith("::" + name)
+
+
+def _declared(now: Analysis, paths: list[str], word: str) -> Iterator[Symbol]:
+    for path in paths:
+        now.workspace.check_cancelled()
+        db = now.db
+        for offset in word_offsets(now.workspace.text(path), word.encode()):
+            file = db.file(path)
+            index = file.facts.use_at(offset)
+            if index != NONE and file.uses[index].form is Form.DECLARES:
+                yield from meaning_of(db, file, index).symbols[:1]
+
+
+def _listed(now: Analysis, paths: list[str], word: str) -> Iterator[Symbol]:
+    """Those that an entry of a list declares."""
+    for path in paths:
+        if path.endswith(LIST_SUFFIXES) and not is_test(path, now.workspace.root):
+            for offset in islice(word_offsets(now.workspace.text(path), word.encode()), 1):
+                yield from (symbol for symbol in symbols_at(now, path, offset) if symbol.origins)
+
+
+def _spelled_so(now: Analysis, paths: list[str], word: str, name: str) -> Iterator[Symbol]:
+    """A generated name has no declaration to find, but its uses lead to it."""
+    for path in paths:
+        for meaning in _meanings(now, path, word):
+            if meaning.certainty is not Certainty.UNDECIDED:
+                facts = now.db.file(path).facts
+                is_written_so = spelled(facts, facts.use_at(meaning.offset)) == name
+                yield from (s for s in meaning.symbols[:1] if is_written_so or _fits(s, name))
+
+
+def _meanings(now: Analysis, path: str, word: str) -> list[Meaning]:
+    offsets = list(word_offsets(now.workspace.text(path), word.encode()))
+    return meanings_at(now.db, path, offsets, ANYTHING)[0] if offsets else []
