@@ -8,7 +8,6 @@ import pytest
 
 from marked import write_tree
 from xrefd.config.profile import load_profile
-from xrefd.features.locate import symbols_at
 from xrefd.features.project import Project
 from xrefd.features.references import find_references
 from xrefd.lsp.uris import path_of
@@ -84,7 +83,7 @@ def as_if_at(root, folder):
 
 def answer(project, name, offset):
     root = project.workspace.root
-    symbol = symbols_at(project, paths.joined(root, name), offset)[0]
+    symbol = project.semantics.symbols_at(paths.joined(root, name), offset)[0]
     rows = find_references(project, symbol).occurrences
     return sorted((paths.relative(row.path, root), row.offset, row.certainty) for row in rows)
 
