@@ -1,4 +1,4 @@
-"""The shape of a profile's `tablegen.toml`, whose keys docs/tablegen.md explains."""
+"""The shape of a profile's TableGen rules, whose keys docs/tablegen.md explains."""
 
 import tomllib
 from functools import cache
@@ -11,6 +11,7 @@ from xrefd.config.profile import Profile, data_path, profile_names
 from xrefd.model.derived import digest
 
 ANY_SCOPE = "*"
+_FILES = ("tablegen.toml", "mlir.toml")
 
 
 class Selection(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
@@ -64,6 +65,10 @@ class Rules(Struct, frozen=True, forbid_unknown_fields=True):
     code: tuple[CodeRule, ...] = ()
     digest: str = ""
 
+    def __add__(self, other: "Rules") -> "Rules":
+        both = digest((self.digest + other.digest).encode())
+        return Rules(self.generators + other.generators, self.code + other.code, both)
+
 
 def rules_for(profile: Profile) -> Rules:
     """TableGen belongs to LLVM, so LLVM's rules serve any tree whose profile has none."""
@@ -74,9 +79,15 @@ def rules_for(profile: Profile) -> Rules:
 def _load(profile_name: str) -> Rules | None:
     if profile_name not in profile_names():
         return None
-    try:
-        with open(data_path("profiles", profile_name, "tablegen.toml"), "rb") as file:
-            text = file.read()
-    except FileNotFoundError:
-        return None
+    rules = Rules()
+    for name in _FILES:
+        try:
+            with open(data_path("profiles", profile_name, name), "rb") as file:
+                rules += parse_rules(file.read())
+        except FileNotFoundError:
+            continue
+    return rules if rules.digest else None
+
+
+def parse_rules(text: bytes) -> Rules:
     return msgspec.convert({**tomllib.loads(text.decode()), "digest": digest(text)}, Rules)
