@@ -34,6 +34,18 @@ def read_regular(path: str, limit: int) -> tuple[bytes, os.stat_result] | None:
         raise Unreadable(f"unreadable: {error.strerror}") from None
 
 
+def read_start(path: str, size: int) -> bytes:
+    """The first bytes of a regular file. Anything else is empty."""
+    try:
+        descriptor = os.open(path, READ_FLAGS)
+        try:
+            return os.read(descriptor, size) if stat.S_ISREG(os.fstat(descriptor).st_mode) else b""
+        finally:
+            os.close(descriptor)
+    except OSError:
+        return b""
+
+
 def read_config(path: str, limit: int = MAX_CONFIG_BYTES) -> bytes | None:
     """The clean text of a settings file, or None when there is none."""
     try:

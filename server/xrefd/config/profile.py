@@ -23,9 +23,18 @@ class Macros(Struct, frozen=True, forbid_unknown_fields=True):
         )
 
 
+class Signs(Struct, frozen=True, forbid_unknown_fields=True):
+    """What shows that a tree is built on the code base."""
+
+    includes: tuple[str, ...] = ()  # how the spellings of its headers start
+    build: tuple[str, ...] = ()  # phrases in the root's build files, in lower case and unspaced
+    names: tuple[str, ...] = ()  # files and folders whose names hold one are looked at first
+
+
 class Profile(Struct, frozen=True, forbid_unknown_fields=True):
     name: str = "none"
     markers: tuple[str, ...] = ()  # paths below the root, any of which selects the profile
+    signs: Signs = Signs()
     macros: Macros = Macros()  # the only part that facts depend on
     casts: tuple[str, ...] = ()  # `f<T>(x)` is a T, behind a pointer if x is one
     bases: dict[str, str] = {}  # a class that only a build makes (may hold `*`): its base
@@ -47,10 +56,3 @@ def profile_names() -> list[str]:
 def load_profile(name: str) -> Profile:
     with open(data_path("profiles", name, "profile.toml"), "rb") as file:
         return msgspec.convert({"name": name, **tomllib.load(file)}, Profile)
-
-
-def detect_profile(root: str) -> Profile:
-    for profile in map(load_profile, profile_names()):
-        if any(os.path.exists(os.path.join(root, marker)) for marker in profile.markers):
-            return profile
-    return Profile()

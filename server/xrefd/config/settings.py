@@ -8,9 +8,10 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from xrefd.config.detection import detect_profile
 from xrefd.config.files import read_config
 from xrefd.config.globs import read_glob
-from xrefd.config.profile import Macros, Profile, detect_profile, load_profile, profile_names
+from xrefd.config.profile import Macros, Profile, load_profile, profile_names
 from xrefd.model.errors import UserError
 
 SETTINGS_NAME = ".xrefd.toml"
@@ -96,10 +97,10 @@ def _checked(text: str) -> dict[str, Any]:
     return table
 
 
-def profile_for(root: str, settings: Settings) -> Profile:
+def profile_for(root: str, settings: Settings, shallow: bool = False) -> Profile:
     """The built-in profile with the user's additions."""
     if not settings.profile:
-        profile = detect_profile(root)
+        profile = detect_profile(root, shallow=shallow)
     else:
         profile = Profile() if settings.profile == "none" else load_profile(settings.profile)
     return msgspec.structs.replace(

@@ -42,9 +42,9 @@ def _configuration_files(root: str) -> list[str]:
 class Configuration:
     """What is malformed is left out, and named in `problems`."""
 
-    def __init__(self, root: str, joined: Sequence[str] = ()) -> None:
+    def __init__(self, root: str, joined: Sequence[str] = (), shallow: bool = False) -> None:
         """The files of a joined tree outside the root keep that tree's include folders."""
-        self._root = root
+        self._root, self._shallow = root, shallow
         outside = (other for other in joined if not is_inside(other, root))
         self._joined = {other: Configuration(other) for other in outside}
         self.files: list[str] = _configuration_files(root)
@@ -52,12 +52,12 @@ class Configuration:
         self._stamps = self._take_stamps()
         self._folders: dict[str, Sequence[str]] = {}
         self.settings, self.problems = load_settings(root)
-        self.profile = profile_for(root, self.settings)
+        self.profile = profile_for(root, self.settings, shallow)
 
     def is_outdated(self) -> bool:
         if any(other.is_outdated() for other in self._joined.values()):
             return True
-        now = Configuration(self._root)
+        now = Configuration(self._root, shallow=self._shallow)
         return (now._stamps, now.settings, now.profile) != (
             self._stamps,
             self.settings,

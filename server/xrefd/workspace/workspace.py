@@ -421,7 +421,8 @@ class Workspace:
     # Changes
 
     def _configure(self) -> None:
-        self._configuration = Configuration(self.root, [tree.root for tree in self._joined])
+        joined = [tree.root for tree in self._joined]
+        self._configuration = Configuration(self.root, joined, self.shallow)
         self.settings_files = self._configuration.files
         self.settings, self.profile = self._configuration.settings, self._configuration.profile
         globs = self.settings.include, self.settings.exclude
