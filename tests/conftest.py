@@ -15,4 +15,5 @@ def pytest_collection_modifyitems(items):
 def _keep_out_of_the_users_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XREFD_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("XREFD_SYSROOT", str(tmp_path_factory.mktemp("nothing-installed")))
         yield

@@ -1,11 +1,13 @@
 """The options and exit codes that commands share."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import click
 
 from xrefd.model.errors import UserError
+from xrefd.model.paths import absolute
 
 FOUND, NOTHING_FOUND, FAILED = 0, 1, 2  # as grep's
 
@@ -35,7 +37,33 @@ def given_root() -> str | None:
     return click.get_current_context().meta.get("root")
 
 
-root_option = click.option(
+def _keep_libraries(context: click.Context, option: click.Parameter, named: Sequence[str]) -> None:
+    for folder in named:
+        if folder != "none" and not os.path.isdir(folder):
+            raise click.BadParameter(f"{folder!r} is not a folder.")
+        kept = context.meta.setdefault("libraries", [])
+        kept.append(folder if folder == "none" else absolute(folder))
+
+
+def given_libraries() -> list[str] | None:
+    return click.get_current_context().meta.get("libraries")
+
+
+def root_option(command: _Command) -> _Command:
+    """The options that say what is read."""
+    return _root_option(_library_option(command))
+
+
+_library_option = click.option(
+    "--library",
+    type=click.Path(),
+    multiple=True,
+    metavar="FOLDER",
+    expose_value=False,
+    callback=_keep_libraries,
+    help="Read headers from here, not from the copy that is found unasked. `none` ends the search.",
+)
+_root_option = click.option(
     "--root",
     type=click.Path(exists=True, file_okay=False),
     metavar="FOLDER",

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from xrefd.cli.options import given_root
+from xrefd.cli.options import given_libraries, given_root
 from xrefd.model.errors import UserError
 from xrefd.model.paths import absolute, is_within, joined, resolved, way_to
 from xrefd.workspace.roots import find_project, is_too_wide
@@ -19,6 +19,12 @@ def existing(path: str) -> str:
 
 
 def open_workspace(paths: Sequence[str] = ()) -> Workspace:
+    workspace = _workspace_for(paths)
+    workspace.use_libraries(given_libraries())
+    return workspace
+
+
+def _workspace_for(paths: Sequence[str]) -> Workspace:
     """`--root`; else the project that holds the paths or the current folder; else that folder."""
     if root := given_root():
         return Workspace(root)

@@ -29,6 +29,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     include_folders: tuple[str, ...] = ()
+    libraries: tuple[str, ...] | None = None  # found unasked when not set
     casts: tuple[str, ...] = ()
     macros: Macros = Macros()
     bases: dict[str, str] = {}
@@ -126,6 +127,8 @@ def _wrong_value(settings: Settings) -> tuple[str, str] | None:
                 return key, f"{key}: {glob!r} is not a valid glob"
     if any("\0" in folder for folder in settings.include_folders):
         return "include_folders", "include_folders: a folder's name holds a null character"
+    if any("\0" in folder for folder in settings.libraries or ()):
+        return "libraries", "libraries: a folder's name holds a null character"
     return None
 
 

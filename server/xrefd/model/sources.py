@@ -1,7 +1,7 @@
 """What analysis needs to know about a tree. The workspace provides it."""
 
 from collections.abc import Callable, Collection, Sequence
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from xrefd.model.facts import FileFacts, Include
 from xrefd.model.languages import FILE_KINDS
@@ -66,6 +66,14 @@ def outside_tests(paths: Sequence[str], root: str) -> list[str]:
     return found
 
 
+class Library(NamedTuple):
+    """An include folder whose files are read, but are not the tree's."""
+
+    folder: str
+    name: str  # with its version, as in "LLVM 19"; empty if it is of no known family
+    why: str  # it was chosen
+
+
 class Sources(Protocol):
     """One state of a tree, with unsaved buffers laid over it.
 
@@ -108,6 +116,20 @@ class Sources(Protocol):
 
     def include_folders(self, path: str) -> Sequence[str]:
         """The search path that `compile_commands.json` and the settings give for the file."""
+
+    def libraries(self) -> Sequence[Library]:
+        """Those that the user named, and those that were found for the tree's includes."""
+
+    def library_file(self, spelling: str, folder: str = "") -> str | None:
+        """What an include names in the libraries, or from a folder outside the tree. A file has
+        one path, whichever links lead to it."""
+
+    def in_library(self, path: str) -> bool:
+        """Is it outside the tree, and so read-only? Cheap."""
+
+    def portable(self, path: str) -> str:
+        """A file's name for ids and keys, which is the same wherever the tree and its libraries
+        are: `lib/Pass.cpp`, or `<llvm/Pass.h>`."""
 
     def derived(self, key: str) -> bytes | None:
         """What `keep_derived` stored. The key must hash everything that the value depends on."""

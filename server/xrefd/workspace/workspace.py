@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from xrefd.cpp.syntax.includes import scan_includes
 from xrefd.model.errors import Cancelled
 from xrefd.model.facts import FileFacts, Include
-from xrefd.model.paths import absolute, as_in_tree, inside_any
-from xrefd.model.sources import DIALECT_SUFFIXES, Sources, suffix_of
+from xrefd.model.paths import absolute, as_in_tree, inside_any, joined, relative
+from xrefd.model.sources import DIALECT_SUFFIXES, Library, Sources, suffix_of
 from xrefd.store.database import Missing, Store
 from xrefd.store.keys import derived_key, tree_key
 from xrefd.store.location import cache_folder
@@ -25,6 +25,7 @@ from xrefd.workspace.roots import find_project, find_root, is_too_wide
 if TYPE_CHECKING:
     from xrefd.store.records import Listing, TreeRecord
     from xrefd.workspace.forks import Helpers
+    from xrefd.workspace.libraries import Libraries
     from xrefd.workspace.lookups import Lookups
     from xrefd.workspace.view import TreeView
 
@@ -55,6 +56,8 @@ class Workspace:
         self.root = absolute(root)
         self.shallow = shallow or is_too_wide(self.root)
         self._joined = joined
+        self.named_libraries: Sequence[str] | None = None
+        self._libraries: Libraries | None = None
         self.store = Store(cache_folder())
         self.is_cancelled: Callable[[], bool] = bool
         self.on_stale: Callable[[int], object] = bool  # told how many files the index has missed
@@ -122,6 +125,12 @@ class Workspace:
         if trees != self._joined:
             self._joined = trees
             self._start_afresh()
+
+    def use_libraries(self, named: Sequence[str] | None) -> None:
+        """They overrule those of the settings file."""
+        if named != self.named_libraries:
+            self.named_libraries = named
+            self._changed(layout=True)
 
     def offer(self, offer: Offer) -> None:
         """The workspace takes it up when it is next used."""
@@ -302,6 +311,30 @@ class Workspace:
 
     def include_folders(self, path: str) -> Sequence[str]:
         return self._configuration.include_folders(path)
+
+    def libraries(self) -> Sequence[Library]:
+        return self._library_choice().chosen()
+
+    def library_file(self, spelling: str, folder: str = "") -> str | None:
+        choice = self._library_choice()
+        return choice.file_at(joined(folder, spelling)) if folder else choice.find(spelling)
+
+    def in_library(self, path: str) -> bool:
+        return not self.selection.spans(path)
+
+    def portable(self, path: str) -> str:
+        spelling = self.in_library(path) and self._library_choice().spelling_of(path)
+        return f"<{spelling}>" if spelling else relative(path, self.root)
+
+    def _library_choice(self) -> "Libraries":
+        if self._libraries is None:
+            from xrefd.workspace.libraries import Libraries
+
+            named, named_by = self.named_libraries, "named by the user"
+            if named is None and (named := self.settings.libraries) is not None:
+                named_by = "named in .xrefd.toml"
+            self._libraries = Libraries(self, named, named_by)
+        return self._libraries
 
     def derived(self, key: str) -> bytes | None:
         return self.store.get(derived_key(key))
@@ -532,6 +565,7 @@ class Workspace:
         self._layout_generation += layout
         if layout:
             self._edited.clear()
+            self._libraries = None
 
 
 def _spellings(includes: Sequence[Include]) -> list[tuple[str, bool]]:

@@ -132,7 +132,7 @@ def _position(db: Db, entity: Entity) -> str:
 
 
 def _own_file(db: Db, entity: Entity) -> str:
-    return "std" if entity.file.is_library else relative(entity.file.path, db.sources.root)
+    return "std" if entity.file.is_library else db.sources.portable(entity.file.path)
 
 
 def _home(db: Db, entity: Entity) -> str:
@@ -165,7 +165,9 @@ def _home(db: Db, entity: Entity) -> str:
         return own if entity.is_definition else ""
     if entity.kind is not Kind.ALIAS and not is_private(entity):
         return ""
-    return own if entity.file.is_library else relative(folder_of(path), db.sources.root) or "."
+    if entity.file.is_library or db.sources.in_library(path):
+        return own
+    return relative(folder_of(path), db.sources.root) or "."
 
 
 def _linked_home(db: Db, entity: Entity) -> str:

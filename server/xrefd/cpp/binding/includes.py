@@ -1,6 +1,5 @@
 """Find included files with no flags, and work out which files each file sees."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -103,26 +102,59 @@ class IncludeGraph:
         """One file; several where the profile maps a build's header to its sources; or none."""
         if spelling in self._profile.headers:
             return self._sources_of(spelling)
+        if self._sources.in_library(asker):
+            return self._from_library(with_slashes(spelling), angled, asker)
         for search in self._sources.include_folders(asker):
             for base in (search,) if angled else (folder_of(asker), search):
                 path = joined(base, spelling)
                 if own := same_among(path, self._sources.files_named(name_of(path))):
                     return (own,)
-                if self._is_foreign(path):
-                    return (path,)
+                if foreign := self._foreign(base, spelling):
+                    return (foreign,)
         if found := self._only.get(spelling):
             return found
         folder = folder_of(asker)
         key = spelling, angled, folder
         found = self._resolved.get(key)
         if found is None:
-            found = self._resolved[key] = self._guess(with_slashes(spelling), angled, folder)
+            spelling = with_slashes(spelling)
+            found = self._guess(spelling, angled, folder) or self._in_libraries(spelling)
+            self._resolved[key] = found
         return found
 
-    def _is_foreign(self, path: str) -> bool:
+    def _foreign(self, folder: str, spelling: str) -> str | None:
         """A file outside the tree, but none that a build made from the tree's own lists."""
-        is_outside = not is_inside(path, self._sources.root)
-        return is_outside and not path.endswith(".inc") and os.path.isfile(path)
+        sources = self._sources
+        if not sources.in_library(joined(folder, spelling)):
+            return None
+        path = sources.library_file(spelling, folder)
+        return (
+            None if spelling.endswith(".inc") and path != sources.library_file(spelling) else path
+        )
+
+    def _in_libraries(self, spelling: str) -> Sequence[str]:
+        path = self._sources.library_file(spelling)
+        return (path,) if path else ()
+
+    def _from_library(self, spelling: str, angled: bool, asker: str) -> Sequence[str]:
+        key = spelling, angled, folder_of(asker)
+        if key not in self._resolved:
+            sources = self._sources
+            folders = [*([] if angled else [key[2]]), *sources.include_folders(asker)]
+            found: Sequence[str] = ()
+            for folder in folders:
+                path = joined(folder, spelling)
+                if not sources.in_library(path):
+                    own = same_among(path, sources.files_named(name_of(path)))
+                else:
+                    own = sources.library_file(spelling, folder)
+                if own:
+                    found = (own,)
+                    break
+            self._resolved[key] = (
+                found or self._in_libraries(spelling) or self._guess(spelling, angled, key[2])
+            )
+        return self._resolved[key]
 
     def _guess(self, spelling: str, angled: bool, folder: str) -> Sequence[str]:
         named = self._sources.files_named(name_in(spelling))

@@ -14,7 +14,6 @@ from xrefd.model.paths import (
     name_in,
     name_of,
     parent_of,
-    relative,
     same_among,
     shared_depth,
     with_ending,
@@ -66,7 +65,7 @@ class Files:
         self._units = {unit.top.path: unit for unit in units}
 
     def relative(self, path: str) -> str:
-        return relative(path, self.sources.root)
+        return self.sources.portable(path)
 
     def include_lines(self, path: str) -> list[tuple[Directive, str]]:
         """Each include, in any arm of an `#ifdef`, whose file is found; and that file."""
@@ -125,12 +124,14 @@ class Files:
             path = joined(folder, spelling)
             if folds_case():  # the file opens under any case, but must have one name here
                 path = same_among(path, sources.files_named(name_of(path))) or path
+            if sources.in_library(path):
+                path = sources.library_file(spelling, folder) or path
             if sources.text(path):
                 return path
         found = with_ending(sources.files_named(name_in(spelling)), ending_of(spelling))
         if not is_test(includer, sources.root):
             found = [path for path in found if not is_test(path, sources.root)] or found
-        return nearest(found, includer)
+        return nearest(found, includer) or sources.library_file(spelling)
 
     def _read(
         self, inclusion: Inclusion, unit: Unit, defined: set[str], active: tuple[str, ...]
