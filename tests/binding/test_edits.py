@@ -8,7 +8,7 @@ import pytest
 from marked import indexed, open_tree
 from xrefd.features.project import Project
 from xrefd.features.references import find_references
-from xrefd.semantics import searching
+from xrefd.semantics import file_meanings
 from xrefd.workspace import forks
 from xrefd.workspace.workspace import Workspace
 
@@ -31,6 +31,7 @@ enum Kind { size_like };
 Block *pick(Block *), *pick(int);
 template <class T> struct Box { T *get(); };
 struct Range { Block *begin(); };
+auto trailing() noexcept(noexcept(int{})) -> Block * { return 0; }
 }
 --- macros.h
 #define SIZE_OF(x) (x)->size
@@ -53,7 +54,7 @@ int aliased(Handle h, Box<Block> box) { return h->size + box.get()->size; }
 int picked(Instr i) { return pick(1)->size + pick(i)->size + (*i).size; }
 int expanded() { return made()->size + listed()->size; }
 int parts(Instr i, Range r) { auto [a, b] = i; for (auto c : r) c.size; return a.size; }
-int missing() { return later()->size; }
+int missing() { return later()->size + trailing()->size; }
 --- any.cpp
 #include "ir.h"
 int any(ir::Other *o) { return 0; }
@@ -79,6 +80,7 @@ EDITS = [
     ("ir.h", "*pick(int);", "*pick(long);\nOther *pick(int);"),
     ("ir.h", "T *get(); };", "T *get(); };\ntemplate <> struct Box<Block> { Other *get(); };"),
     ("ir.h", "Block *begin()", "Other *begin()"),
+    ("ir.h", "-> Block *", "-> Other *"),
     ("ir.h", "enum Kind", "Other *later();\nenum Kind"),
     (
         "ir.h",
@@ -126,13 +128,13 @@ def edit(project, name, old, new):
 @pytest.fixture
 def bound(monkeypatch):
     """The names of the files that searches bind."""
-    paths, meanings_at = set(), searching.meanings_at
+    paths, meanings_at = set(), file_meanings.meanings_at
 
     def noting(db, path, *rest):
         paths.add(path.rpartition("/")[2])
         return meanings_at(db, path, *rest)
 
-    monkeypatch.setattr(searching, "meanings_at", noting)
+    monkeypatch.setattr(file_meanings, "meanings_at", noting)
     monkeypatch.setattr(forks, "_may_fork", False)
     return paths
 

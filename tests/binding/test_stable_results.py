@@ -6,6 +6,7 @@ import pytest
 
 from marked import open_tree
 from xrefd.features.project import Project
+from xrefd.features.references import find_references
 from xrefd.model.symbols import Certainty
 from xrefd.workspace.workspace import Workspace
 
@@ -65,6 +66,44 @@ def test_macros_that_all_name_each_other_take_little_work(tmp_path):
     lines = [f"#define {name} ({' ? 0 : '.join(names)})\n" for name in names]
     project, marks = open_tree(tmp_path, NODE + "".join(lines) + "int f() { return M0.«s:size»; }")
     assert project.semantics.meaning_at(*marks["s"][0][:2]).certainty is Certainty.UNDECIDED
+
+
+COMPLETED_APART = """
+--- h.h
+struct A { int «asked:n»; }; struct B { int n; }; struct X {}; struct Y {};
+struct Impl; Impl *get(); A *f(X *); B *f(Y *);
+--- a.cpp
+#include "h.h"
+struct Impl : X {}; int a() { return f(get())->«row:n»; }
+--- b.cpp
+#include "h.h"
+struct Impl : Y {}; int b() { return f(get())->«before:n»; }
+"""
+DECLARED_TWICE = """
+--- a.h
+int «asked:g»(int);
+--- b.h
+int «row:g»(int);
+--- b.cpp
+#include "b.h"
+int b() { return «before:g»(1); }
+--- c.cpp
+#include "a.h"
+template <class T> int c() { return T::«row:g»(1); }
+"""
+
+
+@pytest.mark.parametrize("tree", [COMPLETED_APART, DECLARED_TWICE], ids=["completed", "declared"])
+def test_an_earlier_question_in_another_file_changes_no_answer(tmp_path, tree):
+    def rows(project):
+        symbol = project.semantics.symbols_at(*marks["asked"][0][:2])[0]
+        return {(o.path, o.offset) for o in find_references(project, symbol).occurrences}
+
+    project, marks = open_tree(tmp_path, tree)
+    alone = rows(Project(Workspace(str(tmp_path))))
+    assert alone >= {tuple(mark[:2]) for mark in marks["row"]}
+    project.semantics.symbols_at(*marks["before"][0][:2])
+    assert rows(project) == alone
 
 
 IDS = """

@@ -13,7 +13,7 @@ from xrefd.features.project import Project
 from xrefd.features.references import find_references
 from xrefd.store.database import Store
 from xrefd.workspace import forks
-from xrefd.workspace.forks import Helpers
+from xrefd.workspace.forks import Forks
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="copies are made only on Linux")
 
@@ -50,7 +50,7 @@ def test_results_come_in_order_whoever_worked_them_out(copies):
             wait_for(copies)
         return number, os.getpid()
 
-    numbers, workers = zip(*Helpers().map(work, range(100)), strict=True)
+    numbers, workers = zip(*Forks().map(work, range(100)), strict=True)
     assert list(numbers) == list(range(100))
     assert workers[:2] == (original, original) and set(workers[2:]) == set(copies)
 
@@ -71,7 +71,7 @@ def test_what_a_copy_does_not_deliver_is_done_here(fault, monkeypatch):
 
     if fault == "cannot start":
         monkeypatch.setattr(os, "fork", refuse)
-    assert list(Helpers().map(work, range(50))) == list(range(50))
+    assert list(Forks().map(work, range(50))) == list(range(50))
 
 
 def test_results_from_before_a_change_are_dropped(copies):
@@ -83,31 +83,31 @@ def test_results_from_before_a_change_are_dropped(copies):
             state[0] = "new"
         return state[0]
 
-    assert list(Helpers(lambda: state[0]).map(work, range(30))) == ["old"] + ["new"] * 29
+    assert list(Forks(lambda: state[0]).map(work, range(30))) == ["old"] + ["new"] * 29
 
 
-def in_a_copy(helpers, copies, work):
+def in_a_copy(sharing, copies, work):
     """The result of the work, as the last of a run of items."""
-    results = helpers.map(lambda n: wait_for(copies) if n == 1 else n == 9 and work(), range(10))
+    results = sharing.map(lambda n: wait_for(copies) if n == 1 else n == 9 and work(), range(10))
     return list(results)[-1]
 
 
 def test_work_that_changes_the_state_is_done_again_here(copies):
     changes = []
-    helpers = Helpers(lambda: len(changes))
-    assert in_a_copy(helpers, copies, lambda: changes.append(1) or os.getpid()) == os.getpid()
+    sharing = Forks(lambda: len(changes))
+    assert in_a_copy(sharing, copies, lambda: changes.append(1) or os.getpid()) == os.getpid()
     assert changes == [1]
 
 
 def test_giving_up_ends_the_copies(copies):
-    with closing(Helpers().map(time.sleep, [0, 0, *[600] * 8])) as results:
+    with closing(Forks().map(time.sleep, [0, 0, *[600] * 8])) as results:
         next(results), next(results)
     assert len(copies) == 2
 
 
 def test_a_copy_starts_no_worker(tree, copies):
     workspace = tree.open()
-    assert in_a_copy(Helpers(), copies, lambda: workspace.apart(lambda _: os.getpid())) in copies
+    assert in_a_copy(Forks(), copies, lambda: workspace.apart(lambda _: os.getpid())) in copies
 
 
 @pytest.mark.parametrize("is_indexed", [False, True])
@@ -136,7 +136,7 @@ def test_a_copy_gives_way_to_the_indexer_until_that_is_done(tree, copies, is_ind
         tree.index()
     workspace, own = tree.open(), os.nice(0)
     workspace.view()
-    niceness = in_a_copy(workspace.helpers, copies, lambda: os.nice(0))
+    niceness = in_a_copy(workspace.forks, copies, lambda: os.nice(0))
     assert niceness == (own if is_indexed else max(own, 10))
 
 
@@ -145,7 +145,7 @@ def test_a_copy_can_write_to_a_store_that_was_dropped_unclosed(tmp_path, copies)
     try:
         Store(str(tmp_path)).put({b"a": b"1"})
         store = Store(str(tmp_path))
-        in_a_copy(Helpers(), copies, lambda: store.put({b"b": store.get(b"a")}))
+        in_a_copy(Forks(), copies, lambda: store.put({b"b": store.get(b"a")}))
     finally:
         gc.enable()
     assert store.get(b"b") == b"1"

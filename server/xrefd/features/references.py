@@ -36,7 +36,7 @@ def find_references(
     for done, found in enumerate(search.by_file(within), 1):
         if on_file:
             on_file(found, done, total)
-    late = search.unspelled(within)
+    late = search.entries(within)
     if macro_calls and symbol.kind in (Kind.MEMBER, Kind.GLOBAL, Kind.METHOD):
         late += _macro_calls(project, search, within)
     if on_file and late:

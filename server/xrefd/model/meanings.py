@@ -27,11 +27,11 @@ class Meaning(Struct, gc=False):
 class Sought(NamedTuple):
     """What a search is for, which spares binding the uses that cannot be it."""
 
-    also: Kind | None = None  # a place can name a constructor or a macro too, if that is asked
+    also_kind: Kind | None = None  # a place can name a constructor or a macro too, if that is asked
     no_local: bool = False
     no_member: bool = False
     only_member: bool = False
-    name: str = ""  # where the word is only a part of it: `operator<`, `~Foo`
+    special_name: str = ""  # where the word is only a part of it: `operator<`, `~Foo`
 
 
 ANYTHING = Sought()

@@ -28,7 +28,9 @@ _FRAGMENTS_BEFORE_A_SCAN = 12
 
 
 class Candidates:
-    """It holds no entity, so it outlives a `Db`."""
+    """`admits` spares a file its binding, and may say yes wrongly. `is_with_class` and
+    `may_hide_use` are exact, and judge a guess afterwards. It holds no entity, so it outlives a
+    `Db`."""
 
     def __init__(self, now: Analysis, entity: Entity, bases: Sequence[Entity]) -> None:
         """The bases are the methods that the entity overrides: their calls count too."""

@@ -57,7 +57,7 @@ class Judge:
             overridden = symbol_of(db, base, base.file)
             self.related[overridden.id] = Related("overridden", overridden)
         self._bases = set(self.related)
-        self.users = Candidates(now, entity, bases) if entity else None
+        self.candidates = Candidates(now, entity, bases) if entity else None
 
     def occurrence(self, path: str, meaning: Meaning, length: int) -> Occurrence | None:
         """None if the use is something else."""
@@ -118,12 +118,12 @@ class Judge:
 
     def _is_in_reach(self, path: str) -> bool:
         """With no index more files are searched, and a guess in one must not change the answer."""
-        return self.is_narrowed or self.users is None or self.users.is_with_class(path)
+        return self.is_narrowed or self.candidates is None or self.candidates.is_with_class(path)
 
     def _is_linked_with(self, path: str, meaning: Meaning) -> bool:
         """What a test program declares by itself, and does not define, is likely the product's."""
         symbol, other = self.symbol, meaning.symbols[0]
-        if not (self.users and self.users.is_linked and other.kind is symbol.kind):
+        if not (self.candidates and self.candidates.is_linked and other.kind is symbol.kind):
             return False
         if other.id not in self._linked:
             is_alike = differ_only_in_home(symbol, other)
@@ -145,7 +145,7 @@ class Judge:
             return False
         if self._is_local:
             return not meaning.is_qualified
-        return self.users is None or self.users.may_hide_use(path)
+        return self.candidates is None or self.candidates.may_hide_use(path)
 
     def _relate(self, path: str, meaning: Meaning) -> None:
         other = meaning.symbols[0]

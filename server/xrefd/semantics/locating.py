@@ -80,10 +80,13 @@ def symbols_at(now: Analysis, path: str, offset: int) -> list[Symbol]:
 
 def entity_of(now: Analysis, symbol: Symbol) -> Entity | None:
     """The declaration that speaks for a C++ symbol, in the present `Db`."""
-    if symbol.id not in now.db.memos.entities:
-        for origin in symbol.origins[:1]:
-            symbols_at(now, origin.path, origin.offset)
-    return now.db.memos.entities.get(symbol.id)
+    handed_out = now.db.memos.entities
+    known = handed_out.get(symbol.id)
+    # Two headers may declare one function, and each speaks for it to its own includers.
+    if symbol.origins and not (known and known.places[:1] == symbol.origins[:1]):
+        handed_out.pop(symbol.id, None)
+        symbols_at(now, symbol.origins[0].path, symbol.origins[0].offset)  # hands it out again
+    return now.db.memos.entities.get(symbol.id) or known
 
 
 def cpp_entity_of(now: Analysis, symbol: Symbol) -> Entity | None:

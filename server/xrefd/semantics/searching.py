@@ -3,21 +3,15 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import cached_property
-from typing import NamedTuple
 
 from xrefd.cpp.binding.entities import Entity
-from xrefd.cpp.binding.meanings import meanings_at
-from xrefd.cpp.binding.reads import note_all, since
-from xrefd.cpp.binding.snippets import meanings_in_snippets
+from xrefd.cpp.binding.meanings import sought_for
 from xrefd.model.facts import Flag, Form
-from xrefd.model.meanings import Meaning, Sought
 from xrefd.model.paths import shared_depth
-from xrefd.model.sources import CPP_SUFFIXES, DIALECT_SUFFIXES, suffix_of
+from xrefd.model.sources import DIALECT_SUFFIXES, suffix_of
 from xrefd.model.symbols import (
     FUNCTION_KINDS,
     LOCAL_KINDS,
-    TYPE_KINDS,
-    VARIABLE_KINDS,
     Certainty,
     Kind,
     Occurrence,
@@ -27,28 +21,14 @@ from xrefd.model.symbols import (
 )
 from xrefd.semantics.analysis import Analysis
 from xrefd.semantics.candidates import with_generated_scope
-from xrefd.semantics.guessed_text import hidden_use_note, may_hide
+from xrefd.semantics.file_meanings import FileMeanings, Parcel
+from xrefd.semantics.guessed_text import hidden_use_note
 from xrefd.semantics.judging import Judge, Related
 from xrefd.semantics.kept_meanings import InFile
 from xrefd.semantics.locating import cpp_entity_of
 from xrefd.semantics.notes import Gaps, unread_programs_note, unspelled_use_notes
-from xrefd.text import word_offsets
 
-_USES_A_TURN = 200  # a table may hold a name a hundred thousand times
-_FREE_KINDS = TYPE_KINDS | (VARIABLE_KINDS - {Kind.MEMBER}) | {Kind.FUNCTION, Kind.NAMESPACE}
 _WHOLE_FILE = 0, 1 << 62
-
-
-class _Bound(NamedTuple):
-    """The uses of a search's words in one file, with all else that a fork has learnt."""
-
-    by_word: dict[str, InFile]
-    new: list[str]  # the words that were not kept
-    content: bytes
-    generation: int
-    cuts: tuple[str, ...]
-    own_reads: set[str]
-    shared_reads: list[str]  # since the process's last file
 
 
 class Search:
@@ -61,7 +41,6 @@ class Search:
         self.in_directives: set[tuple[str, int]] = set()
         self._now, self._symbol, self._pause = now, symbol, pause
         self._doubts: list[str] = []
-        self._reads_sent = 0
         self._dialect = now.dialect_of(symbol)
         self._gaps = Gaps(now, symbol)
         self._words = (
@@ -69,17 +48,10 @@ class Search:
         )
         entity = cpp_entity_of(now, symbol)
         own = entity if entity and not entity.file.is_library else None
-        self._home, self._span = _whereabouts(own) if own else (None, None)
-        self._judge = Judge(now, symbol, own if self._home else None, self._span is not None)
-        # An anonymous union's members may belong to a namespace or a block.
-        is_member = bool(entity and entity.owner and entity.owner.decl.name)
-        self._sought = Sought(
-            symbol.kind if symbol.kind in (Kind.CONSTRUCTOR, Kind.MACRO) else None,
-            no_local=symbol.kind not in LOCAL_KINDS,
-            no_member=symbol.kind in _FREE_KINDS and not self._dialect,
-            only_member=is_member and symbol.kind in (Kind.MEMBER, Kind.METHOD),
-            name="" if self._dialect or symbol.name in self._words else symbol.name,
-        )
+        self._declared_in, self._body = _whereabouts(own) if own else (None, None)
+        self._is_local = self._body is not None
+        self._judge = Judge(now, symbol, own if self._declared_in else None, self._is_local)
+        self._sought = sought_for(symbol, entity, is_generated=self._dialect is not None)
 
     @property
     def related(self) -> list[Related]:
@@ -91,29 +63,27 @@ class Search:
     def by_file(self, within: Sequence[str] | None = None) -> Iterator[list[Occurrence]]:
         """What is found in each file. The nearest come first, so that a long search has rows to
         show at once."""
-        now, home, users = self._now, self._home or "", self._judge.users
+        now, first, candidates = self._now, self._declared_in or "", self._judge.candidates
 
-        def bind(path: str) -> _Bound:
+        def find(path: str) -> Parcel:
             now.workspace.check_cancelled()
             now.trim()
             if within is not None:
-                return self._bind(path, self._words)
-            return self._bind(path, self._words_in[path] if not users or users.admits(path) else [])
-
-        def take_reads(bound: _Bound) -> None:
-            note_all(now.db.reads, bound.shared_reads)
+                return meanings.find(path, self._words)
+            is_admitted = not candidates or candidates.admits(path)
+            return meanings.find(path, self._words_in[path] if is_admitted else [])
 
         paths, self._judge.is_narrowed = within, within is not None
         if paths is None:
-            paths = sorted(self._words_in, key=lambda p: (p != home, -shared_depth(home, p), p))
-        self._reads_sent = len(now.db.reads)
-        with closing(now.workspace.helpers.map(bind, paths, take_reads)) as results:
-            for path, bound in zip(paths, results, strict=True):
+            paths = sorted(self._words_in, key=lambda p: (p != first, -shared_depth(first, p), p))
+        meanings = FileMeanings(now, self._sought, self._declared_in, self._body, self._pause)
+        with closing(now.workspace.forks.map(find, paths, meanings.take_reads)) as parcels:
+            for path, parcel in zip(paths, parcels, strict=True):
                 now.workspace.check_cancelled()
-                yield self._sift(path, bound)
+                yield self._own_among(path, meanings.keep(path, parcel))
                 self._pause()
 
-    def unspelled(self, within: Sequence[str] | None) -> list[Occurrence]:
+    def entries(self, within: Sequence[str] | None) -> list[Occurrence]:
         """Those that binding the word does not find: a dialect's, and a generated name's entry."""
         origins = self._symbol.origins
         if self._dialect is not None:
@@ -138,10 +108,10 @@ class Search:
         if symbol.kind is Kind.UNKNOWN:
             name = symbol.qualified_name
             notes.append(f"no declaration of {name} was found: these uses share its name")
-        if self._span is not None:
+        if self._is_local:
             return notes
-        if not judge.is_narrowed and judge.users and judge.users.unread_programs:
-            notes.append(unread_programs_note(symbol, judge.users.unread_programs))
+        if not judge.is_narrowed and judge.candidates and judge.candidates.unread_programs:
+            notes.append(unread_programs_note(symbol, judge.candidates.unread_programs))
         for word in self._words:
             skipped = workspace.skipped_with_word(word).items()
             notes += [f"{path} may hold {word}, but was skipped: {why}" for path, why in skipped]
@@ -150,65 +120,21 @@ class Search:
 
     @cached_property
     def _words_in(self) -> dict[str, list[str]]:
-        home, symbol = self._home, self._symbol
-        words_in = {home: self._words} if home else {}
-        if home is None or (self._span is None and suffix_of(home) not in DIALECT_SUFFIXES):
+        own, symbol = self._declared_in, self._symbol
+        words_in = {own: self._words} if own else {}
+        if own is None or (not self._is_local and suffix_of(own) not in DIALECT_SUFFIXES):
             for word in self._words:
                 paths = self._now.db.files_with_word(word)
                 if self._dialect and symbol.qualified_name.endswith("::" + word):
                     paths = with_generated_scope(self._now, symbol, paths)
                 for path in paths:
-                    if path != home:
+                    if path != own:
                         words_in.setdefault(path, []).append(word)
         return words_in
 
-    def _bind(self, path: str, words: list[str]) -> _Bound:
-        now, workspace = self._now, self._now.workspace
-        generation, by_word, new, own_reads = workspace.generation, {}, [], set[str]()
-        for word in words:
-            kept = now.kept.get(word, self._sought, path) if self._span is None else None
-            by_word[word] = kept or self._uses_of(path, word, own_reads)
-            if not kept and self._span is None:
-                new.append(word)
-        shared_reads = since(now.db.reads, self._reads_sent)
-        self._reads_sent += len(shared_reads)
-        content = workspace.content(path) if new else b""
-        return _Bound(
-            by_word, new, content, generation, tuple(now.db.cuts), own_reads, shared_reads
-        )
-
-    def _uses_of(self, path: str, word: str, own_reads: set[str]) -> InFile:
-        now, workspace = self._now, self._now.workspace
-        meanings: list[Meaning] = []
-        ruled_out = 0
-        if dialect := now.dialect_for(path):
-            meanings, ruled_out = meanings_in_snippets(now.db, dialect, path, word, self._sought)
-        elif suffix_of(path) in CPP_SUFFIXES or path == self._home:
-            offsets = list(word_offsets(workspace.text(path), word.encode(), *self._span or ()))
-            for first in range(0, len(offsets), _USES_A_TURN):
-                if first:
-                    workspace.check_cancelled()
-                    self._pause()
-                else:
-                    workspace.prepare(path, self._pause)
-                db, some = now.db, offsets[first : first + _USES_A_TURN]
-                found, skipped = meanings_at(db, path, some, self._sought)
-                meanings += found
-                ruled_out += skipped
-                if (reads := db.file(path).reads) is not db.reads:
-                    own_reads.update(reads)
-        return InFile(meanings, ruled_out, may_hide(workspace, path, word))
-
-    def _sift(self, path: str, bound: _Bound) -> list[Occurrence]:
-        now, found = self._now, []
-        if bound.new and bound.content != now.workspace.content(path):
-            bound = self._bind(path, list(bound.by_word))  # it changed after a fork read it
-        now.db.cuts.update(bound.cuts)
-        for word, uses in bound.by_word.items():
-            if word in bound.new and now.workspace.generation == bound.generation:
-                now.kept.put(
-                    word, self._sought, path, uses, bound.own_reads, now.db.reads, bound.cuts
-                )
+    def _own_among(self, path: str, by_word: dict[str, InFile]) -> list[Occurrence]:
+        found = []
+        for word, uses in by_word.items():
             self._doubts += [hidden_use_note(path, word)] if uses.may_hide_more else []
             self.elsewhere += uses.ruled_out
             length = len(word.encode())

@@ -108,7 +108,7 @@ def _live(work: Callable[[], Iterable[object]], outlet: int) -> NoReturn:
         os._exit(0)
 
 
-class Helpers:
+class Forks:
     """For work that changes no state but caches.
 
     `state` names all else that the work reads or changes. A copy's result counts only if that was
@@ -159,8 +159,8 @@ class Helpers:
         count = min(core_count() - 1, MOST_HELPERS, len(backwards) // 2)
         run = min(_ITEMS_A_RUN, len(backwards) // (4 * count + 1) + 1)
 
-        def share(helper: int) -> Callable[[], Iterator[tuple[int, _Result]]]:
-            numbers = (each for at, each in enumerate(backwards) if at // run % count == helper)
+        def share(own: int) -> Callable[[], Iterator[tuple[int, _Result]]]:
+            numbers = (each for at, each in enumerate(backwards) if at // run % count == own)
             return lambda: self._undisturbed(work, items, numbers)
 
         return self._copies(map(share, range(count)))

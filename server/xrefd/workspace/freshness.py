@@ -5,7 +5,7 @@ from itertools import chain
 
 from xrefd.store.records import Segment
 from xrefd.workspace.files import content_id
-from xrefd.workspace.forks import Helpers
+from xrefd.workspace.forks import Forks
 from xrefd.workspace.reading import has_stamp, read_source
 
 _FILES_A_STEP = 512
@@ -31,7 +31,7 @@ def restamped(
         ]
 
     steps = range(0, len(segment.paths), _FILES_A_STEP)
-    return chain.from_iterable(Helpers().map(differing, steps))
+    return chain.from_iterable(Forks().map(differing, steps))
 
 
 def _new_stamp(segment: Segment, number: int, codec: str) -> int | None:

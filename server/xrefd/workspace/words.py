@@ -10,7 +10,7 @@ from xrefd.config.files import Unreadable
 from xrefd.decoding import clean
 from xrefd.model.sources import CPP_SUFFIXES, is_header, suffix_of
 from xrefd.text import WORD_BYTES, word_offsets
-from xrefd.workspace.forks import Helpers
+from xrefd.workspace.forks import Forks
 from xrefd.workspace.included import endings_in
 from xrefd.workspace.reading import MAX_FILE_BYTES, read_listed
 
@@ -129,7 +129,7 @@ class WordScanner:
 
         found = []
         firsts = range(0, len(paths), _FILES_A_BATCH)
-        for holders, unreadable, included, batch in Helpers().map(search_batch, firsts):
+        for holders, unreadable, included, batch in Forks().map(search_batch, firsts):
             found += holders
             self.unreadable |= unreadable
             self.note(included)

@@ -24,7 +24,7 @@ from xrefd.workspace.roots import find_project, find_root, is_too_wide
 
 if TYPE_CHECKING:
     from xrefd.store.records import Listing, TreeRecord
-    from xrefd.workspace.forks import Helpers
+    from xrefd.workspace.forks import Forks
     from xrefd.workspace.libraries import Libraries
     from xrefd.workspace.lookups import Lookups
     from xrefd.workspace.view import TreeView
@@ -354,20 +354,20 @@ class Workspace:
     # Other processes
 
     @property
-    def helpers(self) -> "Helpers":
+    def forks(self) -> "Forks":
         """For work that reads the tree."""
-        from xrefd.workspace.forks import Helpers
+        from xrefd.workspace.forks import Forks
 
-        return Helpers(self._state, self._detach)
+        return Forks(self._state, self._detach)
 
     def _state(self) -> object:
-        """A file that a helper finds changed or unusable must be found so here too."""
+        """A file that a fork finds changed or unusable must be found so here too."""
         return self.generation, len(self._files.unreadable), len(self._facts.failures)
 
     def _detach(self) -> None:
         """Both lead to other threads, which a fork does not copy."""
         self.is_cancelled, self.on_stale = bool, bool
-        if not self.has_stored_facts:  # the indexer's work lasts, so a helper must not starve it
+        if not self.has_stored_facts:  # the indexer's work lasts, so a fork must not starve it
             lower_priority()
 
     # The index

@@ -15,10 +15,11 @@ from xrefd.cpp.binding.entities import (
     PARAMETER,
     POINTER,
     UNDECLARED,
+    Entity,
     File,
     Type,
 )
-from xrefd.cpp.binding.instances import instance_of
+from xrefd.cpp.binding.instances import definition_of, instance_of
 from xrefd.cpp.binding.templates import Match, is_dependent
 from xrefd.model.facts import Flag
 from xrefd.model.symbols import is_conversion
@@ -35,13 +36,21 @@ def cost_of(db: Db, wanted: Type | None, given: Type, asker: File, by_user: bool
         return UNSURE
     if wanted.shape is PARAMETER:
         return 2 * DEDUCED
-    key, known = (wanted, given, by_user), db.memos.costs
+    key = wanted, given, by_user, _completed(db, wanted, asker), _completed(db, given, asker)
+    known = db.memos.costs
     cost = known.get(key)
     return (
         db.settle(known, key, IMPOSSIBLE, _cost, wanted, given, asker, by_user)
         if cost is None
         else cost
     )
+
+
+def _completed(db: Db, type_: Type, asker: File) -> Entity | None:
+    """Two source files may each define a class that a header only declares."""
+    named = type_.first if type_.shape is POINTER else type_
+    entity = named.entity if named is not None and named.shape is CLASS else None
+    return None if entity is None or entity.is_definition else definition_of(db, entity, asker)
 
 
 def conversions_of(db: Db, type_: Type, asker: File) -> list[Type | None]:

@@ -86,7 +86,7 @@ class SharedMemos(Struct):
     nominated: dict[tuple[str, int], list[str]] = {}
     declared_in: dict[tuple[Entity, Type], Typed] = {}
     instances: dict[Type, Instance | None] = {}
-    costs: dict[tuple[Type, Type, bool], int] = {}
+    costs: dict[tuple[Type, Type, bool, Entity | None, Entity | None], int] = {}
     settled_by_count: dict[tuple[object, ...], list[Entity]] = {}
     # `identity`: by the id of each symbol that was handed out
     entities: dict[str, Entity] = {}
@@ -102,12 +102,13 @@ class Db(Memos):
         self._begin()
 
     def bind(self, file: File, index: int, given: Substitution = GENERIC) -> Binding:
-        """What a use refers to."""
+        """What a use refers to. It is `uses.bind`."""
         raise NotImplementedError
 
     def type_of(
         self, file: File, term: Term | None, given: Substitution, scope: int
     ) -> Type | None:
+        """It is `inference.type_of`."""
         raise NotImplementedError
 
     # Files

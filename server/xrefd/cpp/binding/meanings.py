@@ -23,19 +23,23 @@ from xrefd.model.meanings import Meaning, Sought, undeclared
 from xrefd.model.symbols import (
     DECLARING_ROLES,
     FUNCTION_KINDS,
+    LOCAL_KINDS,
     RECORD_KINDS,
     TYPE_KINDS,
+    VARIABLE_KINDS,
     Certainty,
     Container,
     Kind,
     Role,
     Symbol,
     is_conversion,
+    word_of,
 )
 from xrefd.model.terms import Subscript, Term
 from xrefd.text import word_around, word_offsets
 
 _VARIABLES = (Kind.LOCAL, Kind.PARAMETER)
+_FREE_KINDS = TYPE_KINDS | (VARIABLE_KINDS - {Kind.MEMBER}) | {Kind.FUNCTION, Kind.NAMESPACE}
 _NOT_PLAIN_CODE = re.compile(rb"""//|["'#]""")
 _NUMBER = re.compile(rb"\b\d[\w.']*\.\Z")  # `1.f` ends in a word
 _NO_NAMES = KEYWORDS | {b"override", b"final"}
@@ -54,11 +58,11 @@ def meanings_at(
             unread.append(offset)
             continue
         use = file.uses[index]
-        if _is_ruled_out(db, file, use, sought) or not _may_spell(text, use, sought.name):
+        if _is_ruled_out(db, file, use, sought) or not _may_spell(text, use, sought.special_name):
             skipped += 1
             continue
-        meanings.append(meaning_of(db, file, index, sought.also))
-        if sought.name.startswith("~") and (use.base is not None or use.form is Form.SCOPE):
+        meanings.append(meaning_of(db, file, index, sought.also_kind))
+        if sought.special_name.startswith("~") and (use.base is not None or use.form is Form.SCOPE):
             meanings[-1].symbols += _destructors(db, file, index)
     if unread := _in_code(text, unread) if len(file.uses) else []:
         meanings += [
@@ -153,6 +157,18 @@ def _may_spell(text: bytes, use: Use, name: str) -> bool:
     return use.name == "operator" or (is_conversion(name) and is_conversion(use.name))
 
 
+def sought_for(symbol: Symbol, entity: Entity | None, *, is_generated: bool) -> Sought:
+    # An anonymous union's members may belong to a namespace or a block.
+    is_member = bool(entity and entity.owner and entity.owner.decl.name)
+    return Sought(
+        symbol.kind if symbol.kind in (Kind.CONSTRUCTOR, Kind.MACRO) else None,
+        no_local=symbol.kind not in LOCAL_KINDS,
+        no_member=symbol.kind in _FREE_KINDS and not is_generated,
+        only_member=is_member and symbol.kind in (Kind.MEMBER, Kind.METHOD),
+        special_name="" if is_generated or symbol.name == word_of(symbol.name) else symbol.name,
+    )
+
+
 def _is_ruled_out(db: Db, file: File, use: Use, sought: Sought) -> bool:
     if use.form in (Form.DOT, Form.ARROW):
         return sought.no_member
@@ -160,7 +176,7 @@ def _is_ruled_out(db: Db, file: File, use: Use, sought: Sought) -> bool:
         return sought.no_local and file.decls[use.target].kind in _VARIABLES
     if not sought.only_member or use.base is not None or use.form is Form.LOOSE:
         return False
-    if sought.name.startswith("~"):  # it is written as its class's name
+    if sought.special_name.startswith("~"):  # it is written as its class's name
         return False
     around = surroundings(db, file, use.scope)
     if around.classes or around.is_open or around.macro:

@@ -47,7 +47,7 @@ def meanings_in_snippets(
         for offset in offsets:
             index = file.facts.use_at(offset - shift)
             if index != NONE:
-                meaning = meaning_of(db, file, index, sought.also)
+                meaning = meaning_of(db, file, index, sought.also_kind)
                 meaning.offset, meaning.container = offset, snippet.container
                 meanings.append(meaning)
     return meanings, skipped

@@ -19,6 +19,7 @@ FIELDS = "."  # + a class's name: the order of its fields
 _MOST_ENTRIES_ALIGNED = 3000
 _SAYS_NOTHING = re.compile(rb";|\b(?:public|protected|private)\s*+:(?!:)")
 _TEMPLATE_OPENS = re.compile(rb"template\s*<\s*\Z")
+_BRACKET = re.compile(rb"[(){]")
 _SEEN_FROM_OUTSIDE = re.compile(rb"\busing\s++namespace\b|#\s*+(?:define|undef)\b")
 
 
@@ -101,7 +102,7 @@ def _entries(
     decl = piece.decl
     assert decl is not None
     if decl.kind in FUNCTION_KINDS and not piece.also:
-        piece.visible_end = _end_of_head(facts, decl, code)
+        piece.visible_end = _end_of_head(decl, code)
     own = b" ".join(word for gap, _ in piece.parts(code) for word in gap)
     traits: tuple[object, ...] = ()
     if decl.kind in TAG_KINDS and decl.inner != NONE:
@@ -145,16 +146,17 @@ def _start_of(facts: FileFacts, decl: Decl, code: bytes) -> int:
     return min(decl.start, opening.start()) if opening else decl.start
 
 
-def _end_of_head(facts: FileFacts, function: Decl, code: bytes) -> int:
-    last = facts.decls[function.parameters[-1]].end if function.parameters else function.offset
-    brace = code.find(b"{", last, function.end)
-    if (
-        brace < 0
-        or is_deduced(function.type)
-        or _SEEN_FROM_OUTSIDE.search(code, brace, function.end)
-    ):
-        return function.end
-    is_in_type = b"->" in code[last:brace] and code.count(b"(", last, brace) >= code.count(
-        b")", last, brace
-    ) + (not function.parameters)
-    return function.end if is_in_type else brace
+def _end_of_head(function: Decl, code: bytes) -> int:
+    """The brace that opens its body, if other files cannot see into that."""
+    depth = 0
+    has_plain_body = function.flags & Flag.DEFINITION and not is_deduced(function.type)
+    for bracket in _BRACKET.finditer(code, function.offset, function.end) if has_plain_body else ():
+        at = bracket.start()
+        if bracket[0] != b"{":
+            depth += 1 if bracket[0] == b"(" else -1
+        elif not depth:
+            result = code[function.offset : at].partition(b"->")[2]
+            is_in_result = result.count(b"<") > result.count(b">")
+            is_seen = is_in_result or _SEEN_FROM_OUTSIDE.search(code, at, function.end)
+            return function.end if is_seen else at
+    return function.end
