@@ -108,6 +108,7 @@ export class Server {
         initializationOptions: () => ({
           features: settings().get("features"),
           includeUndecided: settings().get("includeUndecided"),
+          profile: settings().get("profile"),
         }),
         synchronize: { configurationSection: "xrefd" },
         middleware: {

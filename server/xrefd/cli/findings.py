@@ -8,7 +8,7 @@ from xrefd.cli.formats import Json, Printout, as_json
 from xrefd.cli.results import title_of
 from xrefd.cli.session import Position, Session
 from xrefd.cli.terminal import Paint, Style, counted, inert
-from xrefd.cli.upkeep import state_of_index
+from xrefd.cli.upkeep import profile_in_words, state_of_index
 from xrefd.features.doctor import USES_A_FILE, Checkup, Cost, examine
 from xrefd.model.symbols import Certainty
 from xrefd.semantics import Step
@@ -73,7 +73,7 @@ def checkup(
 
 def _summary(now: Status, found: Checkup, seed: int, has_paths: bool) -> Iterator[tuple[str, str]]:
     yield "Root", now.root
-    yield "Profile", now.profile
+    yield "Profile", profile_in_words(now)
     yield "Files", f"{now.files:,}, of which {len(now.skipped):,} are known to be skipped"
     yield "Index", state_of_index(now)
     yield "Settings", counted(len(now.problems), "problem") if now.problems else "no problems"
@@ -121,6 +121,7 @@ def _checkup_json(session: Session, now: Status, found: Checkup, seed: int) -> J
     return {
         "root": now.root,
         "profile": now.profile,
+        "profile_file": now.profile_file,
         "sample": {
             "seed": seed,
             "of": found.population,

@@ -49,11 +49,34 @@ def given_libraries() -> list[str] | None:
     return click.get_current_context().meta.get("libraries")
 
 
+def _keep_profile(context: click.Context, option: click.Parameter, named: str | None) -> None:
+    if named is None:
+        return
+    from xrefd.config.profile import built_in_names
+
+    known = built_in_names()
+    if named not in known and not os.path.exists(named):
+        raise click.BadParameter(f"{named!r} is no file, nor one of {', '.join(known)}.")
+    context.meta["profile"] = named if named in known else absolute(named)
+
+
+def given_profile() -> str:
+    return str(click.get_current_context().meta.get("profile", ""))
+
+
 def root_option(command: _Command) -> _Command:
     """The options that say what is read."""
-    return _root_option(_library_option(command))
+    return _root_option(_library_option(_profile_option(command)))
 
 
+_profile_option = click.option(
+    "--profile",
+    type=click.Path(readable=False),
+    metavar="FILE",
+    expose_value=False,
+    callback=_keep_profile,
+    help="A profile of your own, or llvm, gcc or none. By default it is detected.",
+)
 _library_option = click.option(
     "--library",
     type=click.Path(),

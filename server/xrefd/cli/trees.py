@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from xrefd.cli.options import given_libraries, given_root
+from xrefd.cli.options import given_libraries, given_profile, given_root
 from xrefd.model.errors import UserError
 from xrefd.model.paths import absolute, is_within, joined, resolved, way_to
 from xrefd.workspace.roots import find_project, is_too_wide
@@ -20,6 +20,9 @@ def existing(path: str) -> str:
 
 def open_workspace(paths: Sequence[str] = ()) -> Workspace:
     workspace = _workspace_for(paths)
+    workspace.use_profile(given_profile())
+    if workspace.named_profile and workspace.profile_problem:
+        raise UserError(workspace.profile_problem)
     workspace.use_libraries(given_libraries())
     return workspace
 

@@ -67,11 +67,18 @@ def status(format: str) -> None:
     if format == "json":
         cache = {"path": now.cache_path, "bytes": now.cache_bytes, "limit": now.cache_limit}
         names = "root", "profile", "stage", "files", "changed", "skipped", "problems"
-        show([json.dumps({name: getattr(now, name) for name in names} | {"cache": cache})])
+        show(
+            [
+                json.dumps(
+                    {name: getattr(now, name) for name in (*names, "profile_file")}
+                    | {"cache": cache}
+                )
+            ]
+        )
         return
     rows = [
         ("Root", now.root),
-        ("Profile", now.profile),
+        ("Profile", profile_in_words(now)),
         ("Files", f"{now.files:,}"),
         ("Index", state_of_index(now)),
         (
@@ -82,6 +89,10 @@ def status(format: str) -> None:
         *(("Problem", problem) for problem in now.problems),
     ]
     show(inert(f"{name:9}{value}") for name, value in rows)
+
+
+def profile_in_words(now: "Status") -> str:
+    return f"{now.profile_file}, which extends {now.profile}" if now.profile_file else now.profile
 
 
 def state_of_index(now: "Status") -> str:

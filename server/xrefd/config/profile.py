@@ -31,6 +31,13 @@ class Signs(Struct, frozen=True, forbid_unknown_fields=True):
     names: tuple[str, ...] = ()  # files and folders whose names hold one are looked at first
 
 
+class UserFile(Struct, frozen=True):
+    """A user's profile, free of mistakes. A language reads its own rules from the text."""
+
+    path: str
+    text: str
+
+
 class Profile(Struct, frozen=True, forbid_unknown_fields=True):
     name: str = "none"
     markers: tuple[str, ...] = ()  # paths below the root, any of which selects the profile
@@ -40,6 +47,7 @@ class Profile(Struct, frozen=True, forbid_unknown_fields=True):
     bases: dict[str, str] = {}  # a class that only a build makes (may hold `*`): its base
     headers: dict[str, tuple[str, ...]] = {}  # a header that only a build makes: globs of sources
     target: str = ""  # narrows per-target names to one target; from the user's settings
+    file: UserFile | None = None  # that extends the built-in profile
 
 
 def data_path(*parts: str) -> str:
@@ -53,6 +61,12 @@ def profile_names() -> list[str]:
     return sorted(os.listdir(data_path("profiles")))
 
 
+def built_in_names() -> list[str]:
+    return [*profile_names(), "none"]
+
+
 def load_profile(name: str) -> Profile:
+    if name == "none":
+        return Profile()
     with open(data_path("profiles", name, "profile.toml"), "rb") as file:
         return msgspec.convert({"name": name, **tomllib.load(file)}, Profile)

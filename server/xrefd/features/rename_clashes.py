@@ -42,6 +42,7 @@ def check_outcome(
         return
     _check_macros(project, symbol, places, new_name)
     copy = Workspace(workspace.root, shallow=workspace.shallow, joined=workspace.selection.joined)
+    copy.use_profile(workspace.named_profile)
     copy.use_libraries(workspace.named_libraries)
     copy.is_cancelled = workspace.is_cancelled
     with closing(copy.store):

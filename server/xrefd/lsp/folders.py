@@ -7,6 +7,7 @@ from itertools import permutations
 from xrefd.lsp.client import Client
 from xrefd.lsp.documents import Snapshot
 from xrefd.lsp.folder import Folder, SharedProject, Turns
+from xrefd.lsp.settings import Settings
 from xrefd.model.paths import is_inside, is_within, parent_of
 from xrefd.workspace.roots import find_project, is_too_wide
 from xrefd.workspace.workspace import Workspace
@@ -24,6 +25,7 @@ class Folders:
         self._guests: dict[str, Folder] = {}
         self._hinted: set[tuple[str, str]] = set()
         self._snapshot: Snapshot = {}
+        self._settings = Settings()
         self._news: deque[Collection[str]] = deque()
         self._has_client_events = client.can("workspace.didChangeWatchedFiles.dynamicRegistration")
 
@@ -44,11 +46,21 @@ class Folders:
             self._given.pop(root).stop()
         for root in outermost:
             if root not in self._given:
-                self._given[root] = self._open(root)
+                self._configure(workspace := Workspace(root))
+                self._given[root] = self._open(workspace)
             self._given[root].reopen([f for f in opened if is_within(f, root)])
             self._given[root].watcher.has_editor_events = (
                 self._has_client_events and root in folders
             )
+
+    def configure(self, settings: Settings) -> None:
+        """The editor's settings are for its own folders. A guest is another project."""
+        self._settings = settings
+        for folder in self._given.values():
+            self._configure(folder.workspace)
+
+    def _configure(self, workspace: Workspace) -> None:
+        workspace.use_profile(self._settings.profile)
 
     def do_without_client_events(self) -> None:
         """For when the client turns out to send no file events."""
@@ -64,7 +76,7 @@ class Folders:
         project = find_project(path)
         root = project or parent_of(path)
         if root not in self._guests:
-            self._guests[root] = self._open(root, shallow=project is None)
+            self._guests[root] = self._open(Workspace(root, shallow=project is None))
         return self._guests[root], self._guests[root].workspace.canonical(path)
 
     def show(self, snapshot: Snapshot) -> None:
@@ -133,8 +145,8 @@ class Folders:
             folder.stop()
         self._given, self._guests = {}, {}
 
-    def _open(self, root: str, *, shallow: bool = False) -> Folder:
-        project = SharedProject(Workspace(root, shallow=shallow), self._turns)
+    def _open(self, workspace: Workspace) -> Folder:
+        project = SharedProject(workspace, self._turns)
         folder = Folder(project, self._client, self._on_news)
         folder.show(self._snapshot)
         folder.start()

@@ -27,6 +27,7 @@ class Session:
         self._connection, self._folders = connection, self.scheduler.folders
         self._documents = Documents(self.client.encoding)
         self._preferences = Preferences(self.client, request.initialization_options)
+        self._preferences.on_change = self._pass_on_settings
         self._roots = _roots_of(request)
         self.scheduler.wants_names = lambda: self._preferences.settings.is_on("workspaceSymbol")
         self.notifications: dict[str, tuple[type[Any], Callable[[Any], object]]] = {
@@ -74,6 +75,7 @@ class Session:
         self.scheduler.ask(query, method.handler)
 
     def _on_initialized(self, _: object) -> None:
+        self._pass_on_settings()
         self._open_roots()
         self._preferences.changed()
         if self.client.can("workspace.didChangeWatchedFiles.dynamicRegistration"):
@@ -118,6 +120,10 @@ class Session:
         self._roots += _paths(given.event.added)
         self._open_roots()
         self._follow_documents()
+
+    def _pass_on_settings(self) -> None:
+        settings = self._preferences.settings
+        self.scheduler.do(lambda: self._folders.configure(settings))
 
     def _open_roots(self) -> None:
         roots = list(self._roots)

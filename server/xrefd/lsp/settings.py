@@ -1,5 +1,6 @@
 """The editor's settings, and offering the features that they leave on."""
 
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -35,6 +36,7 @@ _WITH_PROGRESS = {"references", "implementation", "callHierarchy", "typeHierarch
 class Settings(msgspec.Struct, frozen=True, rename="camel"):
     features: dict[str, bool] = {}
     include_undecided: bool = False
+    profile: str = ""  # overrules that of each tree's settings file
 
     def is_on(self, feature: str) -> bool:
         return self.features.get(feature, True)
@@ -45,6 +47,7 @@ class Preferences:
 
     def __init__(self, client: Client, initial: Any) -> None:
         self._client = client
+        self.on_change: Callable[[], object] = bool
         self._initial = self.settings = Settings()
         self._initial = self.settings = self._laid_over_initial(initial)
 
@@ -74,6 +77,7 @@ class Preferences:
         if isinstance(given, dict):  # Lua sends an empty table as a list
             given = {key: value for key, value in given.items() if value not in (None, [])}
             given.setdefault("includeUndecided", self._initial.include_undecided)
+            given["profile"] = given.get("profile") or self._initial.profile
         try:
             settings = msgspec.convert(given, Settings)
         except msgspec.ValidationError as error:
@@ -81,10 +85,14 @@ class Preferences:
             return self.settings
         if unknown := sorted(settings.features.keys() - FEATURES):
             self._client.show(f"the settings name no feature of ours: {', '.join(unknown)}")
-        return Settings(self._initial.features | settings.features, settings.include_undecided)
+        return msgspec.structs.replace(
+            settings, features=self._initial.features | settings.features
+        )
 
     def _adopt(self, given: Any) -> None:
         before, self.settings = self.settings, self._laid_over_initial(given)
+        if self.settings != before:
+            self.on_change()
         for feature, method in _REGISTERED_AS.items():
             is_on = self.settings.is_on(feature)
             if self._initial.is_on(feature) or is_on == before.is_on(feature):

@@ -5,7 +5,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from xrefd.config.settings import SETTINGS_NAME, load_settings, profile_for
+from msgspec.structs import replace
+
+from xrefd.config.profile import Profile
+from xrefd.config.settings import SETTINGS_NAME, load_settings, profile_for, profile_path
 from xrefd.model.errors import UserError
 from xrefd.model.paths import is_inside, joined
 
@@ -42,27 +45,42 @@ def _configuration_files(root: str) -> list[str]:
 class Configuration:
     """What is malformed is left out, and named in `problems`."""
 
-    def __init__(self, root: str, joined: Sequence[str] = (), shallow: bool = False) -> None:
-        """The files of a joined tree outside the root keep that tree's include folders."""
-        self._root, self._shallow = root, shallow
+    def __init__(
+        self, root: str, joined: Sequence[str] = (), shallow: bool = False, profile: str = ""
+    ) -> None:
+        """The files of a joined tree outside the root keep that tree's include folders. The
+        profile overrules that of the settings."""
+        self._root, self._shallow, self._named_profile = root, shallow, profile
         outside = (other for other in joined if not is_inside(other, root))
         self._joined = {other: Configuration(other) for other in outside}
-        self.files: list[str] = _configuration_files(root)
-        self.files += [path for other in self._joined.values() for path in other.files]
-        self._stamps = self._take_stamps()
+        self._stamps = {path: _stamp(path) for path in _configuration_files(root)}
         self._folders: dict[str, Sequence[str]] = {}
         self.settings, self.problems = load_settings(root)
-        self.profile = profile_for(root, self.settings, shallow)
+        self.profile_problem = ""
+        self.profile = self._read_profile(profile or self.settings.profile)
+
+    @property
+    def files(self) -> list[str]:
+        return [*self._stamps, *(path for other in self._joined.values() for path in other.files)]
+
+    def _read_profile(self, name: str) -> Profile:
+        settings = replace(self.settings, profile=name)
+        if path := profile_path(self._root, settings):
+            self._stamps[path] = _stamp(path)
+        try:
+            return profile_for(self._root, settings, self._shallow)
+        except UserError as error:
+            self.profile_problem = str(error)
+            self.problems.append(self.profile_problem)
+            return self._read_profile("")
 
     def is_outdated(self) -> bool:
         if any(other.is_outdated() for other in self._joined.values()):
             return True
-        now = Configuration(self._root, shallow=self._shallow)
-        return (now._stamps, now.settings, now.profile) != (
-            self._stamps,
-            self.settings,
-            self.profile,
-        )
+        if any(_stamp(path) != stamp for path, stamp in self._stamps.items()):
+            return True
+        now = Configuration(self._root, (), self._shallow, self._named_profile)
+        return (now.settings, now.profile) != (self.settings, self.profile)
 
     def include_folders(self, path: str) -> Sequence[str]:
         for root, other in self._joined.items():
@@ -92,12 +110,10 @@ class Configuration:
         folders = self.settings.include_folders
         return tuple(joined(self._root, folder) for folder in folders)
 
-    def _take_stamps(self) -> list[tuple[int, int] | None]:
-        stamps: list[tuple[int, int] | None] = []
-        for path in _configuration_files(self._root):
-            try:
-                status = os.stat(path)
-                stamps.append((status.st_size, status.st_mtime_ns))
-            except OSError:
-                stamps.append(None)
-        return stamps
+
+def _stamp(path: str) -> tuple[int, int] | None:
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):  # ValueError: a null in the path
+        return None
+    return status.st_size, status.st_mtime_ns

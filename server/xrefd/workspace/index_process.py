@@ -41,7 +41,8 @@ class IndexProcess:
         """Did it index the tree? It cannot when, for one, the cache is not writable."""
         workspace, checked_at = self._workspace, time.monotonic()
         selection, told = workspace.selection, None
-        task = partial(_index, selection, os.path.dirname(workspace.store.path))
+        cache_folder = os.path.dirname(workspace.store.path)
+        task = partial(_index, selection, workspace.named_profile, cache_folder)
         inbox: Inbox = SimpleQueue()
         with self._lock:
             if self._is_stopped:
@@ -94,9 +95,10 @@ class _ServersWorkspace(Workspace):
         tell_parent(message)
 
 
-def _index(selection: Selection, cache_folder: str) -> bool:
+def _index(selection: Selection, profile: str, cache_folder: str) -> bool:
     os.environ["XREFD_CACHE_DIR"] = cache_folder
     workspace = _ServersWorkspace(selection)
+    workspace.use_profile(profile)
     with closing(workspace.store):
         try:
             Indexer(workspace, workspace.tell).run()

@@ -12,7 +12,8 @@ from xrefd.workspace.workspace import Workspace
 
 class Status(Struct, frozen=True):
     root: str
-    profile: str
+    profile: str  # the built-in one
+    profile_file: str | None  # that extends it
     stage: Literal["none", "ready", "done"]
     files: int
     changed: int  # files that queries read from disk, because the index does not have them
@@ -29,6 +30,7 @@ def status(workspace: Workspace) -> Status:
     return Status(
         root=workspace.root,
         profile=workspace.profile.name,
+        profile_file=workspace.profile.file.path if workspace.profile.file else None,
         stage="none" if not view.has_index() else "done" if is_done else "ready",
         files=len(view.paths),
         changed=len(view.loose),

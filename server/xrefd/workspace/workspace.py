@@ -56,6 +56,7 @@ class Workspace:
         self.root = absolute(root)
         self.shallow = shallow or is_too_wide(self.root)
         self._joined = joined
+        self.named_profile = ""
         self.named_libraries: Sequence[str] | None = None
         self._libraries: Libraries | None = None
         self.store = Store(cache_folder())
@@ -124,6 +125,12 @@ class Workspace:
         """Search these trees too, and no other further ones."""
         if trees != self._joined:
             self._joined = trees
+            self._start_afresh()
+
+    def use_profile(self, named: str) -> None:
+        """A built-in profile or a file. It overrules that of the settings file."""
+        if named != self.named_profile:
+            self.named_profile = named
             self._start_afresh()
 
     def use_libraries(self, named: Sequence[str] | None) -> None:
@@ -455,8 +462,9 @@ class Workspace:
 
     def _configure(self) -> None:
         joined = [tree.root for tree in self._joined]
-        self._configuration = Configuration(self.root, joined, self.shallow)
+        self._configuration = Configuration(self.root, joined, self.shallow, self.named_profile)
         self.settings_files = self._configuration.files
+        self.profile_problem = self._configuration.profile_problem
         self.settings, self.profile = self._configuration.settings, self._configuration.profile
         globs = self.settings.include, self.settings.exclude
         self.selection = Selection(

@@ -15,15 +15,15 @@ from xrefd.tablegen.binding.references import References
 from xrefd.tablegen.binding.roots import Roots, is_tablegen
 from xrefd.tablegen.binding.snippets import SnippetFinder, may_be_in_snippet
 from xrefd.tablegen.binding.symbols import ID_PREFIX, declared, is_cpp_only
-from xrefd.tablegen.expansion.rules import rules_for
 from xrefd.tablegen.expansion.units import Files
+from xrefd.tablegen.expansion.user_rules import all_rules
 from xrefd.tablegen.syntax import tree
 
 
 class TableGen:
     def __init__(self, sources: Sources, profile: Profile) -> None:
         self._sources = sources
-        self._roots = Roots(Files(sources), rules_for(profile))
+        self._roots = Roots(Files(sources), all_rules(profile))
         self._files = self._roots.files
         self._generated = GeneratedNames(self._roots)
         computed = ComputedUses(self._roots)

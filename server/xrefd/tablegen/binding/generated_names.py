@@ -169,7 +169,7 @@ class GeneratedNames:
 
     def _has(self, generator: Generator, root: str, scopes: tuple[str, ...]) -> bool:
         """PPC.td has the namespace PPC, but Sparc.td has SP too."""
-        scan = matches_of(generator.scopes)
+        scan = self._roots.scan(generator.scopes)
         return any(
             not scan(self._sources.text(p)).isdisjoint(scopes) for p in self._own_files(root)
         )

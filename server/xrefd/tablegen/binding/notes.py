@@ -6,7 +6,7 @@ from xrefd.model.paths import all_inside, parent_of
 from xrefd.model.sources import CPP_SUFFIXES, suffix_of
 from xrefd.model.symbols import Kind, Place, Symbol
 from xrefd.tablegen.binding.computed_uses import ComputedUses
-from xrefd.tablegen.binding.roots import Roots, matches_of
+from xrefd.tablegen.binding.roots import Roots
 from xrefd.tablegen.binding.symbols import Expansion, is_cpp_only
 from xrefd.tablegen.expansion.expander import Gap
 from xrefd.tablegen.syntax import tree
@@ -89,7 +89,7 @@ class Notes:
                     f"a C++ name from {symbol.name}, its uses are not listed"
                 )
         elif generator.other_prefixes:
-            scan = matches_of(generator.other_prefixes)
+            scan = self._roots.scan(generator.other_prefixes)
             for path in all_inside(paths, parent_of(root)):
                 if prefixes := suffix_of(path) in CPP_SUFFIXES and scan(self._sources.text(path)):
                     names = " or ".join(prefix + symbol.name for prefix in sorted(prefixes))

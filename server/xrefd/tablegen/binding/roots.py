@@ -14,6 +14,7 @@ from xrefd.tablegen.expansion.caches import code_version
 from xrefd.tablegen.expansion.catalog import catalog_source
 from xrefd.tablegen.expansion.rules import Generator, Rules
 from xrefd.tablegen.expansion.units import Files, nearest
+from xrefd.tablegen.expansion.user_rules import Scan, bounded_scans
 from xrefd.text import word_offsets
 
 _SUFFIXES = (".td", ".TD", ".Td", ".tD")
@@ -44,6 +45,7 @@ class Roots:
     def __init__(self, files: Files, rules: Rules) -> None:
         self.files = files
         self.rules = rules
+        self._users_scans = bounded_scans(rules.file)
         self.expansions: dict[str, Expansion] = {}  # those that were asked for
         self._sources = files.sources
         self._homes: dict[str, str] = {}
@@ -71,10 +73,14 @@ class Roots:
         paths = filter(is_tablegen, sources.files_with_word(word)) if is_indexed else self.paths
         return [path for path in paths if next(word_offsets(sources.text(path), wanted), -1) >= 0]
 
+    def scan(self, pattern: str) -> Scan:
+        """For a regular expression of the rules."""
+        return self._users_scans.get(pattern) or matches_of(pattern)
+
     def claims(self, generator: Generator, path: str) -> bool:
         if generator.roots:
             return path.endswith(tuple(map(ending_of, generator.roots)))
-        return bool(matches_of(generator.holds)(self._sources.text(path)))
+        return bool(self.scan(generator.holds)(self._sources.text(path)))
 
     def generator_of(self, root: str) -> Generator | None:
         return next((each for each in self.rules.generators if self.claims(each, root)), None)

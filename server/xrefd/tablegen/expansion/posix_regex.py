@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     import regex
 
 _SECONDS_A_MATCH = 1.0
-_MOST_REPEATS = 100_000  # the compiler writes out each `{n}`
+MOST_REPEATS = 100_000  # the compiler writes out each `{n}`
 _PIECE = re.compile(
     r"\\(?P<escaped>[^1-9])|(?P<bracket>\[\^?+\]?+(?:\[:\w+:\]|[^\]])*+\])|(?P<end>\$)", re.DOTALL
 )
@@ -25,12 +25,16 @@ def occurs(pattern: str, text: str) -> bool:
         raise TooDeep(f"a regular expression takes more than {_SECONDS_A_MATCH:g} s") from None
 
 
+def repeats_of(pattern: str) -> int:
+    return prod(max(1, int(count[:9])) for count in _COUNT.findall(pattern))
+
+
 @lru_cache(maxsize=256)
 def _compiled(pattern: str) -> "regex.Pattern[str]":
     import regex
 
-    if prod(max(1, int(count[:9])) for count in _COUNT.findall(pattern)) > _MOST_REPEATS:
-        raise TooDeep(f"a regular expression repeats more than {_MOST_REPEATS:,} times")
+    if repeats_of(pattern) > MOST_REPEATS:
+        raise TooDeep(f"a regular expression repeats more than {MOST_REPEATS:,} times")
     try:
         return regex.compile(_PIECE.sub(_in_python, pattern), regex.DOTALL)
     except regex.error:

@@ -7,7 +7,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from xrefd.config.profile import Profile, data_path, profile_names
+from xrefd.config.profile import Profile, UserFile, data_path, profile_names
 from xrefd.model.derived import digest
 
 ANY_SCOPE = "*"
@@ -64,6 +64,7 @@ class Rules(Struct, frozen=True, forbid_unknown_fields=True):
     generators: tuple[Generator, ...] = ()
     code: tuple[CodeRule, ...] = ()
     digest: str = ""
+    file: UserFile | None = None  # that some of them come from
 
     def __add__(self, other: "Rules") -> "Rules":
         both = digest((self.digest + other.digest).encode())

@@ -37,6 +37,20 @@ def _parts(template: str) -> tuple[str | Placeholder, ...]:
     return tuple(part for part in (*parts, template[at:]) if part)
 
 
+def placeholders(template: str) -> list[Placeholder]:
+    return [part for part in _parts(template) if isinstance(part, Placeholder)]
+
+
+def mistake_in(template: str) -> str:
+    for placeholder in placeholders(template):
+        if placeholder.path == ("class",):
+            return "{class} needs a class, as in {class.Base}"
+        for name, _ in placeholder.filters:
+            if name not in _FILTERS:
+                return f"the filter {name!r} is unknown (use {', '.join(_FILTERS)})"
+    return ""
+
+
 def fill(template: str, look_up: Callable[[tuple[str, ...]], str]) -> str:
     filled = ""
     for part in _parts(template):
