@@ -5,7 +5,7 @@ from typing import Protocol, TypeAlias
 
 from msgspec import Struct
 
-from xrefd.model.symbols import Container, Occurrence, OutlineItem, Place, Symbol
+from xrefd.model.symbols import Container, Kind, Occurrence, OutlineItem, Place, Symbol
 
 
 class Generated(Struct, frozen=True):
@@ -14,6 +14,10 @@ class Generated(Struct, frozen=True):
     symbol: Symbol  # the dialect's own symbol: `ARM::ADDri` and `def ADDri` are one
     type: str = ""  # in C++, of the variable or of the function's result, if known
     bases: tuple[str, ...] = ()  # in C++, when it names a class
+
+    @property
+    def is_class(self) -> bool:
+        return bool(self.bases) or self.symbol.kind is Kind.CLASS
 
 
 class Snippet(Struct, frozen=True):

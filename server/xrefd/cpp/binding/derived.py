@@ -86,7 +86,7 @@ def made_by_build(db: Db, file: File, paths: Sequence[str], name: str) -> Entity
             # Each file has its own, since the bases are looked up in what that file sees.
             key, known = (generated.symbol.id, path + name), file.memos.generated
             if key not in known:
-                kind = Kind.CLASS if generated.bases else Kind.RECORD
+                kind = Kind.CLASS if generated.is_class else Kind.RECORD
                 entity = known[key] = placeholder(file, name, kind)
                 entity.generated, entity.generated_name = generated, path + name
             return known[key]

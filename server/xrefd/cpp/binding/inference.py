@@ -210,7 +210,7 @@ def _of_generated(
     db: Db, file: File, use: Use, entity: Entity, generated: Generated
 ) -> Type | None:
     name = entity.generated_name
-    if generated.bases:
+    if generated.is_class:
         return type_named(db, entity)
     if generated.symbol.kind is Kind.ENUM:
         return Type(ENUM, name)
