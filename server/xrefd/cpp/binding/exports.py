@@ -9,7 +9,7 @@ from xrefd.cpp.binding.db import Db, Exporters
 from xrefd.cpp.binding.entities import Entity, File
 from xrefd.cpp.binding.includes import View
 from xrefd.cpp.binding.reads import Read, note
-from xrefd.cpp.binding.text_filter import may_export, name_of_key, word_of_key
+from xrefd.cpp.binding.text_filter import may_export, name_of_key, namespace_of_key, word_of_key
 from xrefd.model.facts import Key
 from xrefd.model.paths import depth_of, folder_of, shared_depth
 from xrefd.model.sources import CPP_SUFFIXES, is_header, is_test, is_test_program, suffix_of
@@ -162,9 +162,15 @@ def _foreign_headers(db: Db, view: View) -> int:
 
 def _mentioning(db: Db, key: str, headers: int) -> int:
     """One name is looked up under many keys, and the text is searched only for the first."""
-    word = word_of_key(key)
-    if not word or key[0] in (Key.DIRECTIVES, Key.SITES):
-        return headers
+    words = (namespace_of_key(key) or "").split("::")
+    if not key.startswith((Key.DIRECTIVES, Key.SITES)):
+        words.append(word_of_key(key))
+    for word in filter(None, words):
+        headers = _holding(db, word, headers)
+    return headers
+
+
+def _holding(db: Db, word: str, headers: int) -> int:
     searched, holding = db.memos.mentioning.get(word, (0, 0))
     needle = word.encode()
     for path in db.graph.headers_in(headers & ~searched):

@@ -5,7 +5,9 @@ import re
 from functools import lru_cache
 
 from xrefd.cpp.syntax.lexer import code_of
+from xrefd.cpp.syntax.namespace_map import NamespaceMap, namespace_map
 from xrefd.model.facts import Key
+from xrefd.model.lru import SizedCache
 from xrefd.model.symbols import word_of
 from xrefd.text import word_offsets
 
@@ -47,25 +49,50 @@ def word_of_key(key: str) -> str:
     return word_of(name_of_key(key))
 
 
+def namespace_of_key(key: str) -> str | None:
+    """As in "a::b::". None if the key is the same in every namespace."""
+    if key.startswith((Key.MACRO, Key.QUALIFIED, Key.MEMBER, Key.DERIVES)):
+        return None
+    if key.startswith((Key.DIRECTIVES, Key.SITES)):
+        return key[1:]
+    return key.removeprefix(Key.FORWARD).removesuffix(name_of_key(key))
+
+
 def may_export(text: bytes, key: str) -> bool:
     """It may say yes wrongly, but not no."""
     prefix = key[:1] if key[:1] in _PREFIXES else ""
+    namespace = namespace_of_key(key)
     if key.startswith(Key.DIRECTIVES):
-        return _DIRECTIVE_WORDS.search(text) is not None
+        if _DIRECTIVE_WORDS.search(text) is None:
+            return False
+        return (known := _map_of(text)) is None or namespace in known.with_directives
     if key.startswith(Key.SITES):
         return True
     word = word_of_key(key).encode()
     offsets = word_offsets(text, word)
     if prefix == Key.DERIVES or word == b"operator":
         return any(True for _ in offsets)
-    suspects = [at for at in offsets if not _is_plainly_a_use(text, at, len(word), prefix)]
-    code = _code_of(text) if suspects else b""
-    return any(
-        code.startswith(word, at) and _may_declare(code, at, len(word), prefix) for at in suspects
-    )
+    known = None
+    for at in offsets:
+        if known and known.path_at(at) != namespace:
+            continue
+        if _is_plainly_a_use(text, at, len(word), prefix):
+            continue
+        if namespace is not None and (known := _map_of(text)) and known.path_at(at) != namespace:
+            continue
+        code = _code_of(text)
+        if code.startswith(word, at) and _may_declare(code, at, len(word), prefix):
+            return True
+    return False
 
 
 _code_of = lru_cache(maxsize=16)(code_of)  # one name is looked up under several keys
+_maps: SizedCache[tuple[NamespaceMap | None]] = SizedCache(4096)
+
+
+def _map_of(text: bytes) -> NamespaceMap | None:
+    key = f"{hash(text)}:{len(text)}"  # Python's own hash is keyed, and is kept with the text
+    return (_maps.get(key) or _maps.put(key, (namespace_map(_code_of(text)),), 1))[0]
 
 
 def _is_plainly_a_use(text: bytes, at: int, size: int, prefix: str) -> bool:
