@@ -12,6 +12,7 @@ WORD_BYTES = frozenset(
     b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$" + bytes(range(128, 256))
 )
 IDENTIFIER = rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*"
+_ONLY_WORDS = bytes(byte if byte in WORD_BYTES else ord(" ") for byte in range(256))
 _SHORT_WORD = 3
 _WORD_TAIL = re.compile(rb"[\w$\x80-\xff]*")
 
@@ -32,6 +33,10 @@ def word_offsets(text: bytes, word: bytes, start: int = 0, end: int | None = Non
         ):
             yield at
         at = text.find(word, after, end)
+
+
+def words_of(text: bytes) -> set[bytes]:
+    return set(text.translate(_ONLY_WORDS).split())
 
 
 def word_around(text: bytes, offset: int) -> tuple[int, int]:

@@ -124,6 +124,12 @@ class Sources(Protocol):
         """What an include names in the libraries, or from a folder outside the tree. A file has
         one path, whichever links lead to it."""
 
+    def library_files_in(self, folder: str) -> Sequence[str]:
+        """The headers directly in a folder outside the tree, sorted."""
+
+    def prelude_of(self, path: str) -> Sequence[str]:
+        """The headers that a library's header counts on its users to have included."""
+
     def in_library(self, path: str) -> bool:
         """Is it outside the tree, and so read-only? Cheap."""
 

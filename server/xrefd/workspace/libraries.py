@@ -23,7 +23,15 @@ from xrefd.model.paths import (
     with_ending,
     with_slashes,
 )
-from xrefd.model.sources import CPP_SUFFIXES, Library, Sources, is_test, outside_tests, suffix_of
+from xrefd.model.sources import (
+    CPP_SUFFIXES,
+    HEADER_SUFFIXES,
+    Library,
+    Sources,
+    is_test,
+    outside_tests,
+    suffix_of,
+)
 from xrefd.workspace import library_search as search
 from xrefd.workspace.library_search import Copy
 
@@ -67,6 +75,16 @@ class Libraries:
         if folder not in self._real_folders:
             self._real_folders[folder] = resolved(folder)
         return child(self._real_folders[folder], name_of(path))
+
+    def files_in(self, folder: str) -> list[str]:
+        try:
+            names = sorted(os.listdir(folder))
+        except OSError:
+            return []
+        return [child(folder, name) for name in names if name.endswith(tuple(HEADER_SUFFIXES))]
+
+    def prelude_of(self, path: str) -> list[str]:
+        return []
 
     def spelling_of(self, path: str) -> str | None:
         """How an include names a library's file."""

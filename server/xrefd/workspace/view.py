@@ -18,6 +18,7 @@ from xrefd.store.database import Store
 from xrefd.store.keys import digest, tree_key
 from xrefd.store.records import Listing, Segment, TreeRecord, load_tree
 from xrefd.store.tree_index import TreeIndex
+from xrefd.text import words_of
 from xrefd.workspace.configuration import Selection
 from xrefd.workspace.files import Buffers
 from xrefd.workspace.freshness import is_unchanged, restamped
@@ -29,7 +30,7 @@ from xrefd.workspace.listing import (
     relist,
     with_included,
 )
-from xrefd.workspace.words import WordScanner, words_of
+from xrefd.workspace.words import WordScanner
 
 _COMMONEST_SUFFIXES = (".c", ".cpp", ".cc", ".C")
 _MOST_FILES_TO_SURVEY = 2000  # more are surveyed only as queries read them

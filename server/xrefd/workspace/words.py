@@ -9,22 +9,17 @@ from typing import NamedTuple
 from xrefd.config.files import Unreadable
 from xrefd.decoding import clean
 from xrefd.model.sources import CPP_SUFFIXES, is_header, suffix_of
-from xrefd.text import WORD_BYTES, word_offsets
+from xrefd.text import word_offsets, words_of
 from xrefd.workspace.forks import Forks
 from xrefd.workspace.included import endings_in
 from xrefd.workspace.reading import MAX_FILE_BYTES, read_listed
 
-_ONLY_WORDS = bytes(byte if byte in WORD_BYTES else ord(" ") for byte in range(256))
 _KEPT_BYTES = 160 << 20  # LLVM's headers are 67 MB, and GCC's small files as much
 _FILES_A_BATCH = 128
 _SMALL_FILE = 4096
 _MOST_BYTES_TO_SEARCH = 256 << 20
 # Cutting a text down to its distinct words costs as much as this many searches of it.
 _SEARCHES_BEFORE_CONDENSING = 12
-
-
-def words_of(text: bytes) -> set[bytes]:
-    return set(text.translate(_ONLY_WORDS).split())
 
 
 def holds_word(text: bytes, word: bytes) -> bool:

@@ -84,8 +84,8 @@ class Workspace:
 
     @property
     def layout_generation(self) -> int:
-        """Grows when the set of files, the spellings of some file's includes, the settings or the
-        index change. An edit that only moves an include does not count."""
+        """Grows when the set of files, the spellings of some file's includes, the settings, the
+        index or a library change. An edit that only moves an include does not count."""
         self._take_offer()
         return self._layout_generation
 
@@ -326,6 +326,12 @@ class Workspace:
         choice = self._library_choice()
         return choice.file_at(joined(folder, spelling)) if folder else choice.find(spelling)
 
+    def library_files_in(self, folder: str) -> Sequence[str]:
+        return self._library_choice().files_in(folder)
+
+    def prelude_of(self, path: str) -> Sequence[str]:
+        return self._library_choice().prelude_of(path)
+
     def in_library(self, path: str) -> bool:
         return not self.selection.spans(path)
 
@@ -542,7 +548,8 @@ class Workspace:
             self._edited.setdefault(path, self._files.texts.get(path))
             before = self._includes.get(path)
             after = scan_includes(source.text)
-            self._forget(path, layout=before is None or _spellings(before) != _spellings(after))
+            is_rearranged = before is None or _spellings(before) != _spellings(after)
+            self._forget(path, layout=is_rearranged or self.in_library(path))
             self._files.keep(path, source, content)
             self._includes[path] = after
 

@@ -25,6 +25,7 @@ from xrefd.cpp.binding.entities import (
     Typed,
 )
 from xrefd.cpp.binding.includes import NOTHING, IncludeGraph, View
+from xrefd.cpp.binding.library_headers import LibraryHeaders
 from xrefd.cpp.binding.lingering import LingeringFiles
 from xrefd.cpp.binding.memos import Memos
 from xrefd.cpp.binding.reads import Read, Reads, note, note_all, noting
@@ -49,6 +50,7 @@ class Layout:
     def __init__(self, sources: Sources, profile: Profile) -> None:
         self.sources, self.profile = sources, profile
         self.graph = IncludeGraph(sources, profile)
+        self.library_headers = LibraryHeaders(sources, self.graph)
         self.expansions: SizedCache[Any] = SizedCache(_EXPANDED_BYTES_KEPT)  # each checks itself
 
 

@@ -18,6 +18,7 @@ _MACRO_CALL = re.compile(
     rb"\n[ \t]*+(?:[A-Za-z_]\w*_[A-Z0-9_]++|[A-Z]{3,}+)[ \t]*+\(([^;{}]{0,200})"
 )
 _WORD = re.compile(rb"[A-Za-z_]\w+")
+_WHOLE_HEADERS = (".h.inc", ".cpp.inc")
 _MEMORY_A_BYTE = 8  # of expanded text, in the units of `Db.weight`
 _LONGEST_NAME = 200  # that a macro call is expected to paste together
 
@@ -167,7 +168,9 @@ def _sites_by_word(db: Db, file: File, namespace: str) -> dict[str, list[tuple[i
         for index in file.facts.exports.get(Key.SITES + namespace, ()):
             for site in file.scopes[index].sites:
                 if site.is_include:
-                    words = [b""] * _is_list(site.name)
+                    # At the top level, what a whole header declares is found without expanding it.
+                    is_whole = not index and site.name.endswith(_WHOLE_HEADERS)
+                    words = [b""] * (_is_list(site.name) and not is_whole)
                 else:
                     words = _WORD.findall(text, site.start + len(site.name), site.end)
                 for word in words:

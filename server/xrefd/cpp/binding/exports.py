@@ -9,7 +9,7 @@ from xrefd.cpp.binding.db import Db, Exporters
 from xrefd.cpp.binding.entities import Entity, File
 from xrefd.cpp.binding.includes import View
 from xrefd.cpp.binding.reads import Read, note
-from xrefd.cpp.binding.text_filter import may_export, name_of_key, namespace_of_key, word_of_key
+from xrefd.cpp.binding.text_filter import may_export, name_of_key, word_of_key, words_needed
 from xrefd.model.facts import Key
 from xrefd.model.paths import depth_of, folder_of, shared_depth
 from xrefd.model.sources import CPP_SUFFIXES, is_header, is_test, is_test_program, suffix_of
@@ -130,7 +130,10 @@ def _sources_in(db: Db, exporters: Exporters, view: View) -> list[str]:
 def _headers_in(db: Db, key: str, exporters: Exporters, view: View) -> int:
     unindexed = _foreign_headers(db, view) if exporters.is_indexed else view.headers
     if unfiltered := unindexed & ~exporters.filtered:
-        for path in db.graph.headers_in(_mentioning(db, key, unfiltered)):
+        libraries = db.layout.library_headers
+        if outside := libraries.among(unfiltered):
+            exporters.headers |= libraries.exporting(key, outside)
+        for path in db.graph.headers_in(_mentioning(db, key, unfiltered & ~outside)):
             if may_export(db.sources.text(path), key):
                 exporters.headers |= db.graph.bit(path)
         exporters.filtered |= unfiltered
@@ -162,10 +165,7 @@ def _foreign_headers(db: Db, view: View) -> int:
 
 def _mentioning(db: Db, key: str, headers: int) -> int:
     """One name is looked up under many keys, and the text is searched only for the first."""
-    words = (namespace_of_key(key) or "").split("::")
-    if not key.startswith((Key.DIRECTIVES, Key.SITES)):
-        words.append(word_of_key(key))
-    for word in filter(None, words):
+    for word in words_needed(key):
         headers = _holding(db, word, headers)
     return headers
 

@@ -37,6 +37,7 @@ from xrefd.model.sources import (
 )
 
 _SYSTEM_HEADER = re.compile(r"[^/]*|(?:sys|bits|linux|asm|net\w*|arpa|mach\w*)/.*")
+_FRAGMENT_SUFFIXES = (*LIST_SUFFIXES, ".inl", ".ipp", ".tcc", ".tpp", ".txx")
 _LONGEST_CHAIN = 8  # of headers that are followed up to a source file that includes them
 
 
@@ -306,6 +307,9 @@ class IncludeGraph:
     def includers(self, path: str) -> Iterator[str]:
         """The files that include it directly, nearest first."""
         name = name_of(path)
+        if self._sources.in_library(path):
+            yield from self._library_includers(path)
+            return
         stem = path.rpartition(".")[0] + "."
         root = self._sources.root
         indexed = self._sources.includers(name)
@@ -321,6 +325,16 @@ class IncludeGraph:
                     continue
                 self._sources.check_cancelled()
                 is_named = indexed is not None or may_name(self._sources.text(other), name)
+                if is_named and path in self.included_by(other):
+                    yield other
+
+    def _library_includers(self, path: str) -> Iterator[str]:
+        """A library's headers stand alone. Its fragments belong to a header beside them."""
+        if path.endswith(_FRAGMENT_SUFFIXES):
+            name = name_of(path)
+            beside = self._sources.library_files_in(folder_of(path))
+            for other in sorted(beside, key=lambda other: not path.startswith(other)):
+                is_named = other != path and may_name(self._sources.text(other), name)
                 if is_named and path in self.included_by(other):
                     yield other
 
@@ -354,4 +368,6 @@ class IncludeGraph:
             if includer is None:
                 break
             view, path = view.joined(self.view(includer)), includer
+        for header in self._sources.prelude_of(path) if self._sources.in_library(path) else ():
+            view = view.joined(self.view(header))
         return view.joined(self.per_target())

@@ -58,6 +58,14 @@ def namespace_of_key(key: str) -> str | None:
     return key.removeprefix(Key.FORWARD).removesuffix(name_of_key(key))
 
 
+def words_needed(key: str) -> list[str]:
+    """A file that exports the key holds them all."""
+    words = (namespace_of_key(key) or "").split("::")
+    if not key.startswith((Key.DIRECTIVES, Key.SITES)):
+        words.append(word_of_key(key))
+    return list(filter(None, words))
+
+
 def may_export(text: bytes, key: str) -> bool:
     """It may say yes wrongly, but not no."""
     prefix = key[:1] if key[:1] in _PREFIXES else ""

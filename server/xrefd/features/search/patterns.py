@@ -9,8 +9,7 @@ from typing import TypeAlias
 from xrefd.features.search.query import Term, bad_query
 from xrefd.model.languages import FILE_KINDS
 from xrefd.model.sources import C_SUFFIXES, CPP_SUFFIXES, suffix_of
-from xrefd.text import word_offsets
-from xrefd.workspace.words import words_of
+from xrefd.text import word_offsets, words_of
 
 Span: TypeAlias = tuple[int, int]
 Test: TypeAlias = Callable[[str], object]
