@@ -30,6 +30,10 @@ class Form(IntEnum):
     LOOSE = 8  # in text that did not parse, or that only a macro can give a meaning to
 
 
+ACCESS_FORMS = frozenset({Form.DOT, Form.ARROW})
+TYPE_FORMS = frozenset({Form.SCOPE, Form.TAG})
+
+
 class Use(Struct, frozen=True, array_like=True, gc=False, omit_defaults=True):
     """One identifier in code. Every identifier outside comments and strings has one."""
 

@@ -28,6 +28,7 @@ class Sought(NamedTuple):
     """What a search is for, which spares binding the uses that cannot be it."""
 
     also_kind: Kind | None = None  # a place can name a constructor or a macro too, if that is asked
+    only_ids: bool = False  # the symbols need no origins or signatures
     no_local: bool = False
     no_member: bool = False
     only_member: bool = False

@@ -110,13 +110,15 @@ def first_above(
     if key in instance.memos:
         known: _Found | None = instance.memos[key]
         return known
+    if (own := probe(instance)) is not None or instance.memos.get("parents") == []:
+        db.keep(instance.memos, key, own)
+        return own
     alike: list[Instance] = []  # the other classes for which the answer is the same
 
     def search(db: Db) -> _Found | None:
         found: _Found | None = None
-        walk, pending = _Walk(db, instance), [(instance, 0)]
-        way: list[Instance] = []
-        met = []
+        walk, way, met = _Walk(db, instance), [instance], [instance]
+        pending = [(parent, 1) for parent in walk.above(instance)]
         while pending and found is None:
             current, depth = pending.pop()
             way[depth:] = [current]

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from xrefd.cpp.binding.includes import View
 from xrefd.cpp.binding.reads import Reads
+from xrefd.model.containers import container
 from xrefd.model.dialects import Generated
 from xrefd.model.facts import NONE, Decl, FileFacts, Flag, Scope, Site
 from xrefd.model.symbols import RECORD_KINDS, Certainty, Container, Kind, Place, Symbol, word_of
@@ -65,6 +66,12 @@ class File:
         for derived in filter(None, (*self.memos.expanded.values(), *self.memos.parsed.values())):
             derived.share_reads(reads)
 
+    def container(self, scope: int) -> Container | None:
+        known = self.memos.containers
+        if scope not in known:
+            known[scope] = container(self.facts, scope)
+        return known[scope]
+
     def entity(self, index: int) -> "Entity":
         entity = self.memos.entities.get(index)
         if entity is None:
@@ -75,6 +82,7 @@ class File:
 class FileMemos(Struct):
     """Each belongs to the query of the same name."""
 
+    name: str = ""  # in ids
     entities: dict[int, "Entity"] = {}
     # By use
     bindings: dict[int, "Binding"] = {}
@@ -82,12 +90,14 @@ class FileMemos(Struct):
     # By scope
     surroundings: dict[int, Surroundings] = {}
     containers: dict[int, Container | None] = {}
+    ways: dict[int, str] = {}
     # By the file's own entities
     declared: dict["Entity", Typed] = {}
     qualified_names: dict["Entity", str] = {}
     canonical: dict["Entity", "Entity"] = {}
     signatures: dict["Entity", tuple[str, ...]] = {}
     symbols: dict["Entity", Symbol] = {}
+    described: dict["Entity", Symbol] = {}
     # What the file sees
     found: dict[tuple[object, ...], list["Entity"]] = {}
     definitions: dict["Entity", "Entity | None"] = {}
@@ -96,7 +106,7 @@ class FileMemos(Struct):
     levels: dict[tuple[str, tuple[str, ...], bool], list[list[str]]] = {}
     homes: dict[tuple[Kind, bool, str], str] = {}
     twins: dict[tuple[object, ...], dict[tuple[str, ...], list["Entity"]]] = {}
-    tied: dict[int, tuple[list["Entity"], tuple[Symbol, ...]]] = {}  # by the id of the list
+    tied: dict[tuple[int, object], tuple[list["Entity"], tuple[Symbol, ...]]] = {}  # by `id`
     # What macros and builds make for it
     expanded: dict[int, "File | None"] = {}  # by the start of the site
     parsed: dict[bytes, "File"] = {}
@@ -108,18 +118,18 @@ class FileMemos(Struct):
 class Entity:
     """One declaration. There is one object for each, so identity is equality."""
 
-    __slots__ = ("decl", "file", "generated", "generated_name", "index", "kind", "passed_to")
+    __slots__ = (
+        *("decl", "file", "generated", "generated_name"),
+        *("index", "is_definition", "kind", "passed_to"),
+    )
 
     def __init__(self, file: File, decl: Decl, index: int = NONE) -> None:
         self.file, self.decl, self.index, self.kind = file, decl, index, decl.kind
+        self.is_definition = bool(decl.flags & Flag.DEFINITION)
         self.generated: Generated | None = None
         self.generated_name = ""
         # Of a local that a macro declares: its declaration there, and the macro's arguments.
         self.passed_to: tuple[Entity, Callable[[], Substitution]] | None = None
-
-    @property
-    def is_definition(self) -> bool:
-        return bool(self.decl.flags & Flag.DEFINITION)
 
     @property
     def inner(self) -> Scope:

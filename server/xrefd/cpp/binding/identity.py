@@ -7,6 +7,8 @@ are told apart by their ordinals, so that an edit elsewhere in it changes no id.
 
 from zlib import crc32
 
+from msgspec.structs import replace
+
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.entities import Entity, File
 from xrefd.cpp.binding.exports import anywhere, declared_in
@@ -15,28 +17,48 @@ from xrefd.cpp.binding.names import qualified_name
 from xrefd.cpp.binding.reads import Read, note
 from xrefd.cpp.binding.redeclarations import canonical
 from xrefd.cpp.binding.signatures import signature_of, written_signature
-from xrefd.model.containers import container
 from xrefd.model.facts import NONE, Flag, Key
 from xrefd.model.paths import folder_of, relative
 from xrefd.model.sources import LIST_SUFFIXES, is_header, is_test
 from xrefd.model.symbols import FUNCTION_KINDS, LOCAL_KINDS, RECORD_KINDS, TAG_KINDS, Kind, Symbol
 from xrefd.model.terms import Pointer, Reference
 
+_LABELS = {kind: kind.label for kind in LOCAL_KINDS}
+
 
 def symbol_of(db: Db, entity: Entity, asker: File) -> Symbol:
-    entities = db.memos.entities
+    """With its origins and its signature."""
+    if entity.generated is not None:
+        return identify(db, entity, asker)
+    entity = _speaking_for(db, entity, asker)
+    symbol, known = identify(db, entity, asker), entity.file.memos.described
+    if entity not in known:
+        is_function = entity.kind in FUNCTION_KINDS
+        shown = written_signature(entity, db.text_of(entity.file)) if is_function else ""
+        known[entity] = replace(symbol, origins=entity.places, signature=shown)
+    return known[entity]
+
+
+def identify(db: Db, entity: Entity, asker: File) -> Symbol:
+    """Without them. That is enough to tell symbols apart, and reads no text."""
     if entity.generated is not None:
         symbol = entity.generated.symbol
+    elif (known := entity.file.memos.symbols.get(entity)) and entity.kind not in TAG_KINDS:
+        symbol = known
     else:
-        if entity.kind in TAG_KINDS and not entity.is_definition:
-            entity = _defined(db, entity, asker) or entity
-        entity = canonical(db, entity)
-        known = entity.file.memos.symbols
-        symbol = known.get(entity) or known.setdefault(entity, _make(db, entity))
-    if symbol.id not in entities:
-        entities[symbol.id] = entity
+        entity = _speaking_for(db, entity, asker)
+        table = entity.file.memos.symbols
+        symbol = table.get(entity) or table.setdefault(entity, _make(db, entity))
+    if symbol.id not in db.memos.entities:
+        db.memos.entities[symbol.id] = entity
         (entity.file.host.file if entity.file.host else entity.file).symbol_ids.append(symbol.id)
     return symbol
+
+
+def _speaking_for(db: Db, entity: Entity, asker: File) -> Entity:
+    if not entity.is_definition and entity.kind in TAG_KINDS:
+        entity = _defined(db, entity, asker) or entity
+    return canonical(db, entity)
 
 
 def overload_key(db: Db, function: Entity) -> tuple[str, tuple[str, ...]]:
@@ -81,15 +103,12 @@ def _defined(db: Db, entity: Entity, asker: File) -> Entity | None:
 def _make(db: Db, entity: Entity) -> Symbol:
     decl, kind = entity.decl, entity.kind
     if kind in LOCAL_KINDS:
-        id_ = f"{kind.label} {decl.name}@{_position(db, entity)}"
-        return Symbol(id_, decl.name, _local_name(db, entity), kind, entity.places)
-    signature = shown = ""
-    if kind in FUNCTION_KINDS:
-        signature = f"({', '.join(signature_of(db, entity))})"
-        shown = written_signature(entity, db.text_of(entity.file))
-    sort = "#" if kind is Kind.MACRO else "struct " if kind in TAG_KINDS else ""
+        id_ = f"{_LABELS[kind]} {decl.name}@{_position(db, entity)}"
+        return Symbol(id_, decl.name, _local_name(db, entity), kind)
+    signature = f"({', '.join(signature_of(db, entity))})" if kind in FUNCTION_KINDS else ""
+    sort = "struct " if kind in TAG_KINDS else "#" if kind is Kind.MACRO else ""
     id_ = f"{sort}{_linked_name(db, entity)}{signature}@{_home(db, entity)}"
-    return Symbol(id_, decl.name, qualified_name(db, entity), kind, entity.places, shown)
+    return Symbol(id_, decl.name, qualified_name(db, entity), kind)
 
 
 def _linked_name(db: Db, entity: Entity) -> str:
@@ -101,7 +120,7 @@ def _linked_name(db: Db, entity: Entity) -> str:
 
 
 def _local_name(db: Db, entity: Entity) -> str:
-    around = container(entity.file.facts, entity.decl.scope)
+    around = entity.file.container(entity.decl.scope)
     outer = around.qualified_name if around else ""
     if entity.kind is Kind.PARAMETER and (function := _prototype_of(entity)):
         outer = qualified_name(db, function)
@@ -120,19 +139,26 @@ def _prototype_of(parameter: Entity) -> Entity | None:
 
 def _position(db: Db, entity: Entity) -> str:
     """Its file, and the names and ordinals of all that it is written in."""
-    file, decl, steps = entity.file, entity.decl, []
-    while True:
-        steps.append(f"{decl.name}#{decl.ordinal}")
-        if (scope := file.scopes[decl.scope]).kind is Kind.NAMESPACE:
-            break
-        decl = file.decls[scope.owner]
-    derived = f"+{crc32(file.text):x}" if file.origins and file.text else ""
-    made = "+" if entity.passed_to else ""
-    return f"{_own_file(db, entity)}{derived}:{scope.namespace}{'.'.join(reversed(steps))}{made}"
+    decl, made = entity.decl, "+" if entity.passed_to else ""
+    return f"{_way_to(db, entity.file, decl.scope)}{decl.name}#{decl.ordinal}{made}"
 
 
-def _own_file(db: Db, entity: Entity) -> str:
-    return "std" if entity.file.is_library else db.sources.portable(entity.file.path)
+def _way_to(db: Db, file: File, index: int) -> str:
+    known, scope = file.memos.ways, file.scopes[index]
+    if index not in known:
+        if scope.kind is Kind.NAMESPACE:
+            derived = f"+{crc32(file.text):x}" if file.origins and file.text else ""
+            known[index] = f"{_own_file(db, file)}{derived}:{scope.namespace}"
+        else:
+            owner = file.decls[scope.owner]
+            known[index] = f"{_way_to(db, file, owner.scope)}{owner.name}#{owner.ordinal}."
+    return known[index]
+
+
+def _own_file(db: Db, file: File) -> str:
+    if not file.memos.name:
+        file.memos.name = "std" if file.is_library else relative(file.path, db.sources.root)
+    return file.memos.name
 
 
 def _home(db: Db, entity: Entity) -> str:
@@ -148,7 +174,7 @@ def _home(db: Db, entity: Entity) -> str:
         return _position(db, owner) if has_namesakes else _home(db, owner)
     if decl.flags & Flag.IN_BODY:
         return _position(db, entity)
-    own = _own_file(db, entity)
+    own = _own_file(db, entity.file)
     if not is_header(path):
         if entity.kind not in (Kind.FUNCTION, Kind.GLOBAL) or is_private(entity):
             return own
@@ -172,7 +198,7 @@ def _home(db: Db, entity: Entity) -> str:
 
 def _linked_home(db: Db, entity: Entity) -> str:
     """No header declares it. If several files define it, they are different programs."""
-    path, own = entity.file.path, _own_file(db, entity)
+    path, own = entity.file.path, _own_file(db, entity.file)
     if is_test(path, db.sources.root) or entity.decl.qualifier is not None:
         return own
     key = qualified_name(db, entity)
@@ -197,7 +223,7 @@ def _macro_home(db: Db, macro: Entity) -> str:
                 note(db.reads, Read.TEXT + listed)
                 if decl.name.encode() in db.sources.text(listed):
                     return ""
-    own = _own_file(db, macro)
+    own = _own_file(db, macro.file)
     if decl.undefined_at != NONE:  # those that one `#undef` ends are one
         ends = {other.decl.undefined_at for other in declared_in(macro.file, Key.MACRO + decl.name)}
         return f"{own}:#{sum(NONE < end < decl.undefined_at for end in ends)}"

@@ -50,6 +50,7 @@ from xrefd.model.symbols import FUNCTION_KINDS, TAG_KINDS, Certainty, Kind
 from xrefd.model.terms import THIS, BuiltIn, Compound, Special, Term
 
 _LONGEST_TYPE = 12  # levels of template arguments
+_VARIABLES = frozenset({Kind.LOCAL, Kind.PARAMETER})
 _NAMED_TYPES = TAG_KINDS | {Kind.ALIAS}
 
 
@@ -57,7 +58,11 @@ def type_of(db: Db, file: File, term: Term | None, given: Substitution, scope: i
     if isinstance(term, int):
         if not given:
             known = file.memos.types
-            typed = known.get(term) or db.settle_afresh(known, term, NO_TYPE, _typed, file, term)
+            typed = (
+                known.get(term)
+                or _known_for_local(file, term)
+                or db.settle_use(known, term, NO_TYPE, _typed, file)
+            )
             db.guesses += typed[1]
             return typed[0]
     elif term is None or isinstance(term, Special):
@@ -84,6 +89,13 @@ def macro_arguments(
 ) -> Substitution:
     types = [db.type_of(file, term, given, call.scope) for term in call.arguments or ()]
     return dict(zip(macro.parameters, types, strict=False))
+
+
+def _known_for_local(file: File, index: int) -> Typed | None:
+    """Each use of a variable has the type that its first use has settled."""
+    use = file.uses[index]
+    local = file.memos.entities.get(use.target) if use.arguments is None else None
+    return file.memos.declared.get(local) if local and local.kind in _VARIABLES else None
 
 
 def _typed(db: Db, file: File, index: int) -> Typed:

@@ -15,7 +15,7 @@ from xrefd.cpp.binding.namespaces import macros_at
 from xrefd.cpp.binding.operators import receiver_of
 from xrefd.cpp.binding.qualified import guess_member, in_class, in_scope
 from xrefd.cpp.syntax.lexer import split_arguments, word_before
-from xrefd.model.facts import NONE, Decl, Flag, Form, Use
+from xrefd.model.facts import ACCESS_FORMS, NONE, Decl, Flag, Form, Use
 from xrefd.model.symbols import Certainty, Kind
 from xrefd.model.terms import ANY_ARGUMENTS, GLOBAL, Term
 from xrefd.text import word_offsets
@@ -45,7 +45,7 @@ def as_macro_argument(db: Db, file: File, use: Use) -> Binding | None:
             if local := _local_at(db, file, offsets, number, use):
                 return Binding([local], "a macro that the function calls declares it")
     for passed in _passed(db, file, use.offset, lambda: GENERIC, 0):
-        if passed.use.form in (Form.DOT, Form.ARROW):
+        if passed.use.form in ACCESS_FORMS:
             return _as_member(db, file, use, passed)
         if passed.use.base not in (None, GLOBAL):
             owner = db.type_of(passed.file, passed.use.base, passed.given(), passed.use.scope)

@@ -1,14 +1,15 @@
 """What each occurrence of a word in a file means: a binding, turned into plain data."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
+from typing import TypeAlias
 
 from xrefd.cpp.binding.classes import own_members
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.declared import value_of_macro
 from xrefd.cpp.binding.entities import Entity, File
-from xrefd.cpp.binding.identity import symbol_of
+from xrefd.cpp.binding.identity import identify, symbol_of
 from xrefd.cpp.binding.instances import definition_of
 from xrefd.cpp.binding.macro_arguments import as_macro_argument
 from xrefd.cpp.binding.names import qualifier_of
@@ -18,7 +19,7 @@ from xrefd.cpp.binding.overloads import constructor_called
 from xrefd.cpp.binding.scopes import surroundings
 from xrefd.cpp.syntax.lexer import KEYWORDS, searchable_code
 from xrefd.model.containers import container_of
-from xrefd.model.facts import NONE, Form, Use
+from xrefd.model.facts import ACCESS_FORMS, NONE, Form, Use
 from xrefd.model.meanings import Meaning, Sought, undeclared
 from xrefd.model.symbols import (
     DECLARING_ROLES,
@@ -28,7 +29,6 @@ from xrefd.model.symbols import (
     TYPE_KINDS,
     VARIABLE_KINDS,
     Certainty,
-    Container,
     Kind,
     Role,
     Symbol,
@@ -38,7 +38,9 @@ from xrefd.model.symbols import (
 from xrefd.model.terms import Subscript, Term
 from xrefd.text import word_around, word_offsets
 
-_VARIABLES = (Kind.LOCAL, Kind.PARAMETER)
+Naming: TypeAlias = Callable[[Db, Entity, File], Symbol]
+
+_VARIABLES = frozenset({Kind.LOCAL, Kind.PARAMETER})
 _FREE_KINDS = TYPE_KINDS | (VARIABLE_KINDS - {Kind.MEMBER}) | {Kind.FUNCTION, Kind.NAMESPACE}
 _NOT_PLAIN_CODE = re.compile(rb"""//|["'#]""")
 _NUMBER = re.compile(rb"\b\d[\w.']*\.\Z")  # `1.f` ends in a word
@@ -61,7 +63,7 @@ def meanings_at(
         if _is_ruled_out(db, file, use, sought) or not _may_spell(text, use, sought.special_name):
             skipped += 1
             continue
-        meanings.append(meaning_of(db, file, index, sought.also_kind))
+        meanings.append(meaning_sought(db, file, index, sought))
         if sought.special_name.startswith("~") and (use.base is not None or use.form is Form.SCOPE):
             meanings[-1].symbols += _destructors(db, file, index)
     if unread := _in_code(text, unread) if len(file.uses) else []:
@@ -72,10 +74,17 @@ def meanings_at(
     return meanings, skipped
 
 
-def meaning_of(db: Db, file: File, index: int, also: Kind | None = None) -> Meaning:
+def meaning_sought(db: Db, file: File, index: int, sought: Sought) -> Meaning:
+    return meaning_of(db, file, index, sought.also_kind, identify if sought.only_ids else symbol_of)
+
+
+def meaning_of(
+    db: Db, file: File, index: int, also: Kind | None = None, naming: Naming = symbol_of
+) -> Meaning:
     """`also` asks for the constructor or the macro that the place names as well."""
     use, binding = file.uses[index], db.bind(file, index)
-    entities, certainty, container = binding.entities, binding.certainty, _container(file, use)
+    entities, certainty = binding.entities, binding.certainty
+    container = file.container(use.scope) if use.heads == NONE else container_of(file.facts, use)
     if not entities:
         symbols: tuple[Symbol, ...] = ()  # it could be any namesake
         if binding.owner is not None and binding.owner.name.startswith("std::"):
@@ -86,6 +95,10 @@ def meaning_of(db: Db, file: File, index: int, also: Kind | None = None) -> Mean
         meaning.missing_from = str(binding.owner) if binding.is_broken else ""
         return meaning
     first = entities[0]
+    if first.kind in _VARIABLES and also is None and use.arguments is None:  # most uses
+        is_its_name = first.decl.offset == use.offset and first.kind is Kind.LOCAL
+        symbols, role = (naming(db, first, file),), Role.DEFINITION if is_its_name else use.role
+        return Meaning(use.offset, symbols, certainty, role, container, use.form)
     if first.kind is Kind.MACRO:
         first = _wrapped_by(db, first) or first
     kind = first.kind
@@ -97,7 +110,9 @@ def meaning_of(db: Db, file: File, index: int, also: Kind | None = None) -> Mean
             named, certainty, kind = constructor.entities, constructor.certainty, Kind.CONSTRUCTOR
     elif also is Kind.MACRO and kind is not Kind.MACRO and use.target == NONE:
         named = [*named, *macros_at(db, file, use, wide=False)[:1]]
-    symbols = _symbols_of(db, file, named) if len(named) > 1 else (symbol_of(db, named[0], file),)
+    symbols = (
+        _symbols_of(db, file, named, naming) if len(named) > 1 else (naming(db, named[0], file),)
+    )
     is_its_name = kind is Kind.LOCAL and first.decl.offset == use.offset  # a macro declares it
     role = Role.DEFINITION if is_its_name else _role(use, kind)
     meaning = Meaning(use.offset, symbols, certainty, role, container, use.form)
@@ -105,17 +120,6 @@ def meaning_of(db: Db, file: File, index: int, also: Kind | None = None) -> Mean
         macro = file.entity(file.scopes[use.scope].owner)
         meaning.is_macro_value = _is_part_of(file, index, value_of_macro(macro))
     return meaning
-
-
-def _container(file: File, use: Use) -> Container | None:
-    if use.heads != NONE:
-        return container_of(file.facts, use)
-    known = file.memos.containers
-    return (
-        known[use.scope]
-        if use.scope in known
-        else known.setdefault(use.scope, container_of(file.facts, use))
-    )
 
 
 def _in_code(text: bytes, offsets: list[int]) -> list[int]:
@@ -162,6 +166,7 @@ def sought_for(symbol: Symbol, entity: Entity | None, *, is_generated: bool) -> 
     is_member = bool(entity and entity.owner and entity.owner.decl.name)
     return Sought(
         symbol.kind if symbol.kind in (Kind.CONSTRUCTOR, Kind.MACRO) else None,
+        only_ids=True,
         no_local=symbol.kind not in LOCAL_KINDS,
         no_member=symbol.kind in _FREE_KINDS and not is_generated,
         only_member=is_member and symbol.kind in (Kind.MEMBER, Kind.METHOD),
@@ -170,7 +175,7 @@ def sought_for(symbol: Symbol, entity: Entity | None, *, is_generated: bool) -> 
 
 
 def _is_ruled_out(db: Db, file: File, use: Use, sought: Sought) -> bool:
-    if use.form in (Form.DOT, Form.ARROW):
+    if use.form in ACCESS_FORMS:
         return sought.no_member
     if use.target != NONE:
         return sought.no_local and file.decls[use.target].kind in _VARIABLES
@@ -184,12 +189,12 @@ def _is_ruled_out(db: Db, file: File, use: Use, sought: Sought) -> bool:
     return as_macro_argument(db, file, use) is None
 
 
-def _symbols_of(db: Db, file: File, named: list[Entity]) -> tuple[Symbol, ...]:
-    if known := file.memos.tied.get(id(named)):
+def _symbols_of(db: Db, file: File, named: list[Entity], naming: Naming) -> tuple[Symbol, ...]:
+    if known := file.memos.tied.get((id(named), naming)):
         return known[1]
-    symbols = tuple({s.id: s for s in (symbol_of(db, entity, file) for entity in named)}.values())
+    symbols = tuple({s.id: s for s in (naming(db, entity, file) for entity in named)}.values())
     if len(named) > MANY:  # calls that are alike share the list
-        file.memos.tied[id(named)] = named, symbols
+        file.memos.tied[id(named), naming] = named, symbols
     return symbols
 
 

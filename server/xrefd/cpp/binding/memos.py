@@ -7,10 +7,12 @@ first, and the question is then asked again.
 
 import sys
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any, Final, TypeVar
 
 _Key = TypeVar("_Key", bound=Hashable)
 _Value = TypeVar("_Value")
+_File = TypeVar("_File")
 _Query = tuple[int, Hashable]  # the id of its table, and its key
 
 # Past these, inference says "cannot tell". LLVM's iterators, the deepest real case, need about
@@ -32,7 +34,7 @@ class Memos:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES))
         self.guesses = 0  # rises whenever a type rests on a guess
         self.depth = self.steps = 0  # of the present budget
-        self._outer_depth = 0
+        self._outer_depth, self._is_resuming = 0, False
         self._open: dict[_Query, int] = {}  # the queries being answered, with their levels
         self._budget_level = 0  # that of the query that the present budget belongs to
         self._tainted = _SETTLED  # from this level on, results have met a cycle or a limit
@@ -75,56 +77,73 @@ class Memos:
             raise
         finally:
             del self._open[query]
-            met, self.guesses = self._tainted, guesses
-            self._tainted = min(outer, met) if met < level else outer
-            if self._provisional and level <= met < _SETTLED:
-                self._forget_provisional(level)
+            met, self._tainted, self.guesses = self._tainted, outer, guesses
+            if met != _SETTLED:
+                self._hand_up(met, level)
         return value
 
-    def settle_afresh(
+    def settle_use(
         self,
-        table: dict[_Key, _Value],
-        key: _Key,
+        table: dict[int, _Value],
+        index: int,
         if_circular: _Value,
-        compute: Callable[..., _Value],
-        *arguments: object,
+        compute: Callable[[Any, _File, int], _Value],
+        file: _File,
     ) -> _Value:
-        """The same, for a query that nothing is given to. It has a budget of its own."""
-        if not self._budget_level:
-            return self._outermost(
-                lambda: self._with_budget(table, key, if_circular, compute, arguments)
-            )
-        query = id(table), key
-        is_new = query not in self._open and query not in self._provisional
-        if self._outer_depth + self.depth > _DEEPEST_STACK and is_new:
-            raise _TooDeep(
-                query,
-                if_circular,
-                lambda: self._with_budget(table, key, if_circular, compute, arguments),
-            )
-        return self._with_budget(table, key, if_circular, compute, arguments)
-
-    def _with_budget(
-        self,
-        table: dict[_Key, _Value],
-        key: _Key,
-        if_circular: _Value,
-        compute: Callable[..., _Value],
-        arguments: tuple[object, ...],
-    ) -> _Value:
-        outer = self.depth, self.steps, self._outer_depth, self._budget_level
-        self._outer_depth += self.depth + 1
-        self.depth, self.steps, self._budget_level = 0, 0, len(self._open) + 1
+        """The same for one use as it is written, which has a budget of its own. Most queries are
+        such, so this repeats a part of `settle` to spare a call."""
+        query, opened = (id(table), index), self._open
+        if query in opened or (self._provisional and query in self._provisional):
+            return self.settle(table, index, if_circular, compute, file, index)
+        depth, steps, outer_depth, budget_level = (
+            self.depth, self.steps, self._outer_depth, self._budget_level
+        )  # fmt: skip
+        if budget_level and outer_depth + depth > _DEEPEST_STACK:
+            ask = partial(self.settle_use, table, index, if_circular, compute, file)
+            raise _TooDeep(query, if_circular, ask)
+        level = opened[query] = self._budget_level = len(opened) + 1
+        self.depth, self.steps, self._outer_depth = 0, 0, outer_depth + depth + 1
+        outer, guesses, self._tainted = self._tainted, self.guesses, _SETTLED
         try:
-            return self.settle(table, key, if_circular, compute, *arguments)
+            value = compute(self, file, index)
+            if self._tainted > level:
+                table[index] = value
+            elif self._tainted < level:
+                self._provisional[query] = value, self._tainted
+            return value
+        except _TooDeep as stop:
+            self._tainted, deepest = level, stop
+            if budget_level or self._is_resuming:
+                raise
+        except BaseException:
+            self._tainted = level
+            raise
         finally:
-            self.depth, self.steps, self._outer_depth, self._budget_level = outer
+            del opened[query]
+            self.depth, self.steps, self.guesses = depth, steps, guesses
+            self._outer_depth, self._budget_level = outer_depth, budget_level
+            met, self._tainted = self._tainted, outer
+            if met != _SETTLED:
+                self._hand_up(met, level)
+        return self._far_end_first(
+            deepest, partial(self.settle_use, table, index, if_circular, compute, file)
+        )
 
-    def _outermost(self, ask: Callable[[], _Value]) -> _Value:
-        try:
-            return ask()
-        except _TooDeep as first:
-            pending, level = [first], len(self._open)
+    def keep(self, table: dict[_Key, _Value], key: _Key, value: _Value) -> _Value:
+        """For a cheap query that can come back to itself only through one that is settled."""
+        if self._tainted == _SETTLED:
+            table[key] = value
+        return value
+
+    def _hand_up(self, met: int, level: int) -> None:
+        """The query at the level has ended, and met a cycle or a limit."""
+        if met < level:
+            self._tainted = min(self._tainted, met)
+        elif self._provisional:
+            self._forget_provisional(level)
+
+    def _far_end_first(self, deepest: _TooDeep, ask: Callable[[], _Value]) -> _Value:
+        pending, level, self._is_resuming = [deepest], len(self._open), True
         try:
             while True:
                 try:
@@ -138,6 +157,7 @@ class Memos:
                     else:
                         pending.append(deeper)
         finally:
+            self._is_resuming = False
             self._forget_provisional(level)
 
     def _forget_provisional(self, level: int) -> None:

@@ -12,6 +12,8 @@ def qualified_name(db: Db, entity: Entity) -> str:
     if name := known.get(entity) or entity.generated_name:
         return name
     own = entity.decl.name or "(anonymous)"
+    if entity.decl.qualifier is None:
+        return db.keep(known, entity, _prefix(db, entity) + own)
     return db.settle(known, entity, own, lambda db: _prefix(db, entity) + own)
 
 

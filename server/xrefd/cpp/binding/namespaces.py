@@ -10,7 +10,7 @@ from xrefd.cpp.binding.exports import anywhere, visible
 from xrefd.cpp.binding.instances import instance_of
 from xrefd.cpp.binding.overload_sets import OverloadSet, as_set_if_many
 from xrefd.cpp.binding.reads import note
-from xrefd.model.facts import NONE, Flag, Form, Key, Use
+from xrefd.model.facts import NONE, TYPE_FORMS, Flag, Form, Key, Use
 from xrefd.model.paths import shared_depth
 from xrefd.model.sources import is_header
 from xrefd.model.symbols import FUNCTION_KINDS, TAG_KINDS, TYPE_KINDS, Certainty, Kind, Role
@@ -23,7 +23,7 @@ _SCOPE_KINDS = TYPE_KINDS | {Kind.NAMESPACE, Kind.USING}
 def fitting(entities: list[Entity], form: Form) -> list[Entity]:
     """A variable, a function or a typedef hides a class of its name, except after `struct`."""
     if isinstance(entities, OverloadSet):
-        return [] if form in (Form.TAG, Form.SCOPE) else entities
+        return [] if form in TYPE_FORMS else entities
     if form is Form.TAG:
         return [e for e in entities if e.kind in TAG_KINDS or e.kind is Kind.USING]
     if form is Form.SCOPE:

@@ -32,7 +32,7 @@ from xrefd.cpp.binding.namespaces import (
 from xrefd.cpp.binding.reads import note
 from xrefd.cpp.binding.scopes import with_nominated
 from xrefd.cpp.binding.signatures import signature_of
-from xrefd.model.facts import Form, Key, Use
+from xrefd.model.facts import ACCESS_FORMS, TYPE_FORMS, Form, Key, Use
 from xrefd.model.symbols import TYPE_KINDS, Certainty, Kind
 from xrefd.model.terms import GLOBAL
 
@@ -84,7 +84,7 @@ def _in_namespace(db: Db, file: File, use: Use, scope: Type) -> Binding:
 
 def in_class(db: Db, file: File, use: Use, owner: Type) -> Binding:
     members, owner = None, for_target_of(db, owner.bare, file)
-    if use.form in (Form.SCOPE, Form.TAG):
+    if use.form in TYPE_FORMS:
         members = members_of(db, owner, use.name, file, types_only=True)
     if members := members or members_of(db, owner, use.name, file):
         entities = fitting(members.entities, use.form) or members.entities
@@ -143,11 +143,11 @@ def _possible_members(
 def _could_be(entity: Entity, use: Use, count: int | None) -> bool:
     if entity.kind is Kind.USING:
         return False
-    if use.form in (Form.DOT, Form.ARROW):
+    if use.form in ACCESS_FORMS:
         if entity.kind is Kind.METHOD:
             return use.arguments is not None and takes(entity, count)
         return entity.kind is Kind.MEMBER
-    return entity.kind in TYPE_KINDS or use.form not in (Form.SCOPE, Form.TAG)
+    return entity.kind in TYPE_KINDS or use.form not in TYPE_FORMS
 
 
 def through_using(

@@ -16,8 +16,12 @@ from xrefd.model.sources import C_SUFFIXES, is_header, suffix_of
 from xrefd.model.symbols import FUNCTION_KINDS, RECORD_KINDS, TAG_KINDS, Kind
 from xrefd.model.terms import without_const
 
+_REDECLARED_KINDS = TAG_KINDS | FUNCTION_KINDS | {Kind.GLOBAL, Kind.ALIAS}
+
 
 def canonical(db: Db, entity: Entity) -> Entity:
+    if entity.kind not in _REDECLARED_KINDS:
+        return entity
     known = entity.file.memos.canonical
     return known.get(entity) or db.settle(known, entity, entity, _find_canonical, entity)
 
@@ -46,8 +50,6 @@ def _find_canonical(db: Db, entity: Entity) -> Entity:
     decl = entity.decl
     if entity.kind in TAG_KINDS:
         return primary_of(db, entity)
-    if entity.kind not in FUNCTION_KINDS and entity.kind not in (Kind.GLOBAL, Kind.ALIAS):
-        return entity
     if decl.flags & Flag.IN_BODY or entity.generated:
         return entity
     namespace = entity.file.scopes[decl.scope].namespace

@@ -4,7 +4,7 @@ import re
 
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.entities import File, Host
-from xrefd.cpp.binding.meanings import meaning_of
+from xrefd.cpp.binding.meanings import meaning_sought
 from xrefd.cpp.syntax.lexer import code_of
 from xrefd.model.dialects import Dialect, Snippet
 from xrefd.model.facts import NONE
@@ -47,7 +47,7 @@ def meanings_in_snippets(
         for offset in offsets:
             index = file.facts.use_at(offset - shift)
             if index != NONE:
-                meaning = meaning_of(db, file, index, sought.also_kind)
+                meaning = meaning_sought(db, file, index, sought)
                 meaning.offset, meaning.container = offset, snippet.container
                 meanings.append(meaning)
     return meanings, skipped

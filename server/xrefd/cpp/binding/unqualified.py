@@ -20,7 +20,7 @@ from xrefd.cpp.binding.namespaces import (
 from xrefd.cpp.binding.overload_sets import OverloadSet
 from xrefd.cpp.binding.qualified import guess_member, member_made_by_build
 from xrefd.cpp.binding.scopes import levels_of, surroundings
-from xrefd.model.facts import Form, Key, Use
+from xrefd.model.facts import TYPE_FORMS, Form, Key, Use
 from xrefd.model.symbols import TAG_KINDS, TYPE_KINDS, Certainty, Kind
 
 
@@ -52,7 +52,7 @@ def unqualified(db: Db, file: File, use: Use, given: Substitution) -> Binding:
 def _in_classes(
     db: Db, file: File, use: Use, around: Surroundings, given: Substitution
 ) -> Binding | None:
-    types_only = use.form in (Form.SCOPE, Form.TAG)
+    types_only = use.form in TYPE_FORMS
     for own in around.classes:
         if given and own.entity is not None:
             own = given.get(own.entity) or own
@@ -108,7 +108,7 @@ def _last_resort(
             return Binding([made], BY_THE_BUILD, owner=own)
     if made := made_by_build(db, file, paths, use.name):
         return Binding([made], BY_THE_BUILD)
-    if use.form in (Form.TAG, Form.SCOPE):
+    if use.form in TYPE_FORMS:
         nested = visible(db, Key.QUALIFIED + use.name, db.view(file))
         if nested and (use.form is Form.TAG or file.path.endswith(".c")):
             return Binding(nested[:1], "a struct inside another, which C makes global")

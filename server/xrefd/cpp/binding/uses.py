@@ -27,7 +27,7 @@ from xrefd.cpp.binding.qualified import (
 from xrefd.cpp.binding.reads import Read, note
 from xrefd.cpp.binding.scopes import surroundings
 from xrefd.cpp.binding.unqualified import unqualified
-from xrefd.model.facts import NONE, Form, Use
+from xrefd.model.facts import ACCESS_FORMS, NONE, Form, Use
 from xrefd.model.sources import CPP_SUFFIXES, suffix_of
 from xrefd.model.symbols import FUNCTION_KINDS, LOCAL_KINDS, Certainty, Kind, Role
 from xrefd.text import word_offsets
@@ -35,6 +35,9 @@ from xrefd.text import word_offsets
 _MACRO_CALLS_TRIED = 6
 _SETTLED_KINDS = frozenset(Kind) - FUNCTION_KINDS - {Kind.USING}
 _PLAIN_LOCALS = LOCAL_KINDS - {Kind.LABEL}
+_HOW_SETTLED = dict.fromkeys(Form, "declared in an enclosing block") | {
+    Form.DECLARES: "this is its declaration"
+}
 _CIRCULAR = Binding([], "its meaning depends on itself", Certainty.UNDECIDED)
 
 
@@ -44,29 +47,25 @@ def bind(db: Db, file: File, index: int, given: Substitution = GENERIC) -> Bindi
         return binding
     use = file.uses[index]
     if use.target != NONE and (entity := file.entity(use.target)).kind in _PLAIN_LOCALS:
-        return Binding([entity], _how_settled(use))  # most uses, and quicker than a memo
+        return Binding([entity], _HOW_SETTLED[use.form])  # most uses, and quicker than a memo
     if given:
-        return _bind(db, file, use, given)
-    return db.settle_afresh(known, index, _CIRCULAR, _bind, file, use, GENERIC)
+        return _bind(db, file, index, given)
+    return db.settle_use(known, index, _CIRCULAR, _bind, file)
 
 
-def _how_settled(use: Use) -> str:
-    return (
-        "this is its declaration" if use.form is Form.DECLARES else "declared in an enclosing block"
-    )
-
-
-def _bind(db: Db, file: File, use: Use, given: Substitution) -> Binding:
-    note(file.reads, use.name)
+def _bind(db: Db, file: File, index: int, given: Substitution = GENERIC) -> Binding:
+    use = file.uses[index]
+    if use.name not in file.reads:
+        note(file.reads, use.name)
     if use.target != NONE:
         entity = file.entity(use.target)
         may_be_macro = entity.kind is Kind.LABEL and use.name.isupper()  # `CASE_CONVERT:`
         if may_be_macro and (macros := macros_at(db, file, use, wide=False)):
             return Binding(macros, A_MACRO)
-        binding = Binding([entity], _how_settled(use))
+        binding = Binding([entity], _HOW_SETTLED[use.form])
         if entity.kind is not Kind.USING:
             return binding
-    elif use.form in (Form.DOT, Form.ARROW):
+    elif use.form in ACCESS_FORMS:
         binding = _bind_member(db, file, use, given)
     elif use.base is not None:
         binding = after_qualifier(db, file, use, given)
@@ -112,7 +111,8 @@ def _bind_member(db: Db, file: File, use: Use, given: Substitution) -> Binding:
 def _bind_by_calls(db: Db, macro: Entity, use: Use) -> Binding | None:
     """A macro's parameter has no type, but its calls show what it is given."""
     for _, (caller, call) in zip(range(_MACRO_CALLS_TRIED), _calls_of(db, macro), strict=False):
-        binding = _bind(db, macro.file, use, macro_arguments(db, macro, caller, call, GENERIC))
+        given = macro_arguments(db, macro, caller, call, GENERIC)
+        binding = _bind(db, macro.file, macro.file.facts.use_at(use.offset), given)
         if binding.entities:
             binding.certainty = max(binding.certainty, Certainty.LIKELY)
             binding.how = "a member of the class that a call of the macro passes"
