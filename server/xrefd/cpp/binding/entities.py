@@ -96,6 +96,7 @@ class FileMemos(Struct):
     qualified_names: dict["Entity", str] = {}
     canonical: dict["Entity", "Entity"] = {}
     signatures: dict["Entity", tuple[str, ...]] = {}
+    overload_keys: dict["Entity", tuple[str, tuple[str, ...]]] = {}
     symbols: dict["Entity", Symbol] = {}
     described: dict["Entity", Symbol] = {}
     # What the file sees

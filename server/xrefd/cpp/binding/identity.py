@@ -62,8 +62,11 @@ def _speaking_for(db: Db, entity: Entity, asker: File) -> Entity:
 
 
 def overload_key(db: Db, function: Entity) -> tuple[str, tuple[str, ...]]:
-    function = canonical(db, function)
-    return _linked_name(db, function), signature_of(db, function)
+    known = function.file.memos.overload_keys
+    if key := known.get(function):
+        return key
+    first = canonical(db, function)
+    return db.keep(known, function, (_linked_name(db, first), signature_of(db, first)))
 
 
 def is_private(entity: Entity) -> bool:

@@ -46,7 +46,7 @@ from xrefd.model import terms
 from xrefd.model.containers import spelled
 from xrefd.model.dialects import Generated
 from xrefd.model.facts import Form, Use
-from xrefd.model.symbols import FUNCTION_KINDS, TAG_KINDS, Certainty, Kind
+from xrefd.model.symbols import FUNCTION_KINDS, TAG_KINDS, VARIABLE_KINDS, Certainty, Kind
 from xrefd.model.terms import THIS, BuiltIn, Compound, Special, Term
 
 _LONGEST_TYPE = 12  # levels of template arguments
@@ -179,6 +179,8 @@ def _of_binding(
         return _of_generated(db, file, use, entity, entity.generated)
     if kind in FUNCTION_KINDS:
         return _of_function(db, file, use, binding, given)
+    if kind in VARIABLE_KINDS:
+        return _of_value(db, file, use, entity, owner, given)
     if kind is Kind.MACRO:
         return _of_macro(db, file, use, binding.entities, given)
     if kind is Kind.NAMESPACE:
@@ -200,11 +202,17 @@ def _of_binding(
         return type_of(db, entity.file, entity.decl.type, inner, entity.decl.scope)
     if kind in (Kind.TEMPLATE_PARAMETER, Kind.MACRO_PARAMETER):
         return _of_parameter(entity, use, given, arguments)
+    return _of_value(db, file, use, entity, owner, given)
+
+
+def _of_value(
+    db: Db, file: File, use: Use, entity: Entity, owner: Type | None, given: Substitution
+) -> Type | None:
     if given and use.target >= 0:  # a local of a template that is being instantiated
         type_ = declared_with(db, entity, given)
     else:
         type_ = declared_type(db, entity, owner)
-    if use.arguments is None or kind is Kind.ALIAS:
+    if use.arguments is None or entity.kind is Kind.ALIAS:
         return type_
     return operators.call(db, file, type_, use.arguments, given, use.scope)
 

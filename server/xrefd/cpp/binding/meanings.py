@@ -41,6 +41,8 @@ from xrefd.text import word_around, word_offsets
 Naming: TypeAlias = Callable[[Db, Entity, File], Symbol]
 
 _VARIABLES = frozenset({Kind.LOCAL, Kind.PARAMETER})
+_MACRO, _DECLARES = Kind.MACRO, Form.DECLARES  # an enum's members are slow to get
+_ROLE_KINDS = FUNCTION_KINDS | TYPE_KINDS | {Kind.ENUMERATOR}
 _FREE_KINDS = TYPE_KINDS | (VARIABLE_KINDS - {Kind.MEMBER}) | {Kind.FUNCTION, Kind.NAMESPACE}
 _NOT_PLAIN_CODE = re.compile(rb"""//|["'#]""")
 _NUMBER = re.compile(rb"\b\d[\w.']*\.\Z")  # `1.f` ends in a word
@@ -95,28 +97,26 @@ def meaning_of(
         meaning.missing_from = str(binding.owner) if binding.is_broken else ""
         return meaning
     first = entities[0]
-    if first.kind in _VARIABLES and also is None and use.arguments is None:  # most uses
-        is_its_name = first.decl.offset == use.offset and first.kind is Kind.LOCAL
-        symbols, role = (naming(db, first, file),), Role.DEFINITION if is_its_name else use.role
-        return Meaning(use.offset, symbols, certainty, role, container, use.form)
-    if first.kind is Kind.MACRO:
+    if first.kind is _MACRO:
         first = _wrapped_by(db, first) or first
     kind = first.kind
     named = entities if kind in FUNCTION_KINDS and len(entities) > 1 else [first]
-    if use.form is Form.DECLARES and (kind is Kind.CONSTRUCTOR or first.decl.name[:1] == "~"):
+    if use.form is _DECLARES and (kind is Kind.CONSTRUCTOR or first.decl.name[:1] == "~"):
         named = [*named, *_class_of(db, first)]
+    elif also is None:
+        pass
     elif also is Kind.CONSTRUCTOR and kind in TYPE_KINDS:
         if constructor := constructor_called(db, file, index):
             named, certainty, kind = constructor.entities, constructor.certainty, Kind.CONSTRUCTOR
-    elif also is Kind.MACRO and kind is not Kind.MACRO and use.target == NONE:
+    elif also is _MACRO and kind is not _MACRO and use.target == NONE:
         named = [*named, *macros_at(db, file, use, wide=False)[:1]]
     symbols = (
         _symbols_of(db, file, named, naming) if len(named) > 1 else (naming(db, named[0], file),)
     )
-    is_its_name = kind is Kind.LOCAL and first.decl.offset == use.offset  # a macro declares it
+    is_its_name = first.decl.offset == use.offset and kind is Kind.LOCAL  # a macro declares it
     role = Role.DEFINITION if is_its_name else _role(use, kind)
     meaning = Meaning(use.offset, symbols, certainty, role, container, use.form)
-    if container is not None and container.kind is Kind.MACRO:
+    if container is not None and container.kind is _MACRO:
         macro = file.entity(file.scopes[use.scope].owner)
         meaning.is_macro_value = _is_part_of(file, index, value_of_macro(macro))
     return meaning
@@ -222,7 +222,9 @@ def _class_of(db: Db, member: Entity) -> list[Entity]:
 
 def _role(use: Use, kind: Kind) -> Role:
     role = use.role
-    if use.form is Form.DECLARES or role in DECLARING_ROLES or kind is Kind.MACRO:
+    if use.arguments is None and kind not in _ROLE_KINDS:
+        return role
+    if use.form is _DECLARES or role in DECLARING_ROLES or kind is _MACRO:
         return role
     if kind in FUNCTION_KINDS:
         return Role.ADDRESS if use.arguments is None else Role.CALL

@@ -24,6 +24,8 @@ def fitting(entities: list[Entity], form: Form) -> list[Entity]:
     """A variable, a function or a typedef hides a class of its name, except after `struct`."""
     if isinstance(entities, OverloadSet):
         return [] if form in TYPE_FORMS else entities
+    if len(entities) < 2 and form not in TYPE_FORMS:
+        return entities
     if form is Form.TAG:
         return [e for e in entities if e.kind in TAG_KINDS or e.kind is Kind.USING]
     if form is Form.SCOPE:

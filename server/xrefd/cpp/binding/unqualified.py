@@ -23,22 +23,32 @@ from xrefd.cpp.binding.scopes import levels_of, surroundings
 from xrefd.model.facts import TYPE_FORMS, Form, Key, Use
 from xrefd.model.symbols import TAG_KINDS, TYPE_KINDS, Certainty, Kind
 
+_IN_NAMESPACES = "found through the enclosing namespaces"
+_BY_INCLUDER = "found through a file that includes this one"
+
 
 def unqualified(db: Db, file: File, use: Use, given: Substitution) -> Binding:
     around = surroundings(db, file, use.scope)
     if around.classes and (member := _in_classes(db, file, use, around, given)):
         return member
+    plain = use.name, use.form, around.namespace, around.nominated
+    if entities := file.memos.found.get(plain):
+        return Binding(entities, _IN_NAMESPACES)
     for wide in (False, True):
+        is_anywhere_alike = not wide  # no declaration of the file's own makes the place matter
         if wide and (passed := as_macro_argument(db, file, use)):
             return passed
         levels = levels_of(db, file, around, wide=wide)
         for level in levels:
             entities = in_namespaces(db, file, level, use.name, use.form, wide=wide)
-            if entities and around.macro is None:
-                entities = _declared_before(db, file, use, entities, around)
+            if entities and (entities[0].file is file or entities[-1].file is file):
+                is_anywhere_alike = False
+                if around.macro is None:
+                    entities = _declared_before(db, file, use, entities, around)
             if entities:
-                how = "a file that includes this one" if wide else "the enclosing namespaces"
-                return Binding(entities, f"found through {how}")
+                if is_anywhere_alike:
+                    file.memos.found[plain] = entities
+                return Binding(entities, _BY_INCLUDER if wide else _IN_NAMESPACES)
         if macros := macros_at(db, file, use, wide=wide):
             return Binding(macros, A_MACRO)
         paths = [path for level in levels for path in level]
@@ -75,8 +85,6 @@ def _in_classes(
 def _declared_before(
     db: Db, file: File, use: Use, entities: list[Entity], around: Surroundings
 ) -> list[Entity]:
-    if entities[0].file is not file and entities[-1].file is not file:
-        return entities
     if isinstance(entities, OverloadSet):  # `narrow` leaves out the later ones
         return entities if entities.count_after(file, use.offset) < len(entities) else []
     if use.form is Form.TAG or (entities[0].kind in TAG_KINDS and not around.namespace):

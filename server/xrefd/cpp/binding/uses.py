@@ -1,6 +1,7 @@
 """Bind a use to its declarations, by the rule that its form calls for."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.entities import (
@@ -32,6 +33,7 @@ from xrefd.model.sources import CPP_SUFFIXES, suffix_of
 from xrefd.model.symbols import FUNCTION_KINDS, LOCAL_KINDS, Certainty, Kind, Role
 from xrefd.text import word_offsets
 
+_KIND = attrgetter("kind")
 _MACRO_CALLS_TRIED = 6
 _SETTLED_KINDS = frozenset(Kind) - FUNCTION_KINDS - {Kind.USING}
 _PLAIN_LOCALS = LOCAL_KINDS - {Kind.LABEL}
@@ -76,7 +78,7 @@ def _bind(db: Db, file: File, index: int, given: Substitution = GENERIC) -> Bind
     entities = binding.entities
     if len(entities) == 1 and entities[0].kind in _SETTLED_KINDS:
         return binding
-    if type(entities) is list and any(entity.kind is Kind.USING for entity in entities):
+    if type(entities) is list and Kind.USING in map(_KIND, entities):
         entities, binding.owner = through_using(db, entities, binding.owner)
         binding.entities = entities
         if not entities:
