@@ -100,7 +100,7 @@ def test_include_folders_come_from_commands_then_settings(tmp_path, codec):
     (tmp_path / "build/compile_commands.json").write_bytes(json.dumps(entries).encode(codec))
     (tmp_path / ".xrefd.toml").write_text('include_folders = ["own"]')
     folders, own = Configuration(str(tmp_path)).include_folders, f"{tmp_path}/own"
-    expected = [f"{tmp_path}/inc", "/a b", "/c d", f"{tmp_path}/build/e", own]
+    expected = [f"{tmp_path}/build/e", f"{tmp_path}/inc", "/a b", "/c d", own]
     assert folders(f"{tmp_path}/lib/a.c") == folders(f"{tmp_path}/lib/a.h") == expected
     assert folders(f"{tmp_path}/b.c") == ["/x/y", own]
     assert list(folders(f"{tmp_path}/other/c.c")) == [own]
@@ -125,5 +125,5 @@ def test_a_mistake_in_the_commands_is_named_with_its_line(tmp_path, text, line):
     path = tmp_path / "compile_commands.json"
     path.write_text(text)
     with pytest.raises(UserError) as caught:
-        CompileCommands(str(path))
+        CompileCommands(str(path), str(tmp_path))
     assert str(caught.value).startswith(f"{path}:{line}: ")

@@ -1,20 +1,34 @@
-"""Include folders from `compile_commands.json`. Its commands are read, and never run."""
+"""Search paths from `compile_commands.json` or `compile_flags.txt`, read and never run."""
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
 
 import msgspec
 from msgspec import Raw, Struct
 
+from xrefd.config.command_lines import split_response_file, split_shell, split_windows
 from xrefd.config.files import read_config
+from xrefd.config.include_flags import Driver, Flags, driver_of, flags_in, search_path
 from xrefd.model.errors import UserError
-from xrefd.model.paths import folded, joined, parent_of
+from xrefd.model.paths import (
+    as_in_tree,
+    child,
+    folded,
+    is_within,
+    joined,
+    name_of,
+    parent_of,
+    resolved,
+    with_slashes,
+)
+from xrefd.model.search_path import SearchPath
 
 MAX_BYTES = 256 << 20  # that of all of LLVM is about 20 MB
-_FOLDER_FLAG = re.compile(r"(?:-I|-iquote|-isystem|-idirafter|--include-directory=?|/I)(.*)", re.S)
-# Not shlex, which takes a millisecond a command and eats the backslashes of Windows paths.
-_ARGUMENT = re.compile(r"""(?:"(?:\\.|[^"\\])*+"|'[^']*+'|\\.|[^\s"'\\])++""", re.S)
-_QUOTING = re.compile(r"""\\([ "'\\])|["']""")
+_MOST_RESPONSE_FILES = 64  # of one command; they may name one another
+_FROM_WINDOWS = re.compile(r"""[A-Za-z]:[\\/]|\\\\""")
+_WINDOWS_PROGRAM = re.compile(r"""(?i)(?:"[^"]*|\S*)\.exe\b""")
 
 
 class _Entry(Struct, gc=False):
@@ -25,36 +39,105 @@ class _Entry(Struct, gc=False):
 
 
 class CompileCommands:
-    def __init__(self, path: str = "") -> None:
-        """Raises `UserError`, with the file and line, when the file is malformed."""
-        self._home = parent_of(path)
+    """Files and folders may be spelled through links. Each comes out as the tree spells it."""
+
+    def __init__(self, path: str, root: str, on_read: Callable[[str], object] = bool) -> None:
+        """Raises `UserError`, with the file and line, when the file is malformed. `on_read` is
+        told of each response file before it is read."""
+        self._home, self._root, self._on_read = parent_of(resolved(path)), root, on_read
+        self._real_folders: dict[str, str] = {}
+        self._places: dict[str, str] = {}
+        self._responses: dict[tuple[str, bool], list[str] | None] = {}
+        self._by_flags: dict[tuple[str, Flags, Driver, bool], SearchPath] = {}
+        self._by_entry: dict[int, SearchPath] = {}
+        self._own: dict[str, SearchPath | None] = {}
         self._by_file: dict[str, _Entry] = {}
         self._by_folder: dict[str, _Entry] = {}
-        for entry in _read_entries(path) if path else ():
-            file = folded(joined(self._home, entry.directory, entry.file))
-            self._by_file.setdefault(file, entry)
-            self._by_folder.setdefault(parent_of(file), entry)
+        self._for_all: _Entry | None = None
+        if path.endswith(".txt"):
+            lines = (read_config(path) or b"").decode().splitlines()
+            self._for_all = _Entry(root, "", ["clang", *filter(None, map(str.strip, lines))])
+            return
+        for entry in _read_entries(path):
+            if "\0" not in entry.directory + entry.file:
+                file = self._key(child(child(self._home, entry.directory), entry.file))
+                self._by_file.setdefault(file, entry)
+                self._by_folder.setdefault(parent_of(file), entry)
 
-    def include_folders(self, path: str) -> list[str]:
-        """A file with no command, such as a header, borrows that of a neighbour."""
-        path = folded(path)
-        entry = self._by_file.get(path) or self._by_folder.get(parent_of(path))
-        if not entry:
-            return []
-        arguments = entry.arguments or [
-            _QUOTING.sub(r"\1", argument) for argument in _ARGUMENT.findall(entry.command)
-        ]
-        return [
-            joined(self._home, entry.directory, folder)
-            for folder in _named_folders(iter(arguments))
-        ]
+    def own(self, path: str) -> SearchPath | None:
+        if path not in self._own:
+            entry = self._for_all or self._by_file.get(self._key(path))
+            self._own[path] = self._search_path(entry) if entry else None
+        return self._own[path]
 
+    def borrowed(self, path: str) -> SearchPath | None:
+        """Its own, or else that of a file in its folder."""
+        entry = self._by_folder.get(parent_of(self._key(path)))
+        return self.own(path) or (self._search_path(entry) if entry else None)
 
-def _named_folders(arguments: Iterator[str]) -> Iterator[str]:
-    for argument in arguments:
-        found = _FOLDER_FLAG.fullmatch(argument)
-        if found and (folder := found[1] or next(arguments, "")) and "\0" not in folder:
-            yield folder
+    @cached_property
+    def search_paths(self) -> Sequence[SearchPath]:
+        """Each that differs, in the order of the commands."""
+        entries = [self._for_all] if self._for_all else self._by_file.values()
+        return list({id(each): each for each in map(self._search_path, entries)}.values())
+
+    def _key(self, path: str) -> str:
+        folder = parent_of(path)
+        if folder not in self._real_folders:
+            self._real_folders[folder] = resolved(folder)
+        path = child(self._real_folders[folder], name_of(path))
+        return folded(resolved(path) if os.path.islink(path) else path)
+
+    def _place(self, directory: str, spelling: str) -> str:
+        written = child(directory, spelling)
+        if written not in self._places:
+            real, plain = resolved(written), joined(written)
+            place = as_in_tree(real, [self._root])
+            leads_out = is_within(plain, self._root) and not is_within(place, self._root)
+            self._places[written] = plain if leads_out and resolved(plain) == real else place
+        return self._places[written]
+
+    def _search_path(self, entry: _Entry) -> SearchPath:
+        if id(entry) not in self._by_entry:
+            directory = child(self._home, entry.directory)
+            is_windows = bool(
+                _FROM_WINDOWS.match(entry.directory) or _WINDOWS_PROGRAM.match(entry.command)
+            )
+            given = entry.arguments or (split_windows if is_windows else split_shell)(entry.command)
+            driver = driver_of(given)
+            read: list[bool] = []
+            arguments = self._expanded(given, directory, driver == "cl", read)
+            flags = flags_in(map(with_slashes, arguments) if is_windows else arguments, driver)
+            key = directory, flags, driver, all(read)
+            if key not in self._by_flags:
+                self._by_flags[key] = search_path(*key[1:], partial(self._place, directory))
+            self._by_entry[id(entry)] = self._by_flags[key]
+        return self._by_entry[id(entry)]
+
+    def _expanded(
+        self, arguments: Sequence[str], directory: str, is_cl: bool, read: list[bool]
+    ) -> Iterator[str]:
+        """`read` gets, for each response file, whether it could be."""
+        for argument in arguments:
+            if argument[:1] != "@":
+                yield argument
+                continue
+            path, inner = child(directory, with_slashes(argument[1:])), None
+            if len(read) < _MOST_RESPONSE_FILES:
+                inner = self._response(path, is_cl)
+            read.append(inner is not None)
+            yield from self._expanded(inner or (), directory, is_cl, read)
+
+    def _response(self, path: str, is_cl: bool) -> list[str] | None:
+        if (path, is_cl) not in self._responses:
+            self._on_read(joined(path))
+            try:
+                content = read_config(path)
+            except UserError:
+                content = None
+            split = split_windows if is_cl else split_response_file
+            self._responses[path, is_cl] = None if content is None else split(content.decode())
+        return self._responses[path, is_cl]
 
 
 def _read_entries(path: str) -> list[_Entry]:

@@ -1,11 +1,13 @@
 """What analysis needs to know about a tree. The workspace provides it."""
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple, Protocol, TypeVar
 
 from xrefd.model.facts import FileFacts, Include
 from xrefd.model.languages import FILE_KINDS
 from xrefd.model.paths import PathPattern, starting_with
+from xrefd.model.search_path import SearchPath
 
 C_SUFFIXES = frozenset({".c", ".m"})
 SOURCE_SUFFIXES = C_SUFFIXES.union(
@@ -22,6 +24,7 @@ LIST_SUFFIXES = (".def", ".inc")  # of files that macros turn into declarations
 
 _Result = TypeVar("_Result")
 _NO_HEADERS = SOURCE_SUFFIXES | DIALECT_SUFFIXES
+_SYSTEM_HEADER = re.compile(r"[^/]*|(?:sys|bits|linux|asm|net\w*|arpa|mach\w*)/.*")
 _TEST_FOLDER = PathPattern(r"/(?:tests?|testsuite|unittests?|Inputs|testdata)/")
 
 
@@ -43,6 +46,10 @@ def suffix_of(path: str) -> str:
 
 def is_header(path: str) -> bool:
     return path[path.rfind(".") :].lower() not in _NO_HEADERS
+
+
+def is_of_system(include: Include) -> bool:
+    return include.angled and _SYSTEM_HEADER.fullmatch(include.spelling) is not None
 
 
 def is_test(path: str, root: str) -> bool:
@@ -115,7 +122,28 @@ class Sources(Protocol):
         be missing."""
 
     def include_folders(self, path: str) -> Sequence[str]:
-        """The search path that `compile_commands.json` and the settings give for the file."""
+        """All folders of its compile command or of a neighbour's, and then `set_folders`."""
+
+    def set_folders(self, path: str) -> Sequence[str]:
+        """The `include_folders` of the settings that hold for the file."""
+
+    def has_commands(self) -> bool:
+        """Is there a compile database?"""
+
+    def search_path(self, path: str, *, or_neighbours: bool = False) -> SearchPath | None:
+        """That of the file's compile command."""
+
+    def search_paths(self) -> Sequence[SearchPath]:
+        """Those of all commands, which takes reading each of them once."""
+
+    def command_folders(self) -> Sequence[str]:
+        """Every include folder that some command names, in the order of the commands."""
+
+    def commanded_files(self, spelling: str) -> Sequence[str]:
+        """Every file that the spelling, which has no `./`, names from one of those folders."""
+
+    def file_in(self, folder: str, spelling: str) -> str | None:
+        """A file of the tree or outside it, by its one path, whichever links lead to it."""
 
     def libraries(self) -> Sequence[Library]:
         """Those that the user named, and those that were found for the tree's includes."""

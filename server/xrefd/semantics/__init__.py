@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from xrefd.cpp.binding.includes import is_of_system
 from xrefd.model.dialects import Dialect
 from xrefd.model.facts import Include
 from xrefd.model.meanings import Meaning
+from xrefd.model.sources import is_of_system
 from xrefd.model.symbols import Occurrence, Place, Symbol
 from xrefd.semantics import (
     definitions,

@@ -11,12 +11,14 @@ from xrefd.config.profile import Profile
 from xrefd.config.settings import SETTINGS_NAME, load_settings, profile_for, profile_path
 from xrefd.model.errors import UserError
 from xrefd.model.paths import is_inside, joined
+from xrefd.model.search_path import SearchPath
 
 if TYPE_CHECKING:
     from xrefd.config.compile_commands import CompileCommands
 
 COMMANDS_NAME = "compile_commands.json"
-_COMMANDS_PLACES = (COMMANDS_NAME, os.path.join("build", COMMANDS_NAME))
+_COMMANDS_PLACES = (COMMANDS_NAME, os.path.join("build", COMMANDS_NAME), "compile_flags.txt")
+_MOST_WATCHED = 500  # files; some builds have a response file for each source
 
 
 class Selection(NamedTuple):
@@ -54,7 +56,6 @@ class Configuration:
         outside = (other for other in joined if not is_inside(other, root))
         self._joined = {other: Configuration(other) for other in outside}
         self._stamps = {path: _stamp(path) for path in _configuration_files(root)}
-        self._folders: dict[str, Sequence[str]] = {}
         self.settings, self.problems = load_settings(root)
         self.profile_problem = ""
         self.profile = self._read_profile(profile or self.settings.profile)
@@ -82,16 +83,31 @@ class Configuration:
         now = Configuration(self._root, (), self._shallow, self._named_profile)
         return (now.settings, now.profile) != (self.settings, self.profile)
 
+    def holding(self, path: str) -> "Configuration":
+        """That of the joined tree which holds the file, or else this one."""
+        return next((other for root, other in self._joined.items() if is_inside(path, root)), self)
+
+    @cached_property
+    def has_commands(self) -> bool:
+        return any(each.commands for each in (self, *self._joined.values()))
+
+    @cached_property
+    def command_folders(self) -> list[str]:
+        return list(dict.fromkeys(f for search in self.search_paths for f in search.folders))
+
+    @cached_property
+    def search_paths(self) -> list[SearchPath]:
+        every = (each.commands for each in (self, *self._joined.values()))
+        return [search for commands in every if commands for search in commands.search_paths]
+
     def include_folders(self, path: str) -> Sequence[str]:
-        for root, other in self._joined.items():
-            if is_inside(path, root):
-                return other.include_folders(path)
-        if path not in self._folders:
-            commanded = self.commands.include_folders(path) if self.commands else []
-            self._folders[path] = (
-                [*commanded, *self._set_folders] if commanded else self._set_folders
-            )
-        return self._folders[path]
+        own = self.holding(path)
+        search = own.commands and own.commands.borrowed(path)
+        return [*search.folders, *own.set_folders] if search else own.set_folders
+
+    def _watch(self, path: str) -> None:
+        if len(self._stamps) < _MOST_WATCHED:
+            self._stamps.setdefault(path, _stamp(path))
 
     @cached_property
     def commands(self) -> "CompileCommands | None":
@@ -100,13 +116,13 @@ class Configuration:
                 from xrefd.config.compile_commands import CompileCommands
 
                 try:
-                    return CompileCommands(path)
+                    return CompileCommands(path, self._root, self._watch)
                 except UserError as error:
                     self.problems.append(str(error))
         return None
 
     @cached_property
-    def _set_folders(self) -> Sequence[str]:
+    def set_folders(self) -> Sequence[str]:
         folders = self.settings.include_folders
         return tuple(joined(self._root, folder) for folder in folders)
 

@@ -10,6 +10,7 @@ from xrefd.cpp.syntax.includes import scan_includes
 from xrefd.model.errors import Cancelled
 from xrefd.model.facts import FileFacts, Include
 from xrefd.model.paths import absolute, as_in_tree, inside_any, joined, relative
+from xrefd.model.search_path import SearchPath
 from xrefd.model.sources import DIALECT_SUFFIXES, Library, Sources, suffix_of
 from xrefd.store.database import Missing, Store
 from xrefd.store.keys import derived_key, tree_key
@@ -24,6 +25,7 @@ from xrefd.workspace.roots import find_project, find_root, is_too_wide
 
 if TYPE_CHECKING:
     from xrefd.store.records import Listing, TreeRecord
+    from xrefd.workspace.folder_contents import FolderContents
     from xrefd.workspace.forks import Forks
     from xrefd.workspace.libraries import Libraries
     from xrefd.workspace.lookups import Lookups
@@ -59,6 +61,7 @@ class Workspace:
         self.named_profile = ""
         self.named_libraries: Sequence[str] | None = None
         self._libraries: Libraries | None = None
+        self._contents: FolderContents | None = None
         self.store = Store(cache_folder())
         self.is_cancelled: Callable[[], bool] = bool
         self.on_stale: Callable[[int], object] = bool  # told how many files the index has missed
@@ -154,6 +157,10 @@ class Workspace:
         """`Listing.included`, for any thread."""
         view = self._view
         return view.listing.included if view else ()
+
+    @property
+    def settings_files(self) -> Sequence[str]:
+        return self._configuration.files
 
     def unlisted_paths(self) -> Collection[str]:
         """The files that queries have read though the tree does not hold them."""
@@ -319,6 +326,36 @@ class Workspace:
     def include_folders(self, path: str) -> Sequence[str]:
         return self._configuration.include_folders(path)
 
+    def set_folders(self, path: str) -> Sequence[str]:
+        return self._configuration.holding(path).set_folders
+
+    def has_commands(self) -> bool:
+        return self._configuration.has_commands
+
+    def search_path(self, path: str, *, or_neighbours: bool = False) -> SearchPath | None:
+        commands = self._configuration.holding(path).commands
+        return (commands.borrowed if or_neighbours else commands.own)(path) if commands else None
+
+    def search_paths(self) -> Sequence[SearchPath]:
+        return self._configuration.search_paths
+
+    def command_folders(self) -> Sequence[str]:
+        return self._configuration.command_folders
+
+    def commanded_files(self, spelling: str) -> Sequence[str]:
+        return self._folder_contents().commanded(spelling)
+
+    def file_in(self, folder: str, spelling: str) -> str | None:
+        return self._folder_contents().file_in(folder, spelling)
+
+    def _folder_contents(self) -> "FolderContents":
+        links = self.view().listing.links
+        if self._contents is None:
+            from xrefd.workspace.folder_contents import FolderContents
+
+            self._contents = FolderContents(self, self.selection.roots, links)
+        return self._contents
+
     def libraries(self) -> Sequence[Library]:
         return self._library_choice().chosen()
 
@@ -469,7 +506,6 @@ class Workspace:
     def _configure(self) -> None:
         joined = [tree.root for tree in self._joined]
         self._configuration = Configuration(self.root, joined, self.shallow, self.named_profile)
-        self.settings_files = self._configuration.files
         self.profile_problem = self._configuration.profile_problem
         self.settings, self.profile = self._configuration.settings, self._configuration.profile
         globs = self.settings.include, self.settings.exclude
@@ -580,7 +616,7 @@ class Workspace:
         self._layout_generation += layout
         if layout:
             self._edited.clear()
-            self._libraries = None
+            self._libraries = self._contents = None
 
 
 def _spellings(includes: Sequence[Include]) -> list[tuple[str, bool]]:

@@ -46,6 +46,7 @@ class Includers:
                 found = [other for other in found if self._graph.includes(other, path)]
             for built in self._graph.built_from(path):
                 found += self._naming(built, with_tests)
+            found += self._graph.forced_into(path)
             self._includers[path, with_tests] = found
         return found
 

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from xrefd.config.profile import Profile
-from xrefd.model.facts import Include
 from xrefd.model.paths import (
     all_inside,
     ending_of,
@@ -31,12 +31,15 @@ from xrefd.model.sources import (
     LIST_SUFFIXES,
     Sources,
     is_header,
+    is_of_system,
     is_test,
     outside_tests,
     suffix_of,
 )
 
-_SYSTEM_HEADER = re.compile(r"[^/]*|(?:sys|bits|linux|asm|net\w*|arpa|mach\w*)/.*")
+if TYPE_CHECKING:
+    from xrefd.cpp.binding.commands import Commands
+
 _FRAGMENT_SUFFIXES = (*LIST_SUFFIXES, ".inl", ".ipp", ".tcc", ".tpp", ".txx")
 _LONGEST_CHAIN = 8  # of headers that are followed up to a source file that includes them
 
@@ -54,10 +57,6 @@ class View(NamedTuple):
 NOTHING = View(0, frozenset())
 
 
-def is_of_system(include: Include) -> bool:
-    return include.angled and _SYSTEM_HEADER.fullmatch(include.spelling) is not None
-
-
 class IncludeGraph:
     """It holds while the set of files and their includes stay the same."""
 
@@ -66,6 +65,7 @@ class IncludeGraph:
         self._numbers: dict[str, int] = {}
         self._headers: list[str] = []
         self._resolved: dict[tuple[str, bool, str], Sequence[str]] = {}
+        self._by_command: dict[tuple[str, bool, str], Sequence[str]] = {}
         self._only: dict[str, Sequence[str]] = {}  # spellings that mean one file from any folder
         self._edges: dict[str, list[str]] = {}
         self._views: dict[str, View] = {}
@@ -103,15 +103,26 @@ class IncludeGraph:
         """One file; several where the profile maps a build's header to its sources; or none."""
         if spelling in self._profile.headers:
             return self._sources_of(spelling)
+        if not self._sources.has_commands():
+            return self._uncommanded(spelling, angled, asker)
+        key = spelling, angled, asker
+        if key not in self._by_command:
+            self._by_command[key] = self._commands.resolve(with_slashes(spelling), angled, asker)
+        return self._by_command[key]
+
+    @cached_property
+    def _commands(self) -> "Commands":
+        from xrefd.cpp.binding.commands import Commands
+
+        return Commands(self._sources, self._uncommanded, self._file_in, self._naming)
+
+    def _uncommanded(self, spelling: str, angled: bool, asker: str) -> Sequence[str]:
         if self._sources.in_library(asker):
             return self._from_library(with_slashes(spelling), angled, asker)
-        for search in self._sources.include_folders(asker):
-            for base in (search,) if angled else (folder_of(asker), search):
-                path = joined(base, spelling)
-                if own := same_among(path, self._sources.files_named(name_of(path))):
-                    return (own,)
-                if foreign := self._foreign(base, spelling):
-                    return (foreign,)
+        if folders := self._sources.set_folders(asker):
+            for base in folders if angled else (folder_of(asker), *folders):
+                if path := self._file_in(base, spelling):
+                    return (path,)
         if found := self._only.get(spelling):
             return found
         folder = folder_of(asker)
@@ -123,15 +134,12 @@ class IncludeGraph:
             self._resolved[key] = found
         return found
 
-    def _foreign(self, folder: str, spelling: str) -> str | None:
-        """A file outside the tree, but none that a build made from the tree's own lists."""
+    def _file_in(self, folder: str, spelling: str) -> str | None:
+        """None for a file outside the tree that a build made from the tree's own lists."""
         sources = self._sources
-        if not sources.in_library(joined(folder, spelling)):
-            return None
-        path = sources.library_file(spelling, folder)
-        return (
-            None if spelling.endswith(".inc") and path != sources.library_file(spelling) else path
-        )
+        path = sources.file_in(folder, spelling)
+        is_foreign_list = path and spelling.endswith(".inc") and sources.in_library(path)
+        return None if is_foreign_list and path != sources.library_file(spelling) else path
 
     def _in_libraries(self, spelling: str) -> Sequence[str]:
         path = self._sources.library_file(spelling)
@@ -141,7 +149,7 @@ class IncludeGraph:
         key = spelling, angled, folder_of(asker)
         if key not in self._resolved:
             sources = self._sources
-            folders = [*([] if angled else [key[2]]), *sources.include_folders(asker)]
+            folders = [*([] if angled else [key[2]]), *sources.set_folders(asker)]
             found: Sequence[str] = ()
             for folder in folders:
                 path = joined(folder, spelling)
@@ -226,11 +234,18 @@ class IncludeGraph:
             self._per_target = View(bits, NOTHING.sources)
         return self._per_target
 
+    def forced(self, path: str) -> Sequence[str]:
+        """What its compile command includes ahead of it."""
+        return self._commands.forced(path) if self._sources.has_commands() else ()
+
+    def forced_into(self, header: str) -> Sequence[str]:
+        return self._commands.forced_into(header) if self._sources.has_commands() else ()
+
     def included_by(self, path: str) -> list[str]:
         edges = self._edges.get(path)
         if edges is None:
             mapped = self._profile.headers
-            edges = []
+            edges = list(self.forced(path))
             for include in self._sources.includes(path):
                 spelling = include.spelling
                 if spelling in mapped and self._is_per_target(spelling):
@@ -256,7 +271,7 @@ class IncludeGraph:
         if asker in self._edges:
             return path in self._edges[asker]
         name = folded(name_of(path))
-        return any(
+        return path in self.forced(asker) or any(
             path in self.resolve(include.spelling, include.angled, asker)
             for include in self._sources.includes(asker)
             if folded(include.spelling).endswith(name)
@@ -306,10 +321,13 @@ class IncludeGraph:
 
     def includers(self, path: str) -> Iterator[str]:
         """The files that include it directly, nearest first."""
-        name = name_of(path)
         if self._sources.in_library(path):
-            yield from self._library_includers(path)
-            return
+            return self._library_includers(path)
+        return (other for other in self._naming(path) if path in self.included_by(other))
+
+    def _naming(self, path: str) -> Iterator[str]:
+        """Those that may include it, nearest first."""
+        name = name_of(path)
         stem = path.rpartition(".")[0] + "."
         root = self._sources.root
         indexed = self._sources.includers(name)
@@ -324,8 +342,7 @@ class IncludeGraph:
                 if suffix_of(other) not in CPP_SUFFIXES:
                     continue
                 self._sources.check_cancelled()
-                is_named = indexed is not None or may_name(self._sources.text(other), name)
-                if is_named and path in self.included_by(other):
+                if indexed is not None or may_name(self._sources.text(other), name):
                     yield other
 
     def _library_includers(self, path: str) -> Iterator[str]:
