@@ -49,6 +49,8 @@ def main() -> None:
             session.measure_sample()
             session.measure_large_answers()
             session.measure_edit()
+            session.measure_keystrokes()
+            session.measure_whole_files()
             session.measure_worktree()
             session.measure_growth(options.shares)
         finally:  # a run is long, so a late failure must not lose the rest

@@ -7,6 +7,8 @@ import threading
 import time
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import urlparse
+from urllib.request import url2pathname
 
 import msgspec
 
@@ -27,8 +29,9 @@ class Answer(NamedTuple):
 class Server:
     def __init__(self, root: Path, cache: Path) -> None:
         self._root, self._last_id = root, 0
-        self._opened: Path | None = None
+        self._versions: dict[Path, int] = {}  # of the open files
         self._messages: queue.SimpleQueue[tuple[float, Any]] = queue.SimpleQueue()
+        self._last_result: Any = None
         self._working: set[object] = set()
         self.process = subprocess.Popen(
             xrefd("serve"),
@@ -58,35 +61,43 @@ class Server:
             except queue.Empty:
                 return
 
-    def open(self, file: Path) -> None:
-        """One file is open at a time."""
-        if file == self._opened:
+    def open(self, file: Path, *, alone: bool = True) -> None:
+        if file in self._versions:
             return
-        if self._opened:
-            self._send(method="textDocument/didClose", params=self._document())
-        self._opened, text = file, (self._root / file).read_text(errors="replace")
-        opened = self._document(languageId="cpp", version=1, text=text)
+        for other in list(self._versions) if alone else ():
+            self._send(method="textDocument/didClose", params=self._document(other))
+            del self._versions[other]
+        self._versions[file], text = 1, (self._root / file).read_text(errors="replace")
+        opened = self._document(file, languageId="cpp", version=1, text=text)
         self._send(method="textDocument/didOpen", params=opened)
 
-    def insert_line(self, before: int, text: str, version: int) -> None:
+    def insert_line(self, file: Path, before: int, text: str) -> None:
         start = {"line": before, "character": 0}
         change = {"range": {"start": start, "end": start}, "text": text + "\n"}
-        params = self._document(version=version) | {"contentChanges": [change]}
+        self._versions[file] += 1
+        params = self._document(file, version=self._versions[file]) | {"contentChanges": [change]}
         self._send(method="textDocument/didChange", params=params)
 
     def references(self, question: Question, *, streamed: bool = False) -> Answer:
-        self.open(question.file)
-        params = self._document() | {
-            "position": {"line": question.line, "character": question.column},
-            "context": {"includeDeclaration": True},
-        }
+        params = self._cursor(question) | {"context": {"includeDeclaration": True}}
         return self._request(
             "textDocument/references", params | ({"partialResultToken": _ROWS} if streamed else {})
         )
 
-    def _document(self, **more: object) -> dict[str, object]:
-        assert self._opened
-        return {"textDocument": {"uri": (self._root / self._opened).as_uri(), **more}}
+    def declaration(self, question: Question) -> tuple[Path, int]:
+        """Its file and line."""
+        self._request("textDocument/declaration", self._cursor(question))
+        place = self._last_result[0]
+        file = Path(url2pathname(urlparse(place["uri"]).path)).relative_to(self._root)
+        return file, place["range"]["start"]["line"]
+
+    def _cursor(self, question: Question) -> dict[str, object]:
+        self.open(question.file)
+        position = {"line": question.line, "character": question.column}
+        return self._document(question.file) | {"position": position}
+
+    def _document(self, file: Path, **more: object) -> dict[str, object]:
+        return {"textDocument": {"uri": (self._root / file).as_uri(), **more}}
 
     def _request(self, method: str, params: object) -> Answer:
         self._last_id += 1
@@ -100,6 +111,7 @@ class Server:
             elif "method" not in message:
                 if "error" in message:
                     raise SystemExit(f"{method} {params}: {message['error']}")
+                self._last_result = message["result"]
                 count += len(message["result"] or ())
                 return Answer(at - began, (first_rows_at or at) - began, count)
 

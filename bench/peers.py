@@ -68,6 +68,13 @@ def bare_parse(tree: Tree, files: list[Path]) -> float:
     return time.perf_counter() - began
 
 
+def parse_in_turn(tree: Tree, files: list[Path]) -> float:
+    began = time.perf_counter()
+    for file in files:
+        _parse(str(tree.root / file))
+    return time.perf_counter() - began
+
+
 def _parse(path: str) -> None:
     _parser(path.endswith(".c")).parse(Path(path).read_bytes())
 

@@ -90,5 +90,10 @@ def local_in_long_file(tree: Tree) -> Question:
     raise SystemExit(f"found no local to ask about in {tree.root}")
 
 
+def some_sources(tree: Tree, count: int) -> list[Path]:
+    sources = _sources(tree)
+    return sorted(random.Random(0).sample(sources, min(count, len(sources))))
+
+
 def _sources(tree: Tree) -> list[Path]:
     return [f for f in tree.cpp_files if not is_header(f.name) and not is_test(f"/{f}", "")]

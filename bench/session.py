@@ -10,6 +10,7 @@ from pathlib import Path
 
 from bench import peers
 from bench.client import Answer, Server
+from bench.keystrokes import keystrokes
 from bench.pairs import Pair, beside, percentile
 from bench.peers import Peer
 from bench.processes import (
@@ -22,13 +23,22 @@ from bench.processes import (
     run,
     xrefd,
 )
-from bench.questions import COMMON, MEMBER, POPULAR, RARE, Question, local_in_long_file
+from bench.questions import (
+    COMMON,
+    MEMBER,
+    POPULAR,
+    RARE,
+    Question,
+    local_in_long_file,
+    some_sources,
+)
 from bench.report import Point, Row, Yardstick
 from bench.trees import Tree
 
 _GTAGS, _RG = "`gtags`", "`rg -w`"
 _ROUNDS = 3
 _EDITS = 5
+_WHOLE_FILES = 100
 _BATCH = 100  # questions between two times of the yardstick
 _SETTLING_SECONDS = 2.5  # xrefd trusts no younger time stamp, and a user's files are older
 
@@ -156,17 +166,41 @@ class Session:
         server = self._idle_server(question)
         counts = [server.references(question).rows]
 
-        def edit(version: int) -> float:
+        def edit() -> float:
             began = time.perf_counter()
-            server.insert_line(question.line + 1, f"  (void) {question.name};", version)
+            server.insert_line(question.file, question.line + 1, f"  (void) {question.name};")
             counts.append(server.references(question).rows)
             return time.perf_counter() - began
 
-        edits = beside(self._rg_unwatched, [partial(edit, n + 2) for n in range(_EDITS)])
+        edits = beside(self._rg_unwatched, [edit] * _EDITS)
         server.close()
         fault = "" if all(new == old + 1 for old, new in pairwise(counts)) else "a wrong answer"
         what = f"Server: an edit in `{question.file.name}`, to an answer about a local"
         self.rows.append(_row(what, percentile(Pair(*each) for each in edits), _RG, 1, fault))
+
+    def measure_keystrokes(self) -> None:
+        say("keystrokes")
+        question = next(question for question in self._questions if question.kind == POPULAR)
+        server = self._idle_server(question)
+        rows = server.references(question).rows
+        for what, target, type_and_ask in keystrokes(server, self._tree, question):
+            answers = beside(self._rg_unwatched, [partial(type_and_ask, n) for n in range(_EDITS)])
+            fault = "" if all(answer.rows == rows for answer, _ in answers) else "a wrong answer"
+            pair = percentile(Pair(answer.seconds, rg) for answer, rg in answers)
+            what = f"Server: `{question.name}` again, after {what}"
+            self.rows.append(_row(what, pair, _RG, target, fault))
+        server.close()
+
+    def measure_whole_files(self) -> None:
+        say("whole files")
+        tree, files = self._tree, some_sources(self._tree, _WHOLE_FILES)
+        command: Command = [sys.executable, "-m", "bench.whole_files", tree.root, *files]
+        binding = partial(run, command, Path(__file__).parent.parent, cache_in(self._cache))
+        binding()  # it stores the expansions that these files need
+        [(cost, parsing)] = beside(partial(peers.parse_in_turn, tree, files), [binding])
+        uses, seconds = map(float, cost.output.split())
+        what = f"Binding {len(files)} whole files, {seconds / uses * 1e6:.0f} µs for each use"
+        self.rows.append(Row(what, seconds, Yardstick("a bare parse on one core", parsing), None))
 
     def measure_worktree(self) -> None:
         say("a second worktree")

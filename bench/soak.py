@@ -67,14 +67,13 @@ class Soak(Server):
         self.faults: list[str] = []
         self._random, self._patience = random.Random(seed), patience
         self._lines: list[str] = []
-        self._version = 1
+        self._file = Path()
 
     def visit(self, files: list[Path]) -> None:
-        self._opened, previous = None, self._opened
-        if previous:
-            closed = {"uri": (self._root / previous).as_uri()}
-            self._send(method="textDocument/didClose", params={"textDocument": closed})
-        file = self._random.choice(files)
+        self._file = file = self._random.choice(files)
+        for previous in self._versions:
+            self._send(method="textDocument/didClose", params=self._document(previous))
+        self._versions.clear()
         self.open(file)
         self._lines = (self._root / file).read_text(errors="replace").split("\n")
 
@@ -85,7 +84,7 @@ class Soak(Server):
             self._edit(position)
             return
         prefix = self._random.choice(("", "refs:", "defs:")) if method == "xrefd/search" else ""
-        params = self._document() | {
+        params = self._document(self._file) | {
             "uri": self._uri(),
             "position": position,
             "positions": [position],
@@ -97,8 +96,7 @@ class Soak(Server):
             self._ask(self._random.choice(_FOLLOW_UPS[method]), {"item": items[0]})
 
     def _uri(self) -> str:
-        assert self._opened
-        return (self._root / self._opened).as_uri()
+        return (self._root / self._file).as_uri()
 
     def _place(self) -> tuple[dict[str, int], str]:
         """Mostly on a word; else anywhere, past the ends too."""
@@ -117,9 +115,9 @@ class Soak(Server):
             line = self._lines[start["line"]]
             line = line[: start["character"]] + text + line[end["character"] :]
             self._lines[start["line"] : start["line"] + 1] = line.split("\n")
-        self._version += 1
+        version = self._versions[self._file] = self._versions[self._file] + 1
         changes = [{"range": {"start": start, "end": end}, "text": text}]
-        params = self._document(version=self._version) | {"contentChanges": changes}
+        params = self._document(self._file, version=version) | {"contentChanges": changes}
         self._send(method="textDocument/didChange", params=params)
         self.outcomes["edits"] += 1
 
