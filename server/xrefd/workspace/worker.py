@@ -38,7 +38,8 @@ def main() -> None:
     threading.Thread(target=_listen, args=(os.fdopen(os.dup(0), "rb"),), daemon=True).start()
     tell_parent(Started(reader_version()))
     while True:
-        tell_parent(Finished(from_parent.get()()))
+        if callable(task := from_parent.get()):  # else it was for a task that has ended
+            tell_parent(Finished(task()))
 
 
 def tell_parent(message: object) -> None:
