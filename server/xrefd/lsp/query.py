@@ -46,7 +46,7 @@ class Query:
         self._folders = folders
         self._began = self._turn_began = 0.0
         self._files = 0, 0
-        self.attempts = self._percentage = 0
+        self.attempts = 0
 
     def begin_attempt(self) -> None:
         self.attempts += 1
@@ -152,9 +152,7 @@ class Query:
         if self.bar is None and (token is not None or is_slow):
             self.bar = WorkDone(self.client, self.title, token, cancellable=True)
         if self.bar:
-            # One request may search several times, and a bar must not run backwards.
-            self._percentage = max(self._percentage, 100 * done // (total or 1))
-            self.bar.report(f"{done}/{total} files", self._percentage)
+            self.bar.report(f"{done}/{total} files", 100 * done // (total or 1))
 
 
 def range_of(line: int, column: int, end_line: int, end_column: int) -> Json:
