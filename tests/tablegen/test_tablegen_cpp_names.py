@@ -79,7 +79,7 @@ def ins; def AnyType;
 --- mlir/include/mlir/Toy/Ops.td
 include "mlir/IR/OpBase.td"
 def «dialect:Toy_Dialect» : Dialect { let cppNamespace = "::mlir::toy"; }
-def «op:Toy_AddOp» : Op<Toy_Dialect> { let arguments = (ins AnyType:$«lhs:left_side»); }
+def «op:Toy_AddOp» : Op<Toy_Dialect> { let arguments = (ins AnyType:$lhs); }
 --- mlir/lib/Toy/Ops.cpp
 using namespace mlir;
 """
@@ -118,7 +118,6 @@ MLIR = "mlir/lib/Toy/Ops.cpp"
         ("two::OPT_help", "tools/two/main.cpp", "option2"),
         ("mlir::toy::AddOp", MLIR, "op"),
         ("mlir::toy::ToyDialect", MLIR, "dialect"),
-        ("mlir::toy::AddOp::getLeftSide", MLIR, "lhs"),
         ("llvm::TY::R1_R2", TOY, None),
         ("llvm::ADDri", TOY, None),
         ("CC_Toy", "elsewhere.cpp", None),

@@ -8,12 +8,56 @@ from msgspec import Struct
 from xrefd.model.symbols import Container, Kind, Occurrence, OutlineItem, Place, Symbol
 
 
+class GeneratedText(Protocol):
+    """C++ declarations as a build would write them, such as one class."""
+
+    key: str  # tells it from the tree's other texts
+    namespace: str | None  # as "a::b::"; None if it stands wherever it is included
+    source: str  # the file that it is made from
+
+    @property
+    def text(self) -> bytes: ...
+
+    def origins(self, offset: int, length: int) -> tuple[Place, ...]:
+        """Where a name in it comes from."""
+
+    def symbol(self, name: str, kind: Kind, offset: int, length: int, overload: str) -> Symbol:
+        """What it declares there. The name is qualified as far as the text's own scopes go."""
+
+
+class GeneratedTexts(Protocol):
+    def folder_behind(self, spelling: str, includer: str) -> str | None:
+        """The folder of the files that the build makes an included file from, if any."""
+
+    def declaring(self, folder: str, name: str) -> Sequence[tuple[str, GeneratedText]]:
+        """The folder's texts that declare the name in a namespace, each with that namespace.
+        Misses must be cheap."""
+
+    def nearest(self, namespace: str, name: str, path: str) -> GeneratedText | None:
+        """The text of any folder that declares the name in this very namespace."""
+
+    def with_member(self, folder: str, word: str) -> Iterable[GeneratedText]:
+        """The folder's texts that may take this name of a member from its files."""
+
+    def named(self, word: str, scopes: Sequence[str]) -> Iterable[GeneratedText]:
+        """Those of any folder that may declare what a user means by the word in these scopes."""
+
+    def copied(self, path: str, word: str) -> Iterable[tuple[Place, Container | None]]:
+        """The places of the word in the file that some text may hold as they are written."""
+
+    def at(
+        self, path: str, offset: int, *, verbatim_only: bool
+    ) -> Sequence[tuple[GeneratedText, int]]:
+        """The texts that hold what is written at the place, and where they hold it."""
+
+
 class Generated(Struct, frozen=True):
     """A C++ name that only a build declares."""
 
     symbol: Symbol  # the dialect's own symbol: `ARM::ADDri` and `def ADDri` are one
     type: str = ""  # in C++, of the variable or of the function's result, if known
     bases: tuple[str, ...] = ()  # in C++, when it names a class
+    text: GeneratedText | None = None  # that declares it, which says more than the above
 
     @property
     def is_class(self) -> bool:
@@ -38,6 +82,9 @@ GeneratedLookup: TypeAlias = Callable[[str, str, str], Generated | None]
 
 class Dialect(Protocol):
     """One is built for each state of the tree. Building one reads nothing."""
+
+    @property
+    def texts(self) -> GeneratedTexts | None: ...
 
     def handles(self, path: str) -> bool: ...
 

@@ -2,15 +2,20 @@
 
 from xrefd.cpp.binding.binder import Binder
 from xrefd.cpp.binding.db import Db, Layout
+from xrefd.cpp.binding.entities import Entity
 from xrefd.cpp.binding.includers import Includers
 from xrefd.model.dialects import Dialect
 from xrefd.model.sources import DIALECT_SUFFIXES, suffix_of
-from xrefd.model.symbols import Symbol
+from xrefd.model.symbols import LOCAL_KINDS, Symbol
 from xrefd.semantics.edits import Edit
 from xrefd.semantics.kept_meanings import KeptMeanings
 from xrefd.workspace.workspace import Workspace
 
 _MOST_EDITS_COMPARED = 30  # more come from a checkout, and comparing costs as much as binding
+
+
+def _is_built(entity: Entity) -> bool:
+    return entity.file.built is not None and entity.kind not in LOCAL_KINDS
 
 
 class Analysis:
@@ -63,7 +68,7 @@ class Analysis:
 
     def dialect_of(self, symbol: Symbol) -> Dialect | None:
         entity = self.db.memos.entities.get(symbol.id)
-        if entity is not None and entity.generated is None:
+        if entity is not None and entity.generated is None and not _is_built(entity):
             return None
         return next((dialect for dialect in self.db.dialects if dialect.owns(symbol)), None)
 

@@ -4,15 +4,17 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from xrefd.cpp.binding.built import built_at
 from xrefd.cpp.binding.derived import born_at
 from xrefd.cpp.binding.entities import Entity, File
 from xrefd.cpp.binding.identity import symbol_of
 from xrefd.cpp.binding.meanings import meaning_of
 from xrefd.cpp.binding.snippets import snippet_file
+from xrefd.model.dialects import Dialect
 from xrefd.model.facts import NONE, Form, Use
 from xrefd.model.meanings import undeclared
 from xrefd.model.sources import DIALECT_SUFFIXES, LIST_SUFFIXES, suffix_of
-from xrefd.model.symbols import Kind, Place, Symbol
+from xrefd.model.symbols import LOCAL_KINDS, Kind, Place, Symbol
 from xrefd.semantics.analysis import Analysis
 from xrefd.text import word_around
 
@@ -51,6 +53,9 @@ def use_at(now: Analysis, path: str, offset: int) -> Pointed | None:
         return None
     if suffix_of(path) in DIALECT_SUFFIXES:
         dialect = now.dialect_for(path)
+        texts = dialect.texts if dialect else None
+        for file, index in built_at(now.db, texts, place, verbatim_only=True):
+            return Pointed(file, index, place)
         snippets = dialect.snippets(path, word_at(now, place)) if dialect else ()
         snippet = next((s for s in snippets if s.start <= place.offset < s.end), None)
         if dialect is None or snippet is None:
@@ -65,9 +70,10 @@ def use_at(now: Analysis, path: str, offset: int) -> Pointed | None:
 def symbols_at(now: Analysis, path: str, offset: int) -> list[Symbol]:
     db, dialect = now.db, now.dialect_for(path)
     own = list(dialect.symbols_at(path, offset)) if dialect else []
+    own += _built_from(now, dialect, place_at(now, path, offset)) if dialect else ()
     pointed = use_at(now, path, offset)
     if pointed is None:
-        return own
+        return distinct(own)
     (file, index, place), use = pointed, pointed.use
     found = list(meaning_of(db, file, index).symbols)
     if use.arguments is not None:
@@ -76,6 +82,13 @@ def symbols_at(now: Analysis, path: str, offset: int) -> list[Symbol]:
         born = [symbol_of(db, entity, file) for entity in born_at(db, place)]
         found = [s for s in born if s.name == use.name] + found + born
     return distinct([*own, *found]) or [undeclared(use.name)]
+
+
+def _built_from(now: Analysis, dialect: Dialect, place: Place) -> list[Symbol]:
+    """A label or a string may give several names, and a base class's gives them to each record."""
+    uses = built_at(now.db, dialect.texts, place, verbatim_only=False) if place.length else ()
+    symbols = [symbol for use in uses for symbol in meaning_of(now.db, *use).symbols]
+    return [symbol for symbol in symbols if symbol.kind not in LOCAL_KINDS]
 
 
 def entity_of(now: Analysis, symbol: Symbol) -> Entity | None:

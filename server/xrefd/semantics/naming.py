@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
+from xrefd.cpp.binding.built import built_named
+from xrefd.cpp.binding.identity import symbol_of
 from xrefd.cpp.binding.meanings import meaning_of, meanings_at
 from xrefd.model.containers import spelled
 from xrefd.model.facts import NONE, Form
@@ -28,6 +30,7 @@ def symbols_named(now: Analysis, name: str, paths: Iterable[str] | None = None) 
         if suffix_of(path) in CPP_SUFFIXES and inner in now.workspace.text(path)
     ]
     found = [symbol for symbol in _declared(now, candidates, word) if _fits(symbol, name)]
+    found += (symbol for symbol in _built(now, word, scope) if _fits(symbol, name))
     # A local or a test's own name must not stand for one that a macro or a list makes.
     if all(s.kind in LOCAL_KINDS or is_test(s.origins[0].path, root) for s in found if s.origins):
         product = [path for path in candidates if not (found and is_test(path, root))]
@@ -88,6 +91,12 @@ def _declared(now: Analysis, paths: list[str], word: str) -> Iterator[Symbol]:
             index = file.facts.use_at(offset)
             if index != NONE and file.uses[index].form is Form.DECLARES:
                 yield from meaning_of(db, file, index).symbols[:1]
+
+
+def _built(now: Analysis, word: str, scope: str) -> Iterator[Symbol]:
+    """Those that the dialects' generated texts declare."""
+    for entity in built_named(now.db, word, scope):
+        yield symbol_of(now.db, entity, entity.file)
 
 
 def _listed(now: Analysis, paths: list[str], word: str) -> Iterator[Symbol]:

@@ -20,6 +20,7 @@ from xrefd.cpp.binding.entities import (
     File,
     Host,
     Instance,
+    Outputs,
     Substitution,
     Type,
     Typed,
@@ -84,6 +85,9 @@ class SharedMemos(Struct):
     vocabularies: dict[tuple[str, str], Any] = {}
     site_hints: dict[str, tuple[bool, frozenset[str]]] = {}
     made_by: dict[tuple[str, str, str], list[Entity]] = {}
+    # `built`
+    hosts: dict[str, File | None] = {}
+    outputs: dict[View, Outputs] = {}
     # `scopes`, `declared`, `classes`, `conversions` and `overloads`
     nominated: dict[tuple[str, int], list[str]] = {}
     declared_in: dict[tuple[Entity, Type], Typed] = {}

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from xrefd.cpp.binding.built import declared_by
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.entities import Entity, File, Host, placeholder
 from xrefd.cpp.binding.expansions import TreeHost, expansion_at
@@ -84,6 +85,8 @@ def made_by_build(db: Db, file: File, paths: Sequence[str], name: str) -> Entity
             generated = dialect.generated(path.removesuffix("::"), name, file.path)
             if generated is None:
                 continue
+            if generated.text:
+                return next(iter(declared_by(db, generated.text, name, file, path)), None)
             # Each file has its own, since the bases are looked up in what that file sees.
             key, known = (generated.symbol.id, path + name), file.memos.generated
             if key not in known:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from xrefd.cpp.binding.includes import View
 from xrefd.cpp.binding.reads import Reads
 from xrefd.model.containers import container
-from xrefd.model.dialects import Generated
+from xrefd.model.dialects import Generated, GeneratedText, GeneratedTexts
 from xrefd.model.facts import NONE, Decl, FileFacts, Flag, Scope, Site
 from xrefd.model.symbols import RECORD_KINDS, Certainty, Container, Kind, Place, Symbol, word_of
 
@@ -24,6 +24,25 @@ class Host(NamedTuple):
 
     file: "File"
     scope: int
+
+
+class Built(NamedTuple):
+    """What a file of generated declarations is made from."""
+
+    text: GeneratedText
+    start: int  # of that text, after the namespaces that were opened for it
+    namespace: str
+
+
+class Output(NamedTuple):
+    """An include of a file that the build has not made."""
+
+    includer: str
+    spelling: str
+
+
+# By the folder that they are made from
+Outputs: TypeAlias = dict[tuple[GeneratedTexts, str], list[Output]]
 
 
 class Surroundings(NamedTuple):
@@ -48,6 +67,7 @@ class File:
         self.host: Host | None = None
         self.top = 0  # the scope that stands for the host's
         self.origins: Callable[[int], tuple[Place, ...]] | None = None  # set for derived text
+        self.built: Built | None = None
         self.is_library = self.is_placed = False
         self.view: View | None = None
         self.wide_view: View | None = None
@@ -114,6 +134,7 @@ class FileMemos(Struct):
     sites_by_word: dict[str, dict[str, list[tuple[int, Site]]]] = {}
     macro_locals: dict[int, "Entity | None"] = {}
     generated: dict[tuple[str, str], "Entity"] = {}
+    outputs: Outputs | None = None
 
 
 class Entity:

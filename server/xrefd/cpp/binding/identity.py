@@ -20,7 +20,15 @@ from xrefd.cpp.binding.signatures import signature_of, written_signature
 from xrefd.model.facts import NONE, Flag, Key
 from xrefd.model.paths import folder_of, relative
 from xrefd.model.sources import LIST_SUFFIXES, is_header, is_test
-from xrefd.model.symbols import FUNCTION_KINDS, LOCAL_KINDS, RECORD_KINDS, TAG_KINDS, Kind, Symbol
+from xrefd.model.symbols import (
+    FUNCTION_KINDS,
+    LOCAL_KINDS,
+    RECORD_KINDS,
+    TAG_KINDS,
+    Kind,
+    Symbol,
+    word_of,
+)
 from xrefd.model.terms import Pointer, Reference
 
 _LABELS = {kind: kind.label for kind in LOCAL_KINDS}
@@ -35,7 +43,7 @@ def symbol_of(db: Db, entity: Entity, asker: File) -> Symbol:
     if entity not in known:
         is_function = entity.kind in FUNCTION_KINDS
         shown = written_signature(entity, db.text_of(entity.file)) if is_function else ""
-        known[entity] = replace(symbol, origins=entity.places, signature=shown)
+        known[entity] = replace(symbol, origins=symbol.origins or entity.places, signature=shown)
     return known[entity]
 
 
@@ -109,6 +117,10 @@ def _make(db: Db, entity: Entity) -> Symbol:
         id_ = f"{_LABELS[kind]} {decl.name}@{_position(db, entity)}"
         return Symbol(id_, decl.name, _local_name(db, entity), kind)
     signature = f"({', '.join(signature_of(db, entity))})" if kind in FUNCTION_KINDS else ""
+    if (built := entity.file.built) and kind is not Kind.NAMESPACE:
+        name = qualified_name(db, entity).removeprefix(built.namespace)
+        span = decl.offset - built.start, len(word_of(decl.name))
+        return built.text.symbol(name, kind, *span, signature)
     sort = "struct " if kind in TAG_KINDS else "#" if kind is Kind.MACRO else ""
     id_ = f"{sort}{_linked_name(db, entity)}{signature}@{_home(db, entity)}"
     return Symbol(id_, decl.name, qualified_name(db, entity), kind)

@@ -76,6 +76,8 @@ class IncludeGraph:
         self._per_target: View | None = None
         self._broken: set[str] = set()
         self._broken_headers = 0
+        self._unbuilt: dict[str, list[str]] = {}
+        self._unbuilt_headers = 0
 
     def bit(self, header: str) -> int:
         number = self._numbers.get(header)
@@ -252,13 +254,23 @@ class IncludeGraph:
                     continue
                 if targets := self.resolve(spelling, include.angled, path):
                     edges += targets
-                elif not (
-                    spelling in mapped or spelling.endswith(LIST_SUFFIXES) or is_of_system(include)
-                ):
+                elif spelling.endswith(LIST_SUFFIXES):
+                    self._unbuilt.setdefault(path, []).append(spelling)
+                    self._unbuilt_headers |= self.only(path).headers
+                elif not (spelling in mapped or is_of_system(include)):
                     self._broken.add(path)
                     self._broken_headers |= self.only(path).headers
             self._edges[path] = edges
         return edges
+
+    def unbuilt_by(self, path: str) -> Sequence[str]:
+        """The lists that it includes and that were not found, so a build makes them."""
+        self.included_by(path)
+        return self._unbuilt.get(path, ())
+
+    def with_unbuilt(self, view: View) -> View:
+        sources = frozenset(path for path in view.sources if path in self._unbuilt)
+        return View(view.headers & self._unbuilt_headers, sources)
 
     def has_gap(self, path: str) -> bool:
         """Does it include, at any depth, a header of the project that was not found? Only a

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from xrefd.cpp.binding.built import built_anywhere, built_in_namespaces
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.entities import (
     BUILT_IN,
@@ -58,8 +59,10 @@ def _namesakes(db: Db, entity: Entity, asker: File) -> Iterator[Entity]:
         yield from visible(db, key, db.view(asker))
         yield from visible(db, key, db.view(entity.file))
         if not entity.decl.flags & Flag.INTERNAL:
+            yield from built_in_namespaces(db, asker, [qualified.removesuffix(name)], name)
             yield from anywhere(db, key, asker.path, headers_only=True)
             yield from visible(db, key, db.view(asker, wide=True))
+            yield from built_anywhere(db, asker, qualified.removesuffix(name), name)
 
     yield from (found for found in stages() if qualified_name(db, found) == qualified)
 

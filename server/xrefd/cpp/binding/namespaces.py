@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from xrefd.cpp.binding.ancestry import ancestry
+from xrefd.cpp.binding.built import built_in_namespaces
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.derived import made_by_build
 from xrefd.cpp.binding.entities import CLASS, Binding, Entity, File, Substitution
@@ -45,6 +46,8 @@ def in_namespaces(
         view = db.view(file, wide=wide)
         for prefix in ("", Key.FORWARD):
             declared = [e for path in paths for e in visible(db, prefix + path + name, view)]
+            if not prefix and all(entity.kind is Kind.FUNCTION for entity in declared):
+                declared += built_in_namespaces(db, file, paths, name)
             if found := fitting(declared, form):
                 if not all(e.decl.specialises for e in found):
                     break

@@ -1,7 +1,9 @@
 """The C++ inside a dialect's file."""
 
 import re
+from collections.abc import Iterator
 
+from xrefd.cpp.binding.built import built_at
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.entities import File, Host
 from xrefd.cpp.binding.meanings import meaning_sought
@@ -35,9 +37,11 @@ def meanings_in_snippets(
 ) -> tuple[list[Meaning], int]:
     """As `meanings_at`, for each use of the word."""
     text, needle = db.sources.text(path), word.encode()
-    meanings, skipped = [], 0
+    meanings, skipped = list(_meanings_where_built(db, dialect, path, word, sought)), 0
+    built = {meaning.offset for meaning in meanings}
     for snippet in dialect.snippets(path, word):
-        offsets = list(word_offsets(text, needle, snippet.start, snippet.end))
+        written = word_offsets(text, needle, snippet.start, snippet.end)
+        offsets = [offset for offset in written if offset not in built]
         if not offsets:
             continue
         if sought.only_member and (count := _parameter_uses(dialect, path, snippet, word)):
@@ -51,6 +55,21 @@ def meanings_in_snippets(
                 meaning.offset, meaning.container = offset, snippet.container
                 meanings.append(meaning)
     return meanings, skipped
+
+
+def _meanings_where_built(
+    db: Db, dialect: Dialect, path: str, word: str, sought: Sought
+) -> Iterator[Meaning]:
+    """Code that a build copies is bound in its copies. A base class's has one for each record."""
+    for place, container in dialect.texts.copied(path, word) if dialect.texts else ():
+        copies = built_at(db, dialect.texts, place, verbatim_only=True)
+        meanings = [meaning_sought(db, file, index, sought) for file, index in copies]
+        if meanings:
+            symbols = {symbol.id: symbol for each in meanings for symbol in each.symbols}
+            meaning = min(meanings, key=lambda each: each.certainty)
+            meaning.symbols = tuple(symbols.values())
+            meaning.offset, meaning.container = place.offset, container
+            yield meaning
 
 
 def _parameter_uses(dialect: Dialect, path: str, snippet: Snippet, word: str) -> int:

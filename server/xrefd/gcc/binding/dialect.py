@@ -44,6 +44,8 @@ _GENERATED_STRUCTS: Final = frozenset(
 
 
 class MachineDescriptions:
+    texts = None
+
     def __init__(self, sources: Sources, profile: Profile) -> None:
         self._sources, self._profile = sources, profile
         self._table = SymbolTable(sources, profile.target)

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 from xrefd.config.profile import Profile
 from xrefd.model.dialects import Dialect, Generated, Snippet
 from xrefd.model.sources import Sources
-from xrefd.model.symbols import Kind, Occurrence, OutlineItem, Place, Symbol
+from xrefd.model.symbols import Kind, Occurrence, OutlineItem, Place, Symbol, word_of
 from xrefd.tablegen.binding.computed_uses import ComputedUses
 from xrefd.tablegen.binding.declarations import parent_names
 from xrefd.tablegen.binding.generated_names import GeneratedNames, is_in_scope
+from xrefd.tablegen.binding.generated_texts import Texts
 from xrefd.tablegen.binding.notes import Notes
 from xrefd.tablegen.binding.outline import declaration_at, outline_of
 from xrefd.tablegen.binding.references import References
@@ -26,6 +27,7 @@ class TableGen:
         self._roots = Roots(Files(sources), all_rules(profile))
         self._files = self._roots.files
         self._generated = GeneratedNames(self._roots)
+        self.texts = Texts(self._roots)
         computed = ComputedUses(self._roots)
         self._references = References(self._roots, computed)
         self._notes = Notes(self._roots, computed)
@@ -41,20 +43,24 @@ class TableGen:
         return self._references.symbols_at(path, offset)
 
     def occurrences(self, symbol: Symbol) -> Iterable[Occurrence]:
-        return self._references.occurrences(symbol)
+        yield from self._references.occurrences(symbol)
+        for at in dict.fromkeys(self.texts.mentions(symbol)) if is_cpp_only(symbol) else ():
+            yield self._references.read_at(at)
 
     def symbols_named(self, qualified_name: str) -> Sequence[Symbol]:
         """Takes `ADD32rr`, `X86::ADD32rr`, `Intrinsic::memcpy` and `Register::AsmName`."""
         scope, _, name = qualified_name.removeprefix("::").rpartition("::")
         if not name:
             return []
-        if scope and (generated := self.generated(scope, name, "")):
-            return [generated.symbol]
+        if scope and (made := self._generated.find(scope, name, "")):
+            return [] if made[1].needs_text else [made[0].cpp_symbol(name, made[1])]
         found = list(self._references.declarations_named(scope, name))
         for expansion in map(self._roots.expansion, self._generated.roots_with(name)):
             if not scope and name in expansion.catalog.records:
                 found.append(self._references.at_home(expansion.record(name)))
             for entry in expansion.catalog.names.get(name, ()):
+                if entry.needs_text:
+                    continue
                 # A member's bare name, such as `clone`, would mean hundreds.
                 if is_in_scope(entry, scope) if scope else entry.kind is not Kind.METHOD:
                     found.append(expansion.cpp_symbol(name, entry))
@@ -66,11 +72,12 @@ class TableGen:
             return None
         expansion, entry = found
         bases = (entry.base,) if entry.base else ()
-        return Generated(expansion.cpp_symbol(name, entry), entry.type, bases)
+        text = None if entry.text is None else self.texts.text(expansion, entry.text)
+        return Generated(expansion.cpp_symbol(name, entry), entry.type, bases, text)
 
     def cpp_names(self, symbol: Symbol) -> Sequence[str]:
         if is_cpp_only(symbol):
-            return [symbol.name]
+            return [word_of(symbol.name)]
         if symbol.kind is not Kind.RECORD or not symbol.origins:
             return []
         if symbol.qualified_name != symbol.name:

@@ -9,26 +9,16 @@ from xrefd.model.paths import folders_above, inside_any, name_in, parent_of
 from xrefd.model.sources import is_test
 from xrefd.tablegen.binding.roots import Roots, matches_of
 from xrefd.tablegen.binding.symbols import Expansion
+from xrefd.tablegen.binding.words import QUOTED, words_of
 from xrefd.tablegen.expansion import templates
 from xrefd.tablegen.expansion.cpp_names import CppName
 from xrefd.tablegen.expansion.rules import ANY_SCOPE, Generator, NameRule
 from xrefd.tablegen.expansion.units import by_nearness, nearest
 
-_DEF = re.compile(rb"defm?\s+(\w+)")
-_QUOTED = re.compile(rb'"(\w+)"')
 _PASTED = matches_of(r"defm\s+(\w\w+)|defm?\s+\"?(\w+)\"?\s*#")
 _COMPUTED = re.compile(rb"\bdefm?\s+(![^:;{]*+)")
 _LOOP = re.compile(rb"\bforeach\s+(\w+)\s*=\s*\[([^\]]*+)")
 _PIECES = matches_of(r"#\s*(\w+)")
-
-
-@by_content
-def _words_of(text: bytes) -> frozenset[str]:
-    """What a rule may put into a name: a record's name, its tail, or a string."""
-    names = [name.decode() for name in _DEF.findall(text)]
-    tails = [name.partition("_")[2] for name in names]
-    joined = [name.replace("_", "") for name in names]
-    return frozenset([*names, *tails, *joined, *(word.decode() for word in _QUOTED.findall(text))])
 
 
 @by_content
@@ -37,7 +27,7 @@ def _starts_of(text: bytes) -> frozenset[str]:
     starts = _PASTED(text)
     sources = _COMPUTED.findall(text)
     sources += [items for name, items in _LOOP.findall(text) if name.decode() in starts]
-    return starts.union(word.decode() for source in sources for word in _QUOTED.findall(source))
+    return starts.union(word.decode() for source in sources for word in QUOTED.findall(source))
 
 
 def is_in_scope(entry: CppName, scope: str) -> bool:
@@ -86,7 +76,7 @@ class GeneratedNames:
         found = []
         for path in self._roots.paths:
             text = self._sources.text(path)
-            is_written = any(s.encode() in text and s in _words_of(text) for s in stems)
+            is_written = any(s.encode() in text and s in words_of(text) for s in stems)
             if is_written or self._may_paste(path, name):
                 found.append(path)
         found = [path for path in found if not is_test(path, self._sources.root)] or found
@@ -104,7 +94,7 @@ class GeneratedNames:
         if not ends:
             return False
         texts = map(self._sources.text, self._roots.by_folder[parent_of(path)])
-        pieces = [words for text in texts for words in (_words_of(text), _PIECES(text))]
+        pieces = [words for text in texts for words in (words_of(text), _PIECES(text))]
         for start in range(len(name)):
             for end in range(start + 1, len(name) + 1) if start in ends else ():
                 piece = name[start:end]
@@ -186,7 +176,7 @@ class GeneratedNames:
         return self._words[generator.name]
 
     def _with_words(self, paths: list[str]) -> list[tuple[str, frozenset[str]]]:
-        return [(path, _words_of(self._sources.text(path))) for path in paths]
+        return [(path, words_of(self._sources.text(path))) for path in paths]
 
     def _is_mentioned(self, word: str, path: str) -> bool:
         if (word, path) not in self._mentions:

@@ -25,7 +25,7 @@ class Notes:
         remarks: list[_Remark] = []
         if symbol is None:
             for expansion in self._roots.expansions.values():
-                remarks += _remarks(expansion, expansion.catalog.gaps)
+                remarks += _remarks(expansion, expansion.gaps)
         elif symbol.origins and (symbol.kind is Kind.RECORD or is_cpp_only(symbol)):
             expansion = self._roots.expansion(self._roots.home(symbol.origins[0].path))
             remarks += _remarks(expansion, self._gaps_of(symbol, expansion))
@@ -51,7 +51,7 @@ class Notes:
             and self._sources.text(at.path)[at.offset : at.offset + at.length]
             == symbol.name.encode()
         )
-        for gap in expansion.catalog.gaps:
+        for gap in expansion.gaps:
             if gap.harms_all or (gap.record == symbol.name if gap.record else not is_plain):
                 yield gap
 

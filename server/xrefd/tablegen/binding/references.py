@@ -89,6 +89,7 @@ class References:
             for word, entry in expansion.catalog.names_of(name)
             if not entry.is_record
             and entry.kind not in (Kind.METHOD, Kind.MEMBER)
+            and (not entry.needs_text or expansion.declares_class(word, entry))
             and name.rpartition("_")[2] in word
         ]
         return [*map(expansion.record, names), *others]
@@ -119,9 +120,11 @@ class References:
             for path, use in self.uses_of(symbol):
                 span = path, use.name.offset, len(use.name.text)
                 yield Occurrence(*span, use.role, use.certainty, use.container)
-            for at in self._computed.places(symbol):
-                span = at.path, at.offset, at.length
-                yield Occurrence(*span, Role.READ, Certainty.BOUND, self._container_at(at))
+            yield from map(self.read_at, self._computed.places(symbol))
+
+    def read_at(self, at: Place) -> Occurrence:
+        span = at.path, at.offset, at.length
+        return Occurrence(*span, Role.READ, Certainty.BOUND, self._container_at(at))
 
     def _container_at(self, place: Place) -> Container | None:
         text = self._sources.text(place.path)

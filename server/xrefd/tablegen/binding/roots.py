@@ -11,7 +11,7 @@ from xrefd.model.paths import ending_of, folders_above, parent_of
 from xrefd.tablegen.binding.declarations import Declarations
 from xrefd.tablegen.binding.symbols import Expansion
 from xrefd.tablegen.expansion.caches import code_version
-from xrefd.tablegen.expansion.catalog import catalog_source
+from xrefd.tablegen.expansion.catalog import catalog_key, catalog_source
 from xrefd.tablegen.expansion.rules import Generator, Rules
 from xrefd.tablegen.expansion.units import Files, nearest
 from xrefd.tablegen.expansion.user_rules import Scan, bounded_scans
@@ -94,10 +94,22 @@ class Roots:
 
     def expansion(self, root: str) -> Expansion:
         if root not in self.expansions:
-            catalog = catalog_source(self.files, root, self.generator_of(root), self.rules)
-            paths = list(self.files.unit(root).paths)
-            self.expansions[root] = Expansion(self.files, root, paths, catalog, catalog().cuts)
+            paths, generator = list(self.files.unit(root).paths), self.generator_of(root)
+            own = self._own_files(root, paths) if generator and generator.blueprints else []
+            key = catalog_key(self.files, root, generator, self.rules, own)
+            catalog = catalog_source(self.files, root, generator, own, key)
+            cuts = catalog().cuts
+            self.expansions[root] = Expansion(
+                self.files, root, paths, catalog, cuts, generator, key
+            )
         return self.expansions[root]
+
+    def _own_files(self, root: str, paths: list[str]) -> list[int]:
+        return [
+            number
+            for number, path in enumerate(paths)
+            if path == root or (self._sources.holds(path) and self.home(path) == root)
+        ]
 
     def home(self, path: str) -> str:
         """The root through which the file is bound."""

@@ -8,10 +8,13 @@ from msgspec.structs import replace
 from xrefd.model.symbols import Container, Kind, Place, Symbol
 from xrefd.tablegen.expansion.catalog import Catalog
 from xrefd.tablegen.expansion.cpp_names import CppName
-from xrefd.tablegen.expansion.rules import ANY_SCOPE
+from xrefd.tablegen.expansion.cpp_texts import CppText, text_for
+from xrefd.tablegen.expansion.expander import Gap
+from xrefd.tablegen.expansion.rules import ANY_SCOPE, Generator
 from xrefd.tablegen.expansion.units import Files
 from xrefd.tablegen.expansion.values import Spot
 from xrefd.tablegen.syntax import tree
+from xrefd.text import word_offsets
 
 ID_PREFIX = "td:"
 _CPP_PREFIX = ID_PREFIX + "c++:"
@@ -20,6 +23,11 @@ _CPP_PREFIX = ID_PREFIX + "c++:"
 def is_cpp_only(symbol: Symbol) -> bool:
     """A further name that a backend makes from a record, such as `GPRRegClassID`."""
     return symbol.id.startswith(_CPP_PREFIX)
+
+
+def cpp_only(files: Files, qualified: str, kind: Kind, origins: tuple[Place, ...]) -> Symbol:
+    key = f"{_CPP_PREFIX}{files.relative(origins[0].path)}:{qualified}"
+    return Symbol(key, qualified.rpartition("::")[2], qualified, kind, origins)
 
 
 def symbol_for(
@@ -73,10 +81,29 @@ class Expansion(Struct):
     paths: list[str]
     get_catalog: Callable[[], Catalog]  # all targets' together are too large to hold
     cuts: list[str]
+    generator: Generator | None
+    key: str  # of the catalog
+    texts: dict[int, CppText] = {}  # those that were asked for
 
     @property
     def catalog(self) -> Catalog:
         return self.get_catalog()
+
+    @property
+    def gaps(self) -> list[Gap]:
+        return [*self.catalog.gaps, *(gap for text in self.texts.values() for gap in text.gaps)]
+
+    def text(self, number: int) -> CppText:
+        if number not in self.texts:
+            assert self.generator is not None
+            order = self.catalog.orders[number]
+            self.texts[number] = text_for(self.files, self.root, self.generator, order, self.key)
+        return self.texts[number]
+
+    def declares_class(self, word: str, entry: CppName) -> bool:
+        """For a name that only its text can confirm."""
+        text = b"" if entry.text is None else self.text(entry.text).text
+        return entry.kind is Kind.CLASS and any(word_offsets(text, word.encode()))
 
     def places(self, spots: tuple[Spot, ...]) -> tuple[Place, ...]:
         return tuple(Place(self.paths[spot.file], spot.offset, spot.length) for spot in spots)
@@ -93,10 +120,8 @@ class Expansion(Struct):
     def cpp_symbol(self, word: str, entry: CppName) -> Symbol:
         if entry.is_record:
             return self.record(entry.record)
-        qualified = _qualified(word, entry)
         origins = self.places(entry.origins or self.catalog.records[entry.record].origins)
-        key = f"{_CPP_PREFIX}{self.files.relative(origins[0].path)}:{qualified}"
-        return Symbol(key, word, qualified, entry.kind, origins)
+        return cpp_only(self.files, _qualified(word, entry), entry.kind, origins)
 
     def records_at(self, path: str, offset: int) -> list[str]:
         return self.catalog.records_at.get(self._key(path, offset), [])

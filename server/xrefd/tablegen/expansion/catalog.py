@@ -10,7 +10,8 @@ from msgspec.msgpack import Decoder, Encoder, decode
 from xrefd.model.derived import digest, load
 from xrefd.model.lru import SizedCache
 from xrefd.tablegen.expansion.caches import code_version
-from xrefd.tablegen.expansion.cpp_names import CppName, cpp_names
+from xrefd.tablegen.expansion.cpp_names import CppName, Order, cpp_names
+from xrefd.tablegen.expansion.cpp_texts import keep_expander
 from xrefd.tablegen.expansion.expander import Expander, Gap
 from xrefd.tablegen.expansion.rules import Generator, Rules
 from xrefd.tablegen.expansion.units import Files
@@ -35,6 +36,7 @@ class _Stored(Struct):
     cuts: list[str]
     gaps: list[Gap]
     class_parents: dict[str, list[str]]
+    orders: list[Order]
 
 
 class _Lazy(Mapping[str, _Value]):
@@ -65,6 +67,7 @@ class Catalog:
         self.parents, self.cuts, self.gaps = stored.parents, stored.cuts, stored.gaps
         self._class_parents = stored.class_parents
         self.classes, self.multiclasses = stored.classes, stored.multiclasses
+        self.orders = stored.orders
 
     @cached_property
     def records_at(self) -> dict[tuple[int, int], list[str]]:
@@ -102,19 +105,25 @@ class Catalog:
 _catalogs: SizedCache[Catalog] = SizedCache(110_000)  # records: four large targets
 
 
+def catalog_key(
+    files: Files, root: str, generator: Generator | None, rules: Rules, own_files: list[int]
+) -> str:
+    read = files.contents(root), own_files
+    inputs = code_version(__file__), rules.digest, generator and generator.name, read
+    return "tablegen-catalog:" + digest(repr(inputs).encode())
+
+
 def catalog_source(
-    files: Files, root: str, generator: Generator | None, rules: Rules
+    files: Files, root: str, generator: Generator | None, own_files: list[int], key: str
 ) -> Callable[[], Catalog]:
     """Gets the catalog from memory, else from the store, else by expanding the root."""
-    sources, read = files.sources, files.contents(root)
-    inputs = code_version(__file__), rules.digest, generator and generator.name, read
-    key = "tablegen-catalog:" + digest(repr(inputs).encode())
+    sources = files.sources
 
     def get() -> Catalog:
         if catalog := _catalogs.get(key):
             return catalog
         if not (stored := load(sources, key, _Stored)):
-            encoded = files.work_on(root, partial(_expand, generator))
+            encoded = files.work_on(root, partial(_expand, generator, own_files, key))
             sources.keep_derived(key, encoded)
             stored = decode(encoded, type=_Stored)
         catalog = Catalog(stored)
@@ -123,13 +132,17 @@ def catalog_source(
     return get
 
 
-def _expand(generator: Generator | None, files: Files, root: str) -> bytes:
+def _expand(
+    generator: Generator | None, own_files: list[int], key: str, files: Files, root: str
+) -> bytes:
     """A `_Stored`."""
     expander = Expander(files, files.unit(root))
     expander.run()
     # Even when the records ran out of steps, those that were made get their names.
     expander.evaluator.budget.renew()
-    names = cpp_names(expander, generator) if generator else {}
+    names, orders = cpp_names(expander, generator, own_files) if generator else ({}, [])
+    if orders:
+        keep_expander(key, expander)
     expander.check_listings()
 
     words: dict[str, dict[str, None]] = {}
@@ -156,5 +169,6 @@ def _expand(generator: Generator | None, files: Files, root: str) -> bytes:
             name: [parent.name for _, parent in known.layout.parents]
             for name, known in expander.evaluator.classes.items()
         },
+        orders,
     )
     return _encode(stored)

@@ -1,11 +1,12 @@
 """Applies a generator's rules to the records, which gives the names that a build would declare."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from xrefd.model.symbols import Kind
 from xrefd.tablegen.expansion.expander import Expander, Gap
@@ -30,6 +31,20 @@ class CppName(Struct, array_like=True, frozen=True, gc=False, omit_defaults=True
     origins: tuple[Spot, ...] = ()  # if they are not the record's
     type: str = ""
     base: str = ""
+    text: int | None = None  # the number of the text that declares it, if a blueprint does
+
+    @property
+    def needs_text(self) -> bool:
+        """Only its text can say whether it is declared, and with which overloads."""
+        return self.text is not None and not self.is_record
+
+
+class Order(Struct, array_like=True, frozen=True, gc=False):
+    """For a text. It stands in the scope of the first rule that asks for it."""
+
+    record: str
+    rule: int
+    scope: str
 
 
 class _Subject(Struct):
@@ -41,18 +56,26 @@ class _Subject(Struct):
     spot: Spot | None = None  # of the first string that was read from the item
 
 
-def cpp_names(expander: Expander, generator: Generator) -> dict[str, list[CppName]]:
-    namer = _Namer(expander)
+def cpp_names(
+    expander: Expander, generator: Generator, own_files: Container[int]
+) -> tuple[dict[str, list[CppName]], list[Order]]:
+    """Blueprints are filled in only for records of its own files. Other roots do the rest."""
+    namer = _Namer(expander, generator.rules, own_files)
     try:
         namer.run(generator)
     except Exhausted as limit:
         expander.cuts[str(limit)] = None
-    return namer.names
+    return namer.names, namer.orders
 
 
 class _Namer:
-    def __init__(self, expander: Expander) -> None:
+    def __init__(
+        self, expander: Expander, rules: tuple[NameRule, ...], own_files: Container[int]
+    ) -> None:
         self.names: dict[str, list[CppName]] = {}
+        self.orders: list[Order] = []
+        self._rules, self._own_files = rules, own_files
+        self._numbers: dict[tuple[str, str], int] = {}
         self._expander = expander
         self._evaluator = expander.evaluator
         self._variables: dict[str, str] = {}
@@ -90,6 +113,8 @@ class _Namer:
 
     def _apply(self, rule: NameRule, record: Record) -> None:
         whole = _Subject(record)
+        if rule.blueprint and record.origins[0].file not in self._own_files:
+            return
         if rule.when and self._attempt(rule.when, whole) in ("", "0"):
             return
         if rule.unless and self._attempt(rule.unless, whole) not in ("", "0"):
@@ -104,10 +129,21 @@ class _Namer:
             for position, template in enumerate(rule.names):
                 subject.spot = None
                 name = self._attempt(template, subject)
-                known = self.names.get(name, ())
-                if name.isidentifier() and all(each.scope != scope for each in known):
-                    entry = self._entry(rule, scope, subject, rule.same and not position)
-                    self.names.setdefault(name, []).append(entry)
+                rivals = [each for each in self.names.get(name, ()) if each.scope == scope]
+                if rule.blueprint and rule.kind == "function":  # each record adds overloads
+                    rivals = [each for each in rivals if each.record == record.name]
+                if rivals or not name.isidentifier():
+                    continue
+                entry = self._entry(rule, scope, subject, rule.same and not position)
+                if rule.blueprint:
+                    entry = replace(entry, text=self._text(rule, record, scope))
+                self.names.setdefault(name, []).append(entry)
+
+    def _text(self, rule: NameRule, record: Record, scope: str) -> int:
+        number = self._numbers.setdefault((rule.blueprint, record.name), len(self.orders))
+        if number == len(self.orders):
+            self.orders.append(Order(record.name, self._rules.index(rule), scope))
+        return number
 
     def _entry(self, rule: NameRule, scope: str, subject: _Subject, is_record: bool) -> CppName:
         record, origins = subject.record.name, (subject.spot,) if subject.spot else ()

@@ -31,7 +31,8 @@ class Budget:
         self._next_poll = 0
         self._check_cancelled = check_cancelled
 
-    def renew(self) -> None:
+    def renew(self, check_cancelled: Callable[[], None] | None = None) -> None:
+        self._check_cancelled = check_cancelled or self._check_cancelled
         self.steps = self._next_poll = 0
 
     def spend(self, steps: int = 1) -> None:

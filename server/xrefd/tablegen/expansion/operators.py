@@ -21,6 +21,7 @@ from xrefd.tablegen.expansion.values import (
     as_list,
     as_number,
     as_text,
+    pasted,
 )
 from xrefd.tablegen.syntax.tree import as_int64
 
@@ -36,8 +37,9 @@ def check_size(size: int) -> None:
 def join_texts(*values: Value, separator: str = "") -> str:
     texts = [as_text(value) for value in values]
     check_size(sum(map(len, texts)) + len(separator) * len(texts))
-    joined = separator.join(texts)
-    return Code(joined) if any(isinstance(text, Code) for text in texts) else joined
+    if any(isinstance(text, Code) for text in texts):
+        return pasted([piece for text in texts for piece in (separator, text)][1:])
+    return separator.join(texts)
 
 
 def join_lists(*values: Value) -> tuple[Value, ...]:

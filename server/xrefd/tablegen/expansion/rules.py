@@ -27,9 +27,9 @@ class NameRule(Selection, frozen=True, kw_only=True):
     scope: str
     names: tuple[str, ...]
     owner: str = ""
-    kind: Literal["enumerator", "global", "member", "function", "method", "class", "enum"] = (
-        "enumerator"
-    )
+    kind: Literal[
+        "enumerator", "global", "member", "function", "method", "class", "enum", "namespace"
+    ] = "enumerator"
     same: bool = False
     once: bool = False
     each: str = ""
@@ -38,6 +38,10 @@ class NameRule(Selection, frozen=True, kw_only=True):
     unless: str = ""
     type: str | dict[str, str] = ""
     base: str | dict[str, str] = ""
+    blueprint: str = ""
+    holds: str = ""
+    labels: tuple[str, ...] = ()
+    mentions: tuple[str, ...] = ()
 
 
 class Generator(Struct, frozen=True, forbid_unknown_fields=True):
@@ -50,6 +54,8 @@ class Generator(Struct, frozen=True, forbid_unknown_fields=True):
     scopes: str = ""
     other_prefixes: str = ""
     variables: dict[str, Variable] = {}
+    outputs: tuple[str, ...] = ()
+    blueprints: dict[str, str] = {}
 
 
 class CodeRule(Struct, frozen=True, forbid_unknown_fields=True):

@@ -8,13 +8,16 @@ from msgspec import Struct
 
 _PLACEHOLDER = re.compile(r"\{([\w.]+)((?:\|[^|{}]+)*)\}")
 
-_FILTERS: dict[str, Callable[[str, str], str]] = {
+FILTERS: dict[str, Callable[[str, str], str]] = {
     "capital": lambda text, _: text[:1].upper() + text[1:],
     "lower": lambda text, _: text[:1].lower() + text[1:],
     "joined": lambda text, _: text.replace("_", ""),
     "camel": lambda text, _: "".join(word[:1].upper() + word[1:] for word in text.split("_")),
     "identifier": lambda text, _: re.sub(r"\W", "_", text),
     "tail": lambda text, _: text.partition("_")[2] or text,
+    "present": lambda text, _: "1",
+    "itself": lambda text, _: text,  # a name made from it leads to all of it
+    "unplaced": lambda text, _: "".join(text),  # a name made from it leads to the record
     "prefix": str.removeprefix,
     "suffix": str.removesuffix,
     "or": lambda text, default: text or default,
@@ -46,8 +49,8 @@ def mistake_in(template: str) -> str:
         if placeholder.path == ("class",):
             return "{class} needs a class, as in {class.Base}"
         for name, _ in placeholder.filters:
-            if name not in _FILTERS:
-                return f"the filter {name!r} is unknown (use {', '.join(_FILTERS)})"
+            if name not in FILTERS:
+                return f"the filter {name!r} is unknown (use {', '.join(FILTERS)})"
     return ""
 
 
@@ -59,7 +62,7 @@ def fill(template: str, look_up: Callable[[tuple[str, ...]], str]) -> str:
             continue
         text = look_up(part.path)
         for name, argument in part.filters:
-            text = _FILTERS[name](text, argument)
+            text = FILTERS[name](text, argument)
         filled += text
     return filled
 

@@ -1,6 +1,6 @@
 """What TableGen computes with. A record holds no values, only what is needed to work one out."""
 
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cached_property
 from typing import TypeAlias
 
@@ -38,6 +38,22 @@ class Code(str):
 
 class _WrittenCode(Written, Code):
     pass
+
+
+class _Pasted(Code):
+    """It remembers its pieces, so the names in them still lead to where they were written."""
+
+    pieces: Sequence[str]
+
+
+def pasted(pieces: Sequence[str]) -> Code:
+    value = _Pasted("".join(pieces))
+    value.pieces = [each for piece in pieces for each in pieces_of(piece) if each]
+    return value
+
+
+def pieces_of(text: str) -> Sequence[str]:
+    return text.pieces if isinstance(text, _Pasted) else (text,)
 
 
 def written(text: str, spot: Spot, is_code: bool = False) -> Written:

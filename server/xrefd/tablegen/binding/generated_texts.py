@@ -1,0 +1,316 @@
+"""The declarations that blueprints give: which there are, and where their names come from."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property
+from operator import attrgetter
+
+from msgspec.structs import replace
+
+from xrefd.model.derived import by_content
+from xrefd.model.paths import ending_of, name_in, parent_of, shared_depth, with_ending
+from xrefd.model.sources import is_test
+from xrefd.model.symbols import TAG_KINDS, Container, Kind, Place, Symbol
+from xrefd.tablegen.binding.roots import Roots, matches_of
+from xrefd.tablegen.binding.snippets import may_be_in_snippet
+from xrefd.tablegen.binding.symbols import Expansion, cpp_only, outermost_container
+from xrefd.tablegen.binding.words import pieces_of_names, words_of
+from xrefd.tablegen.expansion import templates
+from xrefd.tablegen.expansion.cpp_texts import CppText
+from xrefd.tablegen.expansion.rules import ANY_SCOPE
+from xrefd.tablegen.expansion.units import by_nearness
+from xrefd.tablegen.expansion.values import Spot
+from xrefd.tablegen.syntax import tree
+from xrefd.text import word_offsets
+
+_AFFIXES = re.compile(r"(\w*)\{[^{}]*\|camel\}(\w*)|(\w*)\{\w+\.label\|\w+\}(\w*)")
+_LABEL = re.compile(rb':\s*\$(\w+)|"(\w+)"')
+_DECLARED = re.compile(
+    rb"\b(?!return\b)\w+[>*& \t\n]*?[>*& \t](\w+)\s*\(|\b(?:using|struct|class|enum)\s+(\w+)"
+)
+
+
+@by_content
+def _members_of(text: bytes) -> frozenset[str]:
+    """What may become a member's name, or its stem."""
+    found = (a or b for scan in (_LABEL, _DECLARED) for a, b in scan.findall(text))
+    return frozenset(_folded(word.decode()) for word in found)
+
+
+def _is_in_prose(text: bytes, offset: int) -> bool:
+    """Most words of a file are in descriptions, which are not worth an expansion."""
+    start = text.rfind(b"[{", 0, offset)
+    is_in_block = start > text.rfind(b"}]", 0, offset)
+    return is_in_block and text[max(start - 40, 0) : start].rstrip(b" =\n").endswith(b"description")
+
+
+def _folded(word: str) -> str:
+    return word.replace("_", "").lower()
+
+
+class Text:
+    """A `GeneratedText`."""
+
+    def __init__(self, expansion: Expansion, number: int) -> None:
+        self.expansion, self._number = expansion, number
+        order = expansion.catalog.orders[number]
+        self.record, self.source, self.key = (
+            order.record,
+            expansion.root,
+            f"{expansion.root}:{number}",
+        )
+        is_placed = not order.scope.startswith(ANY_SCOPE)
+        self.namespace = order.scope + "::" * bool(order.scope) if is_placed else None
+
+    @property
+    def stored(self) -> CppText:
+        return self.expansion.text(self._number)
+
+    @property
+    def text(self) -> bytes:
+        return self.stored.text
+
+    @cached_property
+    def _record_places(self) -> tuple[Place, ...]:
+        return self.expansion.places(self.expansion.catalog.records[self.record].origins)
+
+    def origins(self, offset: int, length: int) -> tuple[Place, ...]:
+        marks, paths = self.stored.marks, self.expansion.paths
+        first = bisect_right(marks, offset, key=attrgetter("end"))
+        inside = [mark for mark in marks[first : first + 4] if mark.start < offset + length]
+        for mark in inside:
+            if mark.is_verbatim and mark.start <= offset and offset + length <= mark.end:
+                spot = mark.spot
+                return (Place(paths[spot.file], spot.offset + offset - mark.start, length),)
+        return self.expansion.places(tuple(m.spot for m in inside[:1])) or self._record_places
+
+    def symbol(self, name: str, kind: Kind, offset: int, length: int, overload: str) -> Symbol:
+        expansion = self.expansion
+        qualified = (self.namespace or "") + name
+        word = name if name.isidentifier() else name.rpartition("::")[2]
+        for entry in expansion.catalog.names.get(word, ()):
+            is_named = qualified.endswith(f"{entry.scope}::{word}".lstrip(":*"))
+            is_type = kind in TAG_KINDS and entry.kind in TAG_KINDS
+            if entry.record == self.record and is_type and is_named and not overload:
+                return expansion.cpp_symbol(word, entry)
+        symbol = cpp_only(expansion.files, qualified, kind, self.origins(offset, length))
+        return replace(symbol, id=symbol.id + overload)
+
+    def offsets_of(self, file: int, offset: int, *, verbatim_only: bool) -> Iterator[int]:
+        """A mention of a label stands for the label."""
+        for label, mention in () if verbatim_only else self.stored.mentions:
+            if _holds(mention, file, offset):
+                file, offset = label.file, label.offset
+        for mark in self.stored.marks:
+            if _holds(mark.spot, file, offset) and (mark.is_verbatim or not verbatim_only):
+                yield mark.start + (offset - mark.spot.offset) * mark.is_verbatim
+
+
+def _holds(spot: Spot, file: int, offset: int) -> bool:
+    return spot.file == file and 0 <= offset - spot.offset < spot.length
+
+
+class Texts:
+    """`GeneratedTexts`. Words in the files say which roots are worth expanding."""
+
+    def __init__(self, roots: Roots) -> None:
+        self._roots, self._sources = roots, roots.files.sources
+        self._generators = [each for each in roots.rules.generators if each.blueprints]
+        self._folders: dict[tuple[str, str], str | None] = {}
+        self._declaring: dict[tuple[str, str], list[tuple[str, Text]]] = {}
+        self._with_member: dict[tuple[str, str], list[Text]] = {}
+        self._texts: dict[tuple[str, int], Text] = {}
+        self._files_in = cache(self._claimed_in)
+        self._folders_naming = cache(self._naming)
+        self._pieces = cache(lambda path: pieces_of_names(self._sources.text(path)))
+        self._stems = cache(self._stems_of)
+
+    def text(self, expansion: Expansion, number: int) -> Text:
+        key = expansion.root, number
+        return self._texts.get(key) or self._texts.setdefault(key, Text(expansion, number))
+
+    def folder_behind(self, spelling: str, includer: str) -> str | None:
+        if not any(spelling.endswith(each.outputs) for each in self._generators):
+            return None
+        key = spelling, parent_of(includer)
+        if key not in self._folders:
+            self._folders[key] = self._find_folder(spelling, includer)
+        return self._folders[key]
+
+    def _find_folder(self, spelling: str, includer: str) -> str | None:
+        """Only the build knows which file an output is made from, but it mirrors the folders."""
+        name, beside = name_in(spelling), parent_of(includer)
+        folders = [beside]
+        if written := spelling.removesuffix(name)[:-1]:
+            folders += with_ending(list(self._roots.by_folder), ending_of(written))
+            folders = folders[1:] or folders
+        else:
+            folders += map(parent_of, self._sources.files_named(name.partition(".")[0] + ".td"))
+        ranked = sorted(folders, key=lambda f: (f != beside, -shared_depth(includer, f), f))
+        return next(filter(self._files_in, ranked), None)
+
+    def declaring(self, folder: str, name: str) -> Sequence[tuple[str, Text]]:
+        found = self._declaring.get((folder, name))
+        if found is None:
+            found = self._declaring[folder, name] = [
+                (entry.scope, self.text(expansion, entry.text))
+                for expansion in self._expansions(self._may_declare(folder, name))
+                for entry in expansion.catalog.names.get(name, ())
+                if entry.text is not None
+            ]
+        return found
+
+    def nearest(self, namespace: str, name: str, path: str) -> Text | None:
+        scope = namespace.removesuffix("::")
+        inner = scope.rpartition("::")[2].encode()
+        folders = [f for f in self._folders_naming(inner) if self._may_declare(f, name)]
+        found = (
+            t for f in by_nearness(folders, path) for s, t in self.declaring(f, name) if s == scope
+        )
+        return next(found, None)
+
+    def _naming(self, word: bytes) -> list[str]:
+        """The folders in which a `cppNamespace` may end with the word."""
+        return [
+            folder
+            for folder in (self._roots.by_folder if word else ())
+            if any(word + b'"' in self._sources.text(path) for path, _ in self._files_in(folder))
+        ]
+
+    def _may_declare(self, folder: str, name: str) -> list[str]:
+        stems, scan = self._stems(name), self._fixed_names.get(name)
+        return [
+            path
+            for path, words in self._files_in(folder)
+            if not words.isdisjoint(stems)
+            or (scan and scan(self._sources.text(path)))
+            or any(piece in name for piece in self._pieces(path))
+        ]
+
+    @cached_property
+    def _fixed_names(self) -> dict[str, Callable[[bytes], object]]:
+        """No word of a file gives these away, so their rules say what to look for."""
+        rules = (rule for each in self._generators for rule in each.rules if rule.holds)
+        return {name: matches_of(rule.holds) for rule in rules for name in rule.names}
+
+    def with_member(self, folder: str, word: str) -> list[Text]:
+        if (folder, word) not in self._with_member:
+            stems, text_of = set(map(_folded, self._member_stems(word))), self._sources.text
+            files = [p for p, _ in self._files_in(folder) if stems & _members_of(text_of(p))]
+            self._with_member[folder, word] = [
+                text
+                for expansion in self._expansions(files)
+                for text in self._all_of(expansion)
+                if word.encode() in text.text
+            ]
+        return self._with_member[folder, word]
+
+    def named(self, word: str, scopes: Sequence[str]) -> list[Text]:
+        """A name that every class has, such as `build`, is found only with its class."""
+        folders = self._all_folders
+        found = [
+            text
+            for name in (word, *scopes[-3:])
+            for folder in folders
+            for _, text in self.declaring(folder, name)
+            if word.encode() in text.text
+        ]
+        if not scopes:
+            found += (text for folder in folders for text in self.with_member(folder, word))
+        return list(dict.fromkeys(found))
+
+    @cached_property
+    def _all_folders(self) -> list[str]:
+        folders = filter(self._files_in, self._roots.by_folder)
+        return sorted(folders, key=lambda f: is_test(self._files_in(f)[0][0], self._sources.root))
+
+    def made_from(self, path: str) -> list[Text]:
+        """All those of the root that the file is read through."""
+        return self._all_of(self._roots.expansion(self._roots.home(path)))
+
+    def copied(self, path: str, word: str) -> Iterator[tuple[Place, Container | None]]:
+        text, needle = self._sources.text(path), word.encode()
+        if not (may_be_in_snippet(text, word) and self._has_texts(path)):
+            return
+        statements = self._roots.files.document(path).statements
+        for offset in word_offsets(text, needle):
+            if text[offset - 1 : offset] != b"$" and not _is_in_prose(text, offset):
+                container = outermost_container(tree.enclosing(statements, offset), text)
+                yield Place(path, offset, len(needle)), container
+
+    def _has_texts(self, path: str) -> bool:
+        if not self._files_in(parent_of(path)) and self._sources.holds(path):
+            return False
+        generator = self._roots.generator_of(self._roots.home(path))
+        return bool(generator and generator.blueprints)
+
+    def at(self, path: str, offset: int, *, verbatim_only: bool) -> list[tuple[Text, int]]:
+        if not self._has_texts(path):
+            return []
+        file = self._roots.files.unit(self._roots.home(path)).paths[path]
+        return [
+            (text, inside)
+            for text in self._made_around(path, offset)
+            for inside in text.offsets_of(file, offset, verbatim_only=verbatim_only)
+        ]
+
+    def _made_around(self, path: str, offset: int) -> list[Text]:
+        """Those of the def around the place. What is written elsewhere may go into any."""
+        expansion = self._roots.expansion(self._roots.home(path))
+        around = tree.enclosing(self._roots.files.document(path).statements, offset)
+        if len(around) == 1 and isinstance(around[0], tree.Def):
+            records = expansion.records_at(path, around[0].name_start)
+            if own := [text for text in self._all_of(expansion) if text.record in records]:
+                return own
+        return self._all_of(expansion)
+
+    def _all_of(self, expansion: Expansion) -> list[Text]:
+        return [self.text(expansion, number) for number in range(len(expansion.catalog.orders))]
+
+    def mentions(self, symbol: Symbol) -> Iterator[Place]:
+        """Where strings name the label that the member is made from."""
+        origin = symbol.origins[0]
+        if self._sources.text(origin.path)[origin.offset - 1 : origin.offset] != b"$":
+            return
+        for owner in symbol.scope.split("::")[-2:]:
+            for folder in self._all_folders:
+                for _, text in self.declaring(folder, owner):
+                    yield from self._mentions_of(origin, text)
+
+    def _mentions_of(self, label: Place, text: Text) -> Iterator[Place]:
+        for other in self._all_of(text.expansion):
+            for spots in other.stored.mentions if other.record == text.record else ():
+                written, mention = text.expansion.places(spots)
+                if written == label:
+                    yield mention
+
+    def _expansions(self, files: list[str]) -> Iterator[Expansion]:
+        return map(self._roots.expansion, dict.fromkeys(map(self._roots.home, files)))
+
+    def _claimed_in(self, folder: str) -> list[tuple[str, frozenset[str]]]:
+        """A folder's files with their words, if a generator with blueprints claims any."""
+        paths = self._roots.by_folder.get(folder, ())
+        if not any(self._roots.claims(each, p) for p in paths for each in self._generators):
+            return []
+        return [(path, words_of(self._sources.text(path))) for path in paths]
+
+    def _stems_of(self, name: str) -> frozenset[str]:
+        matches = (pattern.fullmatch(name) for pattern in self._patterns)
+        return frozenset(stem for match in matches if match for stem in match.groups())
+
+    @cached_property
+    def _patterns(self) -> set[re.Pattern[str]]:
+        rules = (rule for each in self._generators for rule in each.rules if rule.blueprint)
+        return {templates.pattern(template) for rule in rules for template in rule.names}
+
+    def _member_stems(self, word: str) -> Iterator[str]:
+        yield word
+        for prefix, suffix in self._affixes:
+            if word.startswith(prefix) and word.endswith(suffix):
+                yield word.removeprefix(prefix).removesuffix(suffix)
+
+    @cached_property
+    def _affixes(self) -> set[tuple[str, str]]:
+        blueprints = (text for each in self._generators for text in each.blueprints.values())
+        return {(a + c, b + d) for text in blueprints for a, b, c, d in _AFFIXES.findall(text)}
