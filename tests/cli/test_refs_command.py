@@ -98,6 +98,7 @@ def test_json_is_as_documented(blocks):
             "kind": "member",
             "signature": "",
             "origins": [{"path": "ir/block.h", "line": 2, "column": 7}],
+            "libraryOrigins": [],
         },
         "files": [{"path": "pass.cpp", "groups": [group]}],
         "undecided": [],

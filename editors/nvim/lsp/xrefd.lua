@@ -12,7 +12,8 @@ return {
       client:stop(true)
       return false
     end
-    return client.root_dir == config.root_dir
+    -- A file of no project may be a library's, which the server of its user answers for.
+    return config.root_dir == nil or client.root_dir == config.root_dir
   end,
   -- The server decides what it offers before it can ask for settings.
   before_init = function(params, config)

@@ -23,7 +23,9 @@ function filesWithPlaces(results: Result[]): string[] {
   const files = [...results.flatMap((r) => r.files), ...results.flatMap((r) => r.undecided)];
   const uris = [
     ...files.filter((file) => file.groups.length > 0).map((file) => file.uri),
-    ...results.flatMap((result) => result.related.flatMap((other) => other.location?.uri ?? [])),
+    ...results.flatMap((result) =>
+      result.related.flatMap((other) => (other.location ?? other.libraryLocation)?.uri ?? []),
+    ),
   ];
   return [...new Set(uris)].map(pathOf);
 }

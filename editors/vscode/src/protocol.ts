@@ -34,6 +34,7 @@ export interface Related {
   qualifiedName: string;
   signature: string | null;
   location: Location | null;
+  libraryLocation?: Location | null;
 }
 
 export interface Result {

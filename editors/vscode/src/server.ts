@@ -108,6 +108,8 @@ export class Server {
         initializationOptions: () => ({
           features: settings().get("features"),
           includeUndecided: settings().get("includeUndecided"),
+          includeLibraryUses: settings().get("includeLibraryUses"),
+          libraries: settings().get("libraries"),
           profile: settings().get("profile"),
         }),
         synchronize: { configurationSection: "xrefd" },

@@ -119,7 +119,9 @@ function fileNode(list: string, file: File, isOpen: boolean): Node {
   );
 }
 
-function relatedNode({ relation, qualifiedName, signature, location }: Related): Node {
+function relatedNode(related: Related): Node {
+  const { relation, qualifiedName, signature } = related;
+  const location = related.location ?? related.libraryLocation;
   const item = () => ({
     label: qualifiedName,
     description: relation,

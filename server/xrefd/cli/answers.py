@@ -12,7 +12,11 @@ from xrefd.model.symbols import LOCAL_KINDS, Certainty, Occurrence, Place, Role,
 
 
 def references(
-    session: Session, target: Position | str, paths: Sequence[str], roles: Collection[str]
+    session: Session,
+    target: Position | str,
+    paths: Sequence[str],
+    roles: Collection[str],
+    library_uses: bool,
 ) -> list[Result]:
     within = session.files_under(paths) if paths else None
     symbols = session.symbols(target, within)
@@ -25,7 +29,7 @@ def references(
         session.bars.show("searching", *(several if len(symbols) > 1 else (done, total)))
 
     for symbol in symbols:
-        results.append(_references_of(session, symbol, within, roles, on_file))
+        results.append(_references_of(session, symbol, within, roles, library_uses, on_file))
     return [result for result in results if result.rows or result.undecided] or results[:1]
 
 
@@ -34,17 +38,23 @@ def _references_of(
     symbol: Symbol,
     within: list[str] | None,
     roles: Collection[str],
+    library_uses: bool,
     on_file: OnFile,
 ) -> Result:
     answer = find_references(
         session.project,
         symbol,
         macro_calls=True,
+        library_uses=library_uses,
         within=None if symbol.kind in LOCAL_KINDS else within,  # a local knows its one file
         on_file=on_file,
     )
     allowed = None if within is None else set(within)
     result = Result(title_of(symbol), "reference", symbol, [], [], answer.related, answer.notes)
+    if not library_uses and within is None and symbol.kind not in LOCAL_KINDS:
+        result.lacks_library_uses = any(
+            session.workspace.in_library(at.path) for at in symbol.origins[:1]
+        )
     for row in answer.occurrences:
         if (not roles or row.role.label in roles) and (allowed is None or row.path in allowed):
             (result.undecided if row.certainty is Certainty.UNDECIDED else result.rows).append(row)
@@ -62,7 +72,7 @@ def definitions(session: Session, target: Position | str) -> list[Result]:
             notes = gaps.in_definitions()
             results.append(Result(title_of(symbol), "place", symbol, rows, notes=notes))
     if not results:
-        session.warn_of_gaps()
+        session.warn_of_gaps([session.source(target.path)] if isinstance(target, Position) else [])
         raise NothingFound(f"no declaration of {symbols[0].qualified_name} was found in the tree")
     return results
 

@@ -8,7 +8,7 @@ from xrefd.cli.formats import Json, Printout, as_json
 from xrefd.cli.results import title_of
 from xrefd.cli.session import Position, Session
 from xrefd.cli.terminal import Paint, Style, counted, inert
-from xrefd.cli.upkeep import profile_in_words, state_of_index
+from xrefd.cli.upkeep import libraries_in_words, libraries_json, profile_in_words, state_of_index
 from xrefd.features.doctor import USES_A_FILE, Checkup, Cost, examine
 from xrefd.model.symbols import Certainty
 from xrefd.semantics import Step
@@ -74,6 +74,7 @@ def checkup(
 def _summary(now: Status, found: Checkup, seed: int, has_paths: bool) -> Iterator[tuple[str, str]]:
     yield "Root", now.root
     yield "Profile", profile_in_words(now)
+    yield from (("Library", words) for words in libraries_in_words(now))
     yield "Files", f"{now.files:,}, of which {len(now.skipped):,} are known to be skipped"
     yield "Index", state_of_index(now)
     yield "Settings", counted(len(now.problems), "problem") if now.problems else "no problems"
@@ -108,7 +109,7 @@ def _sections(session: Session, now: Status, found: Checkup) -> Iterator[tuple[s
     yield "First parse error of each file", errors
     advice = "name them under [macros] in .xrefd.toml"
     yield f"Macros at parse errors ({advice})", table(found.macros, "error")
-    advice = "if they exist, add their folder to include_folders"
+    advice = "if they exist, name their folder with --library or in include_folders"
     yield f"Missing includes ({advice})", table(found.missing_includes, "undecided use")
     yield "Undecided names (`xrefd explain` says why)", table(found.undecided_names, "use")
     yield "Skipped files", [f"{session.shown(path)}: {why}" for path, why in now.skipped.items()]
@@ -122,6 +123,7 @@ def _checkup_json(session: Session, now: Status, found: Checkup, seed: int) -> J
         "root": now.root,
         "profile": now.profile,
         "profile_file": now.profile_file,
+        "libraries": libraries_json(now),
         "sample": {
             "seed": seed,
             "of": found.population,

@@ -58,12 +58,18 @@ def as_json(value: Json) -> str:
 
 
 def symbol_json(session: Session, symbol: Symbol) -> Json:
+    origins: dict[bool, list[Json]] = {False: [], True: []}
+    for place in symbol.origins:
+        origins[session.workspace.in_library(place.path)].append(
+            session.position_of(place)._asdict()
+        )
     return {
         "name": symbol.name,
         "qualifiedName": symbol.qualified_name,
         "kind": symbol.kind.label,
         "signature": symbol.signature,
-        "origins": [session.position_of(place)._asdict() for place in symbol.origins],
+        "origins": origins[False],
+        "libraryOrigins": origins[True],
     }
 
 
@@ -94,6 +100,7 @@ def _files_json(session: Session, occurrences: Sequence[Occurrence]) -> list[Jso
     return [
         {
             "path": session.shown(file.path),
+            **({"inLibrary": True} if session.workspace.in_library(file.path) else {}),
             "groups": [
                 container_json(group.container)
                 | {"rows": [row_json(session, row) for row in group.rows]}

@@ -8,6 +8,7 @@ import click
 
 from xrefd.model.errors import UserError
 from xrefd.model.paths import absolute
+from xrefd.model.sources import NO_LIBRARIES
 
 FOUND, NOTHING_FOUND, FAILED = 0, 1, 2  # as grep's
 
@@ -39,10 +40,10 @@ def given_root() -> str | None:
 
 def _keep_libraries(context: click.Context, option: click.Parameter, named: Sequence[str]) -> None:
     for folder in named:
-        if folder != "none" and not os.path.isdir(folder):
+        if folder != NO_LIBRARIES and not os.path.isdir(folder):
             raise click.BadParameter(f"{folder!r} is not a folder.")
         kept = context.meta.setdefault("libraries", [])
-        kept.append(folder if folder == "none" else absolute(folder))
+        kept.append(folder if folder == NO_LIBRARIES else absolute(folder))
 
 
 def given_libraries() -> list[str] | None:

@@ -32,8 +32,11 @@ ROLES = ("declaration", "definition", "read", "write", "call", "address")
     metavar="ROLE",
     help=f"Only uses of this role: {', '.join(ROLES)}. May be repeated.",
 )
+@click.option("--library-uses", is_flag=True, help="List a library's own uses of its symbol too.")
 @listing_options
-def refs(target: str, paths: tuple[str, ...], roles: tuple[str, ...], **look: Any) -> int:
+def refs(
+    target: str, paths: tuple[str, ...], roles: tuple[str, ...], library_uses: bool, **look: Any
+) -> int:
     """List the references of a symbol, by file and function.
 
     TARGET is FILE:LINE:COLUMN (both from 1, the column in bytes), FILE:LINE:NAME, or a name.
@@ -54,7 +57,7 @@ def refs(target: str, paths: tuple[str, ...], roles: tuple[str, ...], **look: An
     session = Session.on(asked, paths)
 
     def ask() -> formats.Printout:
-        results = answers.references(session, asked, paths, roles)
+        results = answers.references(session, asked, paths, roles, library_uses)
         return formats.listing(session, results, Look(**look))
 
     return session.settled(ask).print()

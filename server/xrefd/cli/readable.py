@@ -51,6 +51,9 @@ class Readable:
             where = "".join(map(self._session.where, related.symbol.origins[:1]))
             name = inert(title_of(related.symbol))
             yield f"  {paint('label', related.relation)}  {name}  {paint('path', where)}"
+        if result.lacks_library_uses:
+            yield ""
+            yield paint("faint", "The library's own uses are left out: --library-uses lists them.")
         if result.notes:
             yield ""
             yield from (f"{paint('label', 'Note:')} {inert(note)}" for note in result.notes)

@@ -22,6 +22,7 @@ class Result(Struct):
     undecided: list[Occurrence] = []
     related: list[Related] = []
     notes: list[str] = []
+    lacks_library_uses: bool = False
     bare_files: list[str] = []  # they match a query, but none of their lines does
 
 

@@ -172,16 +172,18 @@ class Session:
         else:
             found = self.project.semantics.symbols_used_in(target, within)
         if not found:
-            self.warn_of_gaps()
+            word = word_of(target.rpartition("::")[2])
+            self.warn_of_gaps(self.workspace.files_with_word(word) if within is None else within)
             near = near_names(self.project, target)
             hint = f"; did you mean {' or '.join(near)}?" if near else ""
             where = self.workspace.root if within is None else "those paths"
             raise NothingFound(f"no symbol named {target} in {where}{hint}")
         return found
 
-    def warn_of_gaps(self) -> None:
-        """Why a symbol that was not found may exist all the same."""
-        for note in self.project.semantics.gaps(None).in_definitions():
+    def warn_of_gaps(self, paths: Sequence[str] = ()) -> None:
+        """Why a symbol that was not found may exist all the same. The files hold its name."""
+        semantics = self.project.semantics
+        for note in semantics.missing_headers(paths) + semantics.gaps(None).in_definitions():
             warn(note)
 
     def position_of(self, place: Place) -> Position:

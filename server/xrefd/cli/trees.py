@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from xrefd.cli.options import given_libraries, given_profile, given_root
 from xrefd.model.errors import UserError
-from xrefd.model.paths import absolute, is_within, joined, resolved, way_to
+from xrefd.model.paths import absolute, is_within, joined, parts_of, resolved, way_to
+from xrefd.model.sources import is_library_name
 from xrefd.workspace.roots import find_project, is_too_wide
 from xrefd.workspace.workspace import Workspace
 
@@ -19,7 +20,28 @@ def existing(path: str) -> str:
 
 
 def open_workspace(paths: Sequence[str] = ()) -> Workspace:
-    workspace = _workspace_for(paths)
+    if not given_root() and any(map(_may_be_of_library, paths)):
+        here = _current_folder()
+        user = _configured(Workspace(find_project(here) or here))
+        of_library = [path for path in paths if user.library_of(user.canonical(path))]
+        if len(of_library) == len(paths):
+            return user
+        paths = [path for path in paths if path not in of_library]
+    return _configured(_workspace_for(paths))
+
+
+def _may_be_of_library(path: str) -> bool:
+    """A header that the current folder's project may include. It spares listing that project."""
+    here, path = _current_folder(), absolute(path)
+    if is_too_wide(here) or not os.path.isfile(path) or not is_library_name(path):
+        return False
+    project = find_project(here)
+    if not (project or given_libraries() or "include" in parts_of(path)):
+        return False
+    return find_project(path) != project or not is_within(path, project or here)
+
+
+def _configured(workspace: Workspace) -> Workspace:
     workspace.use_profile(given_profile())
     if workspace.named_profile and workspace.profile_problem:
         raise UserError(workspace.profile_problem)

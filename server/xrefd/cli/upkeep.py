@@ -57,7 +57,7 @@ def index(quick: bool) -> None:
 @format_option("json")
 @root_option
 def status(format: str) -> None:
-    """Show the root, the profile, how much of the tree is indexed, and the cache's size."""
+    """Show the root, its profile and libraries, how much is indexed, and the cache's size."""
     import json
 
     from xrefd.cli.trees import open_workspace
@@ -71,7 +71,7 @@ def status(format: str) -> None:
             [
                 json.dumps(
                     {name: getattr(now, name) for name in (*names, "profile_file")}
-                    | {"cache": cache}
+                    | {"libraries": libraries_json(now), "cache": cache}
                 )
             ]
         )
@@ -79,6 +79,7 @@ def status(format: str) -> None:
     rows = [
         ("Root", now.root),
         ("Profile", profile_in_words(now)),
+        *(("Library", words) for words in libraries_in_words(now)),
         ("Files", f"{now.files:,}"),
         ("Index", state_of_index(now)),
         (
@@ -93,6 +94,20 @@ def status(format: str) -> None:
 
 def profile_in_words(now: "Status") -> str:
     return f"{now.profile_file}, which extends {now.profile}" if now.profile_file else now.profile
+
+
+def libraries_in_words(now: "Status") -> list[str]:
+    folders: dict[tuple[str, str], list[str]] = {}
+    for library in now.libraries:
+        folders.setdefault((library.name, library.why), []).append(library.folder)
+    return [
+        f"{name + ': ' if name else ''}{', '.join(found)} ({why})"
+        for (name, why), found in folders.items()
+    ] or ["none"]
+
+
+def libraries_json(now: "Status") -> list[dict[str, str]]:
+    return [{"name": each.name, "folder": each.folder, "why": each.why} for each in now.libraries]
 
 
 def state_of_index(now: "Status") -> str:

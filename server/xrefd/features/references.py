@@ -26,12 +26,14 @@ def find_references(
     symbol: Symbol,
     *,
     macro_calls: bool = False,
+    library_uses: bool = False,
     within: Sequence[str] | None = None,
     on_file: OnFile | None = None,
 ) -> Answer:
     """With `macro_calls`, the calls of macros whose bodies hold a use are listed as well.
-    `within` names the only files to search."""
-    search = project.semantics.search(symbol, project.trim)
+    `within` names the only files to search. Of a library, only declarations are listed, unless
+    `library_uses` or `within` asks for more."""
+    search = project.semantics.search(symbol, project.trim, library_uses=library_uses)
     total = search.file_count() if within is None else len(within)
     for done, found in enumerate(search.by_file(within), 1):
         if on_file:

@@ -56,6 +56,9 @@ def rename(
         answer = find_references(project, member, on_file=on_file)
         # A call through the base is found, bound, in the base's own answer.
         answer.occurrences = [use for use in answer.occurrences if use.via_base is None]
+        for related in answer.related:
+            if related.relation == "overridden":
+                _check_not_of_library(project, symbol, related.symbol)
         _check_uses(project, answer)
         answers.append(answer)
         for related in answer.related:
@@ -76,6 +79,8 @@ def _check_files(project: Project, symbol: Symbol, places: list[Place], unit: En
     """The editor must find the old name at each place, in the file as it is now."""
     refusal = f"cannot rename {symbol.qualified_name}: "
     for path, in_file in groupby(places, key=lambda place: place.path):
+        if project.workspace.in_library(path):
+            raise UserError(refusal + f"it is also named {_outside(project, path)}")
         if project.workspace.has_changed(path):
             raise UserError(refusal + f"{path} changed during the search")
         if why := project.semantics.why_columns_are_unsure(list(in_file), unit):
@@ -87,6 +92,8 @@ def _check_symbol(project: Project, symbol: Symbol) -> None:
     if not symbol.origins:
         raise UserError(f"cannot rename {name}: no declaration of it was found in the tree")
     origin = symbol.origins[0]
+    if project.workspace.in_library(origin.path):
+        raise UserError(f"cannot rename {name}: it is declared {_outside(project, origin.path)}")
     if project.semantics.dialect_of(symbol):
         raise UserError(
             f"cannot rename {name}: it is not declared in C or C++, but at "
@@ -98,8 +105,21 @@ def _check_symbol(project: Project, symbol: Symbol) -> None:
         )
     if not symbol.name.replace("$", "_").isidentifier():
         raise UserError(f"cannot rename {name}: its name is not an identifier")
-    if not project.workspace.selection.spans(origin.path):
-        raise UserError(f"cannot rename {name}: it is declared outside the tree, in {origin.path}")
+
+
+def _check_not_of_library(project: Project, symbol: Symbol, base: Symbol) -> None:
+    for origin in base.origins[:1]:
+        if project.workspace.in_library(origin.path):
+            raise UserError(
+                f"cannot rename {symbol.qualified_name}: it overrides {base.qualified_name}, "
+                f"which is declared {_outside(project, origin.path)}"
+            )
+
+
+def _outside(project: Project, path: str) -> str:
+    library = project.workspace.library_of(path)
+    which = f" ({library.name})" if library and library.name else ""
+    return f"outside the tree, in {path}, and a library{which} is never edited"
 
 
 def _check_uses(project: Project, answer: Answer) -> None:

@@ -9,6 +9,7 @@ from xrefd.features.project import Project
 from xrefd.lsp.client import Client, WorkDone
 from xrefd.lsp.documents import Buffer, Snapshot
 from xrefd.model.paths import is_within, parent_of, prefix_of
+from xrefd.model.sources import is_library_name
 from xrefd.workspace.background import BackgroundIndexer
 from xrefd.workspace.configuration import Selection
 from xrefd.workspace.forks import is_copy
@@ -74,11 +75,17 @@ class Folder:
         return self.workspace.generation - self._swaps
 
     def spelling_of(self, path: str) -> str | None:
-        """The tree's own spelling of the path; None if the tree does not hold it."""
-        path = self.workspace.canonical(path)
-        if self.workspace.shallow:
-            return path if self.root in (path, parent_of(path)) else None
-        return path if self.workspace.selection.spans(prefix_of(path)) else None
+        """The tree's own spelling of the path; None unless it or a library of its holds it."""
+        workspace = self.workspace
+        path = workspace.canonical(path)
+        if workspace.shallow and self.root in (path, parent_of(path)):
+            return path
+        if not workspace.shallow and workspace.selection.spans(prefix_of(path)):
+            return path
+        return path if is_library_name(path) and workspace.library_of(path) else None
+
+    def forget_spellings(self) -> None:
+        self._spellings = {}
 
     def reopen(self, folders: Collection[str]) -> None:
         self.opened, self.partners = folders, {self}
@@ -104,12 +111,12 @@ class Folder:
     def show(self, snapshot: Snapshot) -> None:
         """Lay these buffers, and no others, over the files."""
         known = self._spellings
-        self._spellings = {p: known[p] if p in known else self.spelling_of(p) for p in snapshot}
-        wanted = {own: snapshot[path] for path, own in self._spellings.items() if own}
         workspace = self.workspace
         before = workspace.generation
         is_cancelled, workspace.is_cancelled = workspace.is_cancelled, bool
         try:
+            self._spellings = {p: known[p] if p in known else self.spelling_of(p) for p in snapshot}
+            wanted = {own: snapshot[path] for path, own in self._spellings.items() if own}
             for path in self.buffers.keys() - wanted.keys():
                 workspace.drop_buffer(path)
             for path, buffer in wanted.items():
@@ -137,7 +144,9 @@ class Folder:
             return
         self._bar = self._bar or WorkDone(self._client, "Indexing")
         share = done / (total or 1)
-        if stage is Stage.FACTS:
+        if stage is Stage.LIBRARIES:
+            percentage = 100.0
+        elif stage is Stage.FACTS:
             percentage = _WORDS_PERCENT + share * (100 - _WORDS_PERCENT)
         else:
             percentage = share * _WORDS_PERCENT

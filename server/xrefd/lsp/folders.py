@@ -58,9 +58,12 @@ class Folders:
         self._settings = settings
         for folder in self._given.values():
             self._configure(folder.workspace)
+            folder.forget_spellings()
+        self.follow(self._snapshot)
 
     def _configure(self, workspace: Workspace) -> None:
         workspace.use_profile(self._settings.profile)
+        workspace.use_libraries(self._settings.libraries or None)
 
     def do_without_client_events(self) -> None:
         """For when the client turns out to send no file events."""
@@ -71,8 +74,11 @@ class Folders:
     def holding(self, path: str) -> tuple[Folder, str]:
         """The folder that answers for a file, and its spelling of the path."""
         holders = [(folder, own) for folder in self if (own := folder.spelling_of(path))]
-        if holders:  # its own tree, before those that are joined with that
-            return min(holders, key=lambda h: not is_inside(h[1], h[0].root))
+        if holders:  # its own tree, then those that are joined with that, then a library's users
+            return min(
+                holders,
+                key=lambda h: (h[0].workspace.in_library(h[1]), not is_inside(h[1], h[0].root)),
+            )
         project = find_project(path)
         root = project or parent_of(path)
         if root not in self._guests:

@@ -14,9 +14,10 @@ from xrefd.lsp.query import Query, range_of
 from xrefd.lsp.uris import uri_of
 from xrefd.model.errors import UserError
 from xrefd.model.paths import relative
-from xrefd.model.symbols import Certainty, Occurrence, Symbol
+from xrefd.model.symbols import Certainty, Occurrence, Symbol, word_of
 
 MOST_SYMBOLS = 20  # each costs a search, and a `defm` or a name like `I` stands for hundreds
+_Request = params.GroupedReferences | params.Search
 _NAME = re.compile(r"(?:::)?(?:[\w$]+::)*(?:operator\s*[^\w\s]+|~?[\w$]+)")
 
 
@@ -43,7 +44,7 @@ class _Tally:
 def references(query: Query, request: params.GroupedReferences) -> Json | None:
     path, offset = query.cursor(request)
     symbols = query.project.semantics.symbols_at(path, offset)
-    results = _results(query, symbols, request.roles, _Tally(query, 1))
+    results = _results(query, symbols, request, _Tally(query, 1))
     return {"results": results} if results else None
 
 
@@ -62,13 +63,15 @@ def search(query: Query, request: params.Search) -> Json:
     for folder in folders:
         project = query.enter(folder)
         if is_name:
-            results += _results(query, project.semantics.symbols_named(text), request.roles, tally)
+            results += _results(query, project.semantics.symbols_named(text), request, tally)
         else:
             results.append(_matches(query, text, request.roles, tally))
     if not results:
         near = near_names(query.project, text)
         hint = f"did you mean {', '.join(near)}?" if near else f"full:{text} searches the text"
-        gaps = query.project.semantics.gaps(None).in_definitions()[:1]
+        semantics, word = query.project.semantics, word_of(text.rpartition("::")[2])
+        gaps = semantics.missing_headers(query.project.workspace.files_with_word(word))
+        gaps += semantics.gaps(None).in_definitions()[:1]
         raise UserError("; ".join([f"no symbol is named {text}", *gaps, hint]))
     return {"results": results}
 
@@ -90,11 +93,11 @@ def _matches(query: Query, text: str, roles: Sequence[str] | None, tally: _Tally
 
 
 def _results(
-    query: Query, symbols: Sequence[Symbol], roles: Sequence[str] | None, tally: _Tally
+    query: Query, symbols: Sequence[Symbol], request: _Request, tally: _Tally
 ) -> list[Json]:
     shown = symbols[:MOST_SYMBOLS]
     tally.searches_left += len(shown) - 1  # the tree was counted as one
-    results = [_result(query, symbol, roles, tally) for symbol in shown]
+    results = [_result(query, symbol, request, tally) for symbol in shown]
     if len(symbols) > MOST_SYMBOLS:
         results[0]["notes"].append(
             f"only {MOST_SYMBOLS} of {len(symbols)} symbols are shown: search for a qualified name"
@@ -102,10 +105,14 @@ def _results(
     return results
 
 
-def _result(query: Query, symbol: Symbol, roles: Sequence[str] | None, tally: _Tally) -> Json:
+def _result(query: Query, symbol: Symbol, request: _Request, tally: _Tally) -> Json:
     query.title = f"Finding references to {symbol.name}"
     tally.begin_search()
-    answer = find_references(query.project, symbol, macro_calls=True, on_file=tally.on_file)
+    roles, asked = request.roles, request.library_uses
+    library_uses = query.settings.include_library_uses if asked is None else asked
+    answer = find_references(
+        query.project, symbol, macro_calls=True, library_uses=library_uses, on_file=tally.on_file
+    )
     rows = [o for o in answer.occurrences if not roles or o.role.label in roles]
     return {
         "title": symbol.qualified_name + symbol.signature,
@@ -122,11 +129,14 @@ def _result(query: Query, symbol: Symbol, roles: Sequence[str] | None, tally: _T
 
 
 def _described(query: Query, symbol: Symbol) -> Json:
+    location = query.location(symbol.origins[0]) if symbol.origins else None
+    is_outside = location and query.project.workspace.in_library(symbol.origins[0].path)
     return {
         "name": symbol.name,
         "qualifiedName": symbol.qualified_name,
         "signature": symbol.signature,
-        "location": query.location(symbol.origins[0]) if symbol.origins else None,
+        "location": None if is_outside else location,
+        "libraryLocation": location if is_outside else None,
     }
 
 
@@ -148,6 +158,14 @@ def _files(query: Query, occurrences: Iterable[Occurrence]) -> list[Json]:
 
 
 def _file(query: Query, path: str, groups: list[Json]) -> Json:
+    workspace = query.project.workspace
+    if workspace.in_library(path):
+        return {
+            "uri": query.uri(path),
+            "path": workspace.portable(path),
+            "inLibrary": True,
+            "groups": groups,
+        }
     return {"uri": query.uri(path), "path": relative(path, query.folder.root), "groups": groups}
 
 

@@ -22,7 +22,10 @@ def definition(query: Query, request: params.AtPosition) -> list[Json]:
         query.project.semantics.gaps(symbol),
         query.project.semantics.definitions_of(symbol),
     )
-    for note in gaps.in_definitions():  # no message, since an editor asks on each hover with Ctrl
+    missing = [] if places else query.project.semantics.missing_headers([path])
+    for note in (
+        missing + gaps.in_definitions()
+    ):  # no message, since an editor asks on each hover with Ctrl
         query.client.log(note)
     return _locations(query, places)
 

@@ -116,6 +116,7 @@ class References(AtPosition):
 
 class GroupedReferences(AtPosition):
     roles: list[RoleName] | None = None
+    library_uses: bool | None = None
 
 
 class Rename(AtPosition):
@@ -126,6 +127,7 @@ class Search(Request):
     query: Annotated[str, Meta(max_length=MAX_QUERY_LENGTH)]
     text_document: Resource | None = None
     roles: list[RoleName] | None = None
+    library_uses: bool | None = None
 
 
 class ItemData(_Message):

@@ -22,7 +22,12 @@ def references(query: Query, request: params.References) -> list[Json] | None:
         return None
     query.title = f"Finding references to {symbols[0].name}"
     reply = _Reply(query, request)
-    answer = find_references(query.project, symbols[0], on_file=reply.on_file)
+    answer = find_references(
+        query.project,
+        symbols[0],
+        library_uses=query.settings.include_library_uses,
+        on_file=reply.on_file,
+    )
     if not query.settings.include_undecided:
         tell_left_out(query, answer.symbol.name, reply.wanted(answer.occurrences))
     tell_notes(query, answer.notes)

@@ -37,6 +37,8 @@ class Settings(msgspec.Struct, frozen=True, rename="camel"):
     features: dict[str, bool] = {}
     include_undecided: bool = False
     profile: str = ""  # overrules that of each tree's settings file
+    libraries: list[str] = []  # so do these, if there are any
+    include_library_uses: bool = False
 
     def is_on(self, feature: str) -> bool:
         return self.features.get(feature, True)
@@ -77,6 +79,8 @@ class Preferences:
         if isinstance(given, dict):  # Lua sends an empty table as a list
             given = {key: value for key, value in given.items() if value not in (None, [])}
             given.setdefault("includeUndecided", self._initial.include_undecided)
+            given.setdefault("includeLibraryUses", self._initial.include_library_uses)
+            given.setdefault("libraries", self._initial.libraries)
             given["profile"] = given.get("profile") or self._initial.profile
         try:
             settings = msgspec.convert(given, Settings)

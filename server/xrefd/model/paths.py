@@ -230,6 +230,12 @@ def name_in(spelling: str) -> str:
     return spelling.replace("\\", "/").rpartition("/")[2]
 
 
+def top_of(spelling: str) -> str:
+    """Its first folder; empty if it has none."""
+    top, slash, _ = with_slashes(spelling).partition("/")
+    return top if slash else ""
+
+
 def may_name(text: bytes, name: str) -> bool:
     """Could an include in the text name such a file?"""
     wanted = os.fsencode(name)

@@ -21,10 +21,12 @@ CPP_SUFFIXES = SOURCE_SUFFIXES | HEADER_SUFFIXES
 DIALECT_SUFFIXES = frozenset(FILE_KINDS)
 LISTED_SUFFIXES = CPP_SUFFIXES | DIALECT_SUFFIXES
 LIST_SUFFIXES = (".def", ".inc")  # of files that macros turn into declarations
+NO_LIBRARIES = "none"  # among the folders that the user names: look for no others
 
 _Result = TypeVar("_Result")
 _NO_HEADERS = SOURCE_SUFFIXES | DIALECT_SUFFIXES
 _SYSTEM_HEADER = re.compile(r"[^/]*|(?:sys|bits|linux|asm|net\w*|arpa|mach\w*)/.*")
+_LIBRARY_SUFFIXES = (*HEADER_SUFFIXES, ".td")
 _TEST_FOLDER = PathPattern(r"/(?:tests?|testsuite|unittests?|Inputs|testdata)/")
 
 
@@ -50,6 +52,11 @@ def is_header(path: str) -> bool:
 
 def is_of_system(include: Include) -> bool:
     return include.angled and _SYSTEM_HEADER.fullmatch(include.spelling) is not None
+
+
+def is_library_name(path: str) -> bool:
+    """Is it named as the files are that libraries offer?"""
+    return path.endswith(_LIBRARY_SUFFIXES)
 
 
 def is_test(path: str, root: str) -> bool:
@@ -79,6 +86,7 @@ class Library(NamedTuple):
     folder: str
     name: str  # with its version, as in "LLVM 19"; empty if it is of no known family
     why: str  # it was chosen
+    is_fallback: bool = False  # the system's own, which holds all manner of packages
 
 
 class Sources(Protocol):
@@ -148,15 +156,21 @@ class Sources(Protocol):
     def libraries(self) -> Sequence[Library]:
         """Those that the user named, and those that were found for the tree's includes."""
 
+    def may_have_libraries(self) -> bool:
+        """Cheaper than `libraries`, which may search the tree."""
+
     def library_file(self, spelling: str, folder: str = "") -> str | None:
         """What an include names in the libraries, or from a folder outside the tree. A file has
         one path, whichever links lead to it."""
 
     def library_files_in(self, folder: str) -> Sequence[str]:
-        """The headers directly in a folder outside the tree, sorted."""
+        """The headers and TableGen files directly in a folder outside the tree, sorted."""
 
     def prelude_of(self, path: str) -> Sequence[str]:
         """The headers that a library's header counts on its users to have included."""
+
+    def unbuilt_tables(self) -> Sequence[str]:
+        """The TableGen files of the libraries that lack the headers which a build makes of them."""
 
     def in_library(self, path: str) -> bool:
         """Is it outside the tree, and so read-only? Cheap."""

@@ -13,6 +13,7 @@ from xrefd.semantics import (
     explaining,
     guessed_text,
     hierarchy,
+    in_libraries,
     locating,
     naming,
     notes,
@@ -88,9 +89,11 @@ class Semantics:
 
     # One symbol
 
-    def search(self, symbol: Symbol, pause: Callable[[], None]) -> Search:
+    def search(
+        self, symbol: Symbol, pause: Callable[[], None], *, library_uses: bool = False
+    ) -> Search:
         """For its references. `pause` may ask other questions, and must call `trim`."""
-        return Search(self._now, symbol, pause)
+        return Search(self._now, symbol, pause, library_uses=library_uses)
 
     def definitions_of(self, symbol: Symbol) -> list[Place]:
         """Each arm of an `#if` and each target may have one. With none, its declaration will do.
@@ -128,6 +131,10 @@ class Semantics:
     def gaps(self, symbol: Symbol | None) -> Gaps:
         return Gaps(self._now, symbol)
 
+    def missing_headers(self, paths: Iterable[str]) -> list[str]:
+        """Notes on the libraries that the files include and that were not found."""
+        return in_libraries.missing_header_notes(self._now, paths)
+
     # One file
 
     def macro_named(self, path: str, name: str) -> Symbol | None:
@@ -140,6 +147,7 @@ class Semantics:
     def is_missing(self, include: Include, path: str) -> bool:
         """Is it neither found, nor the system's, nor known to the profile?"""
         is_known = is_of_system(include) or include.spelling in self._now.db.profile.headers
+        is_known = is_known or self._now.workspace.in_library(path)
         return not is_known and not self.targets_of(include, path)
 
     def included_by(self, path: str) -> Iterable[str]:

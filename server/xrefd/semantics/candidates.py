@@ -37,6 +37,7 @@ class Candidates:
         self._now = now
         self._home = home = entity.file.path
         self._homes = {home, *(base.file.path for base in bases)}
+        self._in_library = any(map(now.workspace.in_library, self._homes))  # no index follows it
         self._is_confined = not bases and not is_header(home) and _is_internal(entity)
         inside = entity.owner if entity.kind is Kind.ENUMERATOR and entity.owner else entity
         self._is_member = inside.is_member and entity.decl.qualifier is None
@@ -116,7 +117,7 @@ class Candidates:
     def _is_near_class(self, path: str) -> bool:
         """Does it include the class, or name it?"""
         workspace, graph = self._now.workspace, self._now.db.graph
-        if workspace.is_ready():
+        if workspace.is_ready() and not self._in_library:
             return path in self._seeing or path in self._naming_class
         view = graph.view(path).joined(graph.per_target())
         sees = any(graph.holds(view, home) for home in self._homes)
@@ -157,7 +158,7 @@ class Candidates:
     def _is_seen(self, path: str) -> bool:
         """Is it included together with the class?"""
         graph = self._now.db.graph
-        if is_test(path, self._now.workspace.root):
+        if self._in_library or is_test(path, self._now.workspace.root):
             return any(graph.holds(graph.context(path), home) for home in self._homes)
         return self._seen is None or graph.holds(self._seen, path)
 

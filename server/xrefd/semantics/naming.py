@@ -12,6 +12,7 @@ from xrefd.model.facts import NONE, Form
 from xrefd.model.meanings import ANYTHING, Meaning
 from xrefd.model.sources import CPP_SUFFIXES, LIST_SUFFIXES, is_test, suffix_of
 from xrefd.model.symbols import LOCAL_KINDS, Certainty, Kind, Symbol, word_of
+from xrefd.semantics import in_libraries
 from xrefd.semantics.analysis import Analysis
 from xrefd.semantics.locating import distinct, entity_of, symbols_at
 from xrefd.text import IDENTIFIER, word_offsets
@@ -31,16 +32,38 @@ def symbols_named(now: Analysis, name: str, paths: Iterable[str] | None = None) 
     ]
     found = [symbol for symbol in _declared(now, candidates, word) if _fits(symbol, name)]
     found += (symbol for symbol in _built(now, word, scope) if _fits(symbol, name))
+    in_sight = _library_headers(now, word, scope, paths)
+    if scope:
+        found += _in_libraries(now, word, name, in_sight)
     # A local or a test's own name must not stand for one that a macro or a list makes.
     if all(s.kind in LOCAL_KINDS or is_test(s.origins[0].path, root) for s in found if s.origins):
         product = [path for path in candidates if not (found and is_test(path, root))]
         found[:0] = _spelled_so(now, product, word, name)
     else:
         found += (symbol for symbol in _listed(now, candidates, word) if _fits(symbol, name))
+        if in_sight and not scope:  # of a library's many `getType`, those that the tree uses
+            used = _spelled_so(now, candidates, word, name)
+            found += (symbol for symbol in used if in_libraries.is_of_library(now, symbol))
     if not found or not scope:
         found += [symbol for dialect in now.db.dialects for symbol in dialect.symbols_named(name)]
+    if not found and paths is None and (scope or not candidates):
+        unseen = in_libraries.may_declare_unseen(now, word, scope.rpartition("::")[2])
+        found = _in_libraries(now, word, name, unseen)
     named, whole = distinct(_without_constructors(found, bool(scope))), name.removeprefix("::")
     return sorted(named, key=lambda s: (s.kind in LOCAL_KINDS, s.qualified_name != whole))
+
+
+def _library_headers(
+    now: Analysis, word: str, scope: str, paths: Iterable[str] | None
+) -> list[str]:
+    """Those that may declare it, and that a file with the word includes."""
+    seen = in_libraries.headers_seen(now, now.db.files_with_word(word) if paths is None else paths)
+    return in_libraries.may_declare(now, word, scope.rpartition("::")[2], seen)
+
+
+def _in_libraries(now: Analysis, word: str, name: str, headers: list[str]) -> list[Symbol]:
+    scope = name.partition("operator")[0].rpartition("::")[0].rpartition("::")[2]
+    return [s for s in in_libraries.declared(now, word, headers, scope) if _fits(s, name)]
 
 
 def symbols_used_in(now: Analysis, name: str, paths: Sequence[str]) -> list[Symbol]:

@@ -15,7 +15,8 @@ _BROKEN_USES_NAMED = 3
 
 def shown(workspace: Workspace, place: Place | Occurrence) -> str:
     line = workspace.text(place.path).count(b"\n", 0, place.offset) + 1
-    return f"{relative(place.path, workspace.root)}:{line}"
+    is_outside = workspace.in_library(place.path)
+    return f"{place.path if is_outside else relative(place.path, workspace.root)}:{line}"
 
 
 class Gaps:

@@ -10,6 +10,7 @@ from xrefd.model.facts import Flag, Form
 from xrefd.model.paths import shared_depth
 from xrefd.model.sources import DIALECT_SUFFIXES, suffix_of
 from xrefd.model.symbols import (
+    DECLARING_ROLES,
     FUNCTION_KINDS,
     LOCAL_KINDS,
     Certainty,
@@ -19,6 +20,7 @@ from xrefd.model.symbols import (
     Symbol,
     word_of,
 )
+from xrefd.semantics import in_libraries
 from xrefd.semantics.analysis import Analysis
 from xrefd.semantics.candidates import with_generated_scope
 from xrefd.semantics.file_meanings import FileMeanings, Parcel
@@ -34,12 +36,20 @@ _WHOLE_FILE = 0, 1 << 62
 class Search:
     """`pause` is called between files and in long ones. No entity is held across it."""
 
-    def __init__(self, now: Analysis, symbol: Symbol, pause: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        now: Analysis,
+        symbol: Symbol,
+        pause: Callable[[], None],
+        *,
+        library_uses: bool = False,
+    ) -> None:
         self.found: list[Occurrence] = []
         self.elsewhere = 0  # uses of the name that are something else
         self.macro_values: set[tuple[str, int]] = set()  # the macro stands for this very use
         self.in_directives: set[tuple[str, int]] = set()
         self._now, self._symbol, self._pause = now, symbol, pause
+        self._library_uses = library_uses
         self._doubts: list[str] = []
         self._dialect = now.dialect_of(symbol)
         self._gaps = Gaps(now, symbol)
@@ -74,6 +84,7 @@ class Search:
             return meanings.find(path, self._words_in[path] if is_admitted else [])
 
         paths, self._judge.is_narrowed = within, within is not None
+        self._library_uses |= within is not None
         if paths is None:
             paths = sorted(self._words_in, key=lambda p: (p != first, -shared_depth(first, p), p))
         meanings = FileMeanings(now, self._sought, self._declared_in, self._body, self._pause)
@@ -98,8 +109,12 @@ class Search:
         for occurrence in extra if len(origins) > 1 else ():
             if same := known.get((occurrence.path, occurrence.offset)):
                 same.role, same.certainty = occurrence.role, occurrence.certainty
-        unknown = [o for o in extra if (o.path, o.offset) not in known]
+        unknown = [o for o in extra if (o.path, o.offset) not in known and self._is_listed(o)]
         return [o for o in unknown if within is None or o.path in within]
+
+    def _is_listed(self, use: Occurrence) -> bool:
+        is_asked = self._library_uses or self._is_local or use.role in DECLARING_ROLES
+        return is_asked or not self._now.workspace.in_library(use.path)
 
     def notes(self) -> list[str]:
         """Every cut, in words for the user."""
@@ -108,6 +123,9 @@ class Search:
         if symbol.kind is Kind.UNKNOWN:
             name = symbol.qualified_name
             notes.append(f"no declaration of {name} was found: these uses share its name")
+        unsure = sorted({use.path for use in self.found if use.certainty is not Certainty.BOUND})
+        is_short = not symbol.origins or any(u.certainty is Certainty.UNDECIDED for u in self.found)
+        notes += in_libraries.missing_header_notes(self._now, unsure, of_any_library=is_short)
         if self._is_local:
             return notes
         if not judge.is_narrowed and judge.candidates and judge.candidates.unread_programs:
@@ -127,6 +145,8 @@ class Search:
                 paths = self._now.db.files_with_word(word)
                 if self._dialect and symbol.qualified_name.endswith("::" + word):
                     paths = with_generated_scope(self._now, symbol, paths)
+                if self._library_uses and in_libraries.is_of_library(self._now, symbol):
+                    paths = [*paths, *in_libraries.all_with_word(self._now, word)]
                 for path in paths:
                     if path != own:
                         words_in.setdefault(path, []).append(word)
@@ -141,6 +161,8 @@ class Search:
             for meaning in uses.meanings:
                 if (occurrence := self._judge.occurrence(path, meaning, length)) is None:
                     self.elsewhere += 1
+                    continue
+                if not self._is_listed(occurrence):
                     continue
                 found.append(occurrence)
                 if meaning.form is Form.MACRO:

@@ -10,8 +10,9 @@ from msgspec.structs import replace
 from xrefd.config.profile import Profile
 from xrefd.config.settings import SETTINGS_NAME, load_settings, profile_for, profile_path
 from xrefd.model.errors import UserError
-from xrefd.model.paths import is_inside, joined
+from xrefd.model.paths import as_in_tree, is_inside, joined
 from xrefd.model.search_path import SearchPath
+from xrefd.model.sources import NO_LIBRARIES
 
 if TYPE_CHECKING:
     from xrefd.config.compile_commands import CompileCommands
@@ -30,14 +31,17 @@ class Selection(NamedTuple):
     exclude: tuple[str, ...]
     codec: str = ""  # of the files that are not Unicode
     joined: tuple["Selection", ...] = ()  # further trees that are searched with this one
+    libraries: tuple[str, ...] = ()  # the folders below the root that are not the tree's
 
     @property
     def roots(self) -> list[str]:
         return [self.root, *(tree.root for tree in self.joined)]
 
     def spans(self, path: str) -> bool:
-        """Is the path below one of the roots?"""
-        return any(is_inside(path, root) for root in self.roots)
+        """Is the path below one of the roots, and in no library?"""
+        if is_inside(path, self.root) and not any(is_inside(path, f) for f in self.libraries):
+            return True
+        return any(tree.spans(path) for tree in self.joined)
 
 
 def _configuration_files(root: str) -> list[str]:
@@ -48,10 +52,15 @@ class Configuration:
     """What is malformed is left out, and named in `problems`."""
 
     def __init__(
-        self, root: str, joined: Sequence[str] = (), shallow: bool = False, profile: str = ""
+        self,
+        root: str,
+        joined: Sequence[str] = (),
+        shallow: bool = False,
+        profile: str = "",
+        libraries: Sequence[str] | None = None,
     ) -> None:
         """The files of a joined tree outside the root keep that tree's include folders. The
-        profile overrules that of the settings."""
+        profile and the libraries overrule those of the settings."""
         self._root, self._shallow, self._named_profile = root, shallow, profile
         outside = (other for other in joined if not is_inside(other, root))
         self._joined = {other: Configuration(other) for other in outside}
@@ -59,6 +68,31 @@ class Configuration:
         self.settings, self.problems = load_settings(root)
         self.profile_problem = ""
         self.profile = self._read_profile(profile or self.settings.profile)
+        self._given_libraries = libraries
+        self._read_libraries(self.settings.libraries if libraries is None else libraries)
+
+    def _read_libraries(self, named: Sequence[str] | None) -> None:
+        is_given = self._given_libraries is not None
+        self.libraries_named_by = "named by the user" if is_given else f"named in {SETTINGS_NAME}"
+        self.finds_libraries = named is None or bool(named and NO_LIBRARIES not in named)
+        folders = (os.path.expanduser(name) for name in named or () if name != NO_LIBRARIES)
+        self.named_libraries = [joined(self._root, folder) for folder in folders]
+        for folder in self.named_libraries:
+            if not os.path.isdir(folder):
+                self.problems.append(
+                    f"the library {folder}, {self.libraries_named_by}, is no folder"
+                )
+        self.submodules: list[str] = []
+        if self.finds_libraries and os.path.isfile(joined(self._root, ".gitmodules")):
+            from xrefd.workspace.library_search import submodules
+
+            self.submodules = submodules(self._root)
+
+    @property
+    def inner_libraries(self) -> tuple[str, ...]:
+        """Those below the root."""
+        named = (as_in_tree(f, [self._root]) for f in self.named_libraries if os.path.isdir(f))
+        return tuple(f for f in (*named, *self.submodules) if is_inside(f, self._root))
 
     @property
     def files(self) -> list[str]:
@@ -80,8 +114,14 @@ class Configuration:
             return True
         if any(_stamp(path) != stamp for path, stamp in self._stamps.items()):
             return True
-        now = Configuration(self._root, (), self._shallow, self._named_profile)
-        return (now.settings, now.profile) != (self.settings, self.profile)
+        now = Configuration(
+            self._root, (), self._shallow, self._named_profile, self._given_libraries
+        )
+        return (now.settings, now.profile, now.submodules) != (
+            self.settings,
+            self.profile,
+            self.submodules,
+        )
 
     def holding(self, path: str) -> "Configuration":
         """That of the joined tree which holds the file, or else this one."""

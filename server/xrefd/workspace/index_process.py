@@ -42,7 +42,9 @@ class IndexProcess:
         workspace, checked_at = self._workspace, time.monotonic()
         selection, told = workspace.selection, None
         cache_folder = os.path.dirname(workspace.store.path)
-        task = partial(_index, selection, workspace.named_profile, cache_folder)
+        task = partial(
+            _index, selection, workspace.named_profile, workspace.named_libraries, cache_folder
+        )
         inbox: Inbox = SimpleQueue()
         with self._lock:
             if self._is_stopped:
@@ -95,10 +97,13 @@ class _ServersWorkspace(Workspace):
         tell_parent(message)
 
 
-def _index(selection: Selection, profile: str, cache_folder: str) -> bool:
+def _index(
+    selection: Selection, profile: str, libraries: Sequence[str] | None, cache_folder: str
+) -> bool:
     os.environ["XREFD_CACHE_DIR"] = cache_folder
     workspace = _ServersWorkspace(selection)
     workspace.use_profile(profile)
+    workspace.use_libraries(libraries)
     with closing(workspace.store):
         try:
             Indexer(workspace, workspace.tell).run()

@@ -19,9 +19,11 @@ from xrefd.store.packed_facts import decode_entry, pack_failure
 from xrefd.store.postings import PostingsBuilder
 from xrefd.store.records import Listing, Segment, TreeRecord, encode_tree, load_tree
 from xrefd.store.tree_index import TreeIndex, write_includes
+from xrefd.workspace.configuration import Configuration, Selection
 from xrefd.workspace.freshness import is_unchanged, restamped
 from xrefd.workspace.included import indexed_endings
 from xrefd.workspace.jobs import Parsing, Result, extract, scan
+from xrefd.workspace.library_facts import included_headers
 from xrefd.workspace.listing import list_tree, relist, with_included
 from xrefd.workspace.machine import PATIENCE
 from xrefd.workspace.order import in_order_of_need, is_standalone_test
@@ -40,6 +42,7 @@ class Stage(Enum):
     WORDS = "indexing words"
     READY = "ready"  # no query has to scan the tree any more
     FACTS = "reading declarations"
+    LIBRARIES = "reading libraries"
     DONE = "done"
 
 
@@ -131,6 +134,9 @@ class Indexer:
         if not quick and any(segment.reader != reader for segment in segments):
             segments = self._read(pool, segments, reader, Parsing(macros, PATIENCE))
             publish()
+        if not quick:
+            index = TreeIndex(self._store, segments)
+            self._read_libraries(pool, selection, listing, index, reader, Parsing(macros, PATIENCE))
         evict(self._store, cache_limit(), key)
         return len(listing.paths)
 
@@ -228,6 +234,33 @@ class Indexer:
             self._store.put(unsaved)
         pool.end_idle()  # before the exports are sorted, or two peaks of memory would add up
         return [readings[id(s)].segment(self._store) if id(s) in readings else s for s in segments]
+
+    def _read_libraries(
+        self,
+        pool: Pool,
+        selection: Selection,
+        listing: Listing,
+        index: TreeIndex,
+        reader: bytes,
+        parsing: Parsing,
+    ) -> None:
+        """Only their facts are stored: no index speaks for them."""
+        workspace = self._workspace
+        own = Configuration(selection.root, (), True, "none", workspace.named_libraries)
+        headers = included_headers(own, selection, listing.paths, index, self._poll)
+        keys = {path: facts_key(reader, content, False) for path, content in headers}
+        missed = [path for path, key in keys.items() if self._store.get(key) is None]
+        self._on_progress(Progress(Stage.LIBRARIES, 0, len(missed)))
+        if not missed:
+            return
+        work = partial(extract, parsing, self._codec)
+        with closing(pool.map(work, batches(missed, _PARSES_A_JOB), self._poll)) as results:
+            for done, (path, result) in enumerate(results):
+                self._report(Stage.LIBRARIES, done, len(missed))
+                if isinstance(result, Death):
+                    self._store.put({keys[path]: pack_failure(result.reason)})
+                elif result.content:
+                    self._store.put({facts_key(reader, result.content, False): result.facts})
 
     def _report(self, stage: Stage, done: int, total: int) -> None:
         self._poll()

@@ -1,74 +1,45 @@
-"""Which libraries a tree gets, and finding headers in them.
-
-A family is chosen when one of its headers is first wanted. The choice rests on the tree's files and
-the disk alone, so it is the same whatever was asked before.
-"""
+"""The files of a tree's libraries."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
-from xrefd.config.library_places import NO_LIBRARIES, Family, families
+from xrefd.config.files import Unreadable
+from xrefd.config.library_places import families
 from xrefd.model.paths import (
     child,
-    ending_of,
     is_inside,
-    is_within,
     joined,
-    name_in,
     name_of,
     parent_of,
     relative,
     resolved,
-    with_ending,
-    with_slashes,
+    top_of,
 )
-from xrefd.model.sources import (
-    CPP_SUFFIXES,
-    HEADER_SUFFIXES,
-    Library,
-    Sources,
-    is_test,
-    outside_tests,
-    suffix_of,
-)
+from xrefd.model.sources import Library, is_library_name
 from xrefd.workspace import library_search as search
-from xrefd.workspace.library_search import Copy
-
-_MOST_FILES_TO_SURVEY = 1000
+from xrefd.workspace.library_choice import Choice, family_of
+from xrefd.workspace.reading import read_listed
+from xrefd.workspace.words import holds_word
 
 
 class Libraries:
-    """It holds while the tree's files and their includes stay the same."""
+    """A file has one path, whichever links lead to its folder."""
 
-    def __init__(self, sources: Sources, named: Sequence[str] | None, named_by: str) -> None:
-        """`named` holds the user's folders. An empty list, or `none` in it, stops the search."""
-        self._sources, self._root = sources, sources.root
-        self._named = [
-            joined(self._root, os.path.expanduser(folder))
-            for folder in named or ()
-            if folder != NO_LIBRARIES
-        ]
-        self._named_by = named_by
-        self._is_searched = named is None or bool(named and NO_LIBRARIES not in named)
-        self._chosen: dict[str, list[Library]] = {}  # by family
+    def __init__(self, choice: Choice) -> None:
+        self.choice = choice
         self._found: dict[str, str | None] = {}
         self._real_folders: dict[str, str] = {}
         self._mounts: dict[str, dict[str, str]] = {}
-
-    def chosen(self) -> list[Library]:
-        """Of the families that the tree is seen to include."""
-        used = [f for f in families() if self._is_open(f) and self._wanted_from(f)]
-        return self._given + [library for family in used for library in self._choice(family)]
+        self._placed: dict[str, tuple[Library, str] | None] = {}
 
     def find(self, spelling: str) -> str | None:
         if spelling not in self._found:
-            paths = (joined(library.folder, spelling) for library in self._offering(spelling))
+            paths = (joined(each.folder, spelling) for each in self.choice.offering(spelling))
             self._found[spelling] = next(filter(None, map(self.file_at, paths)), None)
         return self._found[spelling]
 
     def file_at(self, path: str) -> str | None:
-        """The one path of a file outside the tree, whichever links lead to its folder."""
         if "\0" in path or not os.path.isfile(path):
             return None
         folder = parent_of(path)
@@ -77,27 +48,80 @@ class Libraries:
         return child(self._real_folders[folder], name_of(path))
 
     def files_in(self, folder: str) -> list[str]:
-        try:
-            names = sorted(os.listdir(folder))
-        except OSError:
-            return []
-        return [child(folder, name) for name in names if name.endswith(tuple(HEADER_SUFFIXES))]
+        _, _, names = next(os.walk(folder), ("", [], []))
+        return [child(folder, name) for name in sorted(names) if is_library_name(name)]
+
+    def place_of(self, path: str) -> tuple[Library, str] | None:
+        """The library that has the file, and how an include names it there."""
+        if path not in self._placed:
+            places = [
+                (library, top + relative(path, real))
+                for library in self.choice.near(path)
+                for real, top in self._mounts_of(library.folder).items()
+                if is_inside(path, real)
+            ]
+            self._placed[path] = min(places, key=lambda place: len(place[1]), default=None)
+        return self._placed[path]
 
     def prelude_of(self, path: str) -> list[str]:
-        return []
+        library, _ = self.place_of(path) or (None, "")
+        return [
+            found
+            for family in families()
+            if library and family.prelude and search.parts_in(family, library.folder)
+            for header in family.prelude
+            if (found := self.file_at(joined(library.folder, header)))
+        ]
 
-    def spelling_of(self, path: str) -> str | None:
-        """How an include names a library's file."""
-        for library in self._all_for(path):
-            for real, top in self._mounts_of(library.folder).items():
-                if is_inside(path, real):
-                    return top + relative(path, real)
-        return None
+    def files_with_word(self, word: str, poll: Callable[[], None]) -> list[str]:
+        """It reads every file, but none of the system's, which hold every other package."""
+        needle, found = word.encode(errors="replace"), []
+        for path in self._files:
+            poll()
+            try:
+                found += [path] * holds_word(read_listed(path), needle)
+            except Unreadable:
+                continue
+        return found
 
-    def _all_for(self, path: str) -> Iterator[Library]:
-        yield from self._given
-        for family in families():
-            yield from self._choice(family)
+    def advice_for_missing(self, spelling: str) -> str | None:
+        """What to do about a header that was not found; None if the tree's build may make it."""
+        name = "name the folder with --library, or under `libraries` in the settings"
+        family, top = family_of(spelling), top_of(spelling)
+        if family is None:
+            is_own = top in ("", ".", "..") or top in self.choice.folder_names
+            return None if is_own else f"if that is a library, {name}"
+        if self.choice.has_own(spelling) or self.choice.is_self_contained:
+            return None
+        for library in self.choice.in_use:
+            if search.has_header([library.folder], family.markers.get(top, family.marker)):
+                return f"{library.name} is read from {library.folder}; for another version, {name}"
+        if not self.choice.is_searching:
+            return f"the search for libraries is off, so {name}"
+        return f"install {family.name}'s headers (Debian: {family.packages}), or {name}"
+
+    @cached_property
+    def unbuilt_tables(self) -> list[str]:
+        """The TableGen files of a checkout that no build has made headers from."""
+        tops = [
+            resolved(joined(library.folder, part))
+            for family in families()
+            for library in self.choice.unbuilt(family)
+            for part, header in family.generated.items()
+            if part in search.parts_in(family, library.folder) and not self.find(header)
+            if not self.choice.has_own(header)
+        ]
+        return sorted({path for top in tops for path in _walk(top) if path.endswith(".td")})
+
+    @cached_property
+    def _files(self) -> list[str]:
+        tops: set[str] = set()
+        for library in self.choice.in_use:
+            folder = library.folder
+            if not library.is_fallback:
+                own = [t for f in families() if search.parts_in(f, folder) for t in f.prefixes]
+                tops.update(resolved(joined(folder, top)) for top in own or ["."])
+        return sorted({path for top in tops for path in _walk(top)})
 
     def _mounts_of(self, folder: str) -> dict[str, str]:
         """Debian's `include/llvm` is a link to another place."""
@@ -108,102 +132,7 @@ class Libraries:
             self._mounts[folder] = mounts | {resolved(folder): ""}
         return self._mounts[folder]
 
-    def _offering(self, spelling: str) -> Iterator[Library]:
-        top = with_slashes(spelling).partition("/")[0]
-        family = next((family for family in families() if top in family.prefixes), None)
-        if family and self._has_own(family, top.removesuffix("-c")):
-            return  # what it lacks is made by its build, and another version's would be wrong
-        yield from self._given
-        if family:
-            yield from self._choice(family)
 
-    @cached_property
-    def _given(self) -> list[Library]:
-        found = []
-        for top in self._named:
-            copies = ((family, search.folders_of(family, top)) for family in families())
-            family, folders = next((copy for copy in copies if copy[1]), (None, ()))
-            if family:
-                found += _libraries(family, Copy(folders, self._named_by))
-            else:
-                folders = (top, child(top, "include"))
-                found += [Library(f, "", self._named_by) for f in folders if os.path.isdir(f)]
-        return found
-
-    def _is_open(self, family: Family) -> bool:
-        return self._is_searched and not self._has_own(family, next(iter(family.markers)))
-
-    def _has_own(self, family: Family, part: str) -> bool:
-        marker = family.markers.get(part)
-        return marker is not None and self._holds(marker)
-
-    def _holds(self, spelling: str) -> bool:
-        named = with_ending(self._sources.files_named(name_in(spelling)), ending_of(spelling))
-        return any(not is_test(path, self._root) for path in named)
-
-    def _choice(self, family: Family) -> list[Library]:
-        if family.name not in self._chosen:
-            copy = self._choose(family) if self._is_open(family) else None
-            self._chosen[family.name] = _libraries(family, copy) if copy else []
-        return self._chosen[family.name]
-
-    def _choose(self, family: Family) -> Copy | None:
-        given = [each.folder for each in self._given if search.parts_in(family, each.folder)]
-        if given:
-            return _rest_of(family, given)
-        if copy := next(search.configured(family, self._root), None):
-            return copy
-        copies = [*search.checked_out(family, self._root), *search.installed(family)]
-        outside = (
-            copy._replace(folders=tuple(f for f in copy.folders if not is_within(f, self._root)))
-            for copy in copies
-        )
-        return self._best(family, [copy for copy in outside if copy.folders])
-
-    def _best(self, family: Family, copies: list[Copy]) -> Copy | None:
-        if len(copies) < 2:
-            return copies[0] if copies else None
-        wanted = self._wanted_from(family)
-
-        def rank(copy: Copy) -> tuple[int, bool, int]:
-            fit = sum(search.has_header(copy.folders, spelling) for spelling in wanted)
-            version = int(search.version_of(family, copy.folders) or 0)
-            return fit, copy.why != "installed", version
-
-        ranks = {copy: rank(copy) for copy in copies}
-        best = max(copies, key=ranks.__getitem__)
-        fit = f"it has {ranks[best][0]} of {len(wanted)} headers that the tree includes"
-        return best._replace(why=f"{best.why}; the best fit of {len(copies)}: {fit}")
-
-    def _wanted_from(self, family: Family) -> list[str]:
-        return [
-            spelling
-            for spelling in self._surveyed
-            if spelling.partition("/")[0] in family.prefixes and not self._holds(spelling)
-        ]
-
-    @cached_property
-    def _surveyed(self) -> list[str]:
-        """What the tree includes. Of a large tree, files are taken at even steps."""
-        paths = self._sources.paths()
-        paths = outside_tests(paths, self._root) or paths
-        paths = [path for path in paths if suffix_of(path) in CPP_SUFFIXES]
-        sample = paths[:: len(paths) // _MOST_FILES_TO_SURVEY + 1]
-        return sorted({each.spelling for path in sample for each in self._sources.includes(path)})
-
-
-def _rest_of(family: Family, given: list[str]) -> Copy | None:
-    """The part that all others need, if the user named only those: of their version or none."""
-    marker, version = next(iter(family.markers.values())), search.version_of(family, given)
-    if search.has_header(given, marker) or not version:
-        return None
-    for copy in search.installed(family):
-        is_same = search.version_of(family, copy.folders) == version
-        if is_same and search.has_header(copy.folders, marker):
-            return copy._replace(why=f"installed; of the same version as {given[0]}")
-    return None
-
-
-def _libraries(family: Family, copy: Copy) -> list[Library]:
-    name = f"{family.name} {search.version_of(family, copy.folders)}".rstrip()
-    return [Library(folder, name, copy.why) for folder in copy.folders]
+def _walk(top: str) -> Iterator[str]:
+    for folder, _, names in os.walk(top):
+        yield from (child(folder, name) for name in names if is_library_name(name))

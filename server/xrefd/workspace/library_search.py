@@ -2,19 +2,29 @@
 
 import glob
 import os
+import platform
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 from xrefd.config.files import read_config
-from xrefd.config.library_places import Family, installations
+from xrefd.config.library_places import Family, families, installations
 from xrefd.model.errors import UserError
-from xrefd.model.paths import child, folders_above, joined, parent_of, parts_of, resolved
+from xrefd.model.paths import (
+    child,
+    folders_above,
+    is_inside,
+    joined,
+    name_of,
+    parent_of,
+    parts_of,
+    resolved,
+)
 
 _BUILD_FOLDERS = ("build*", "cmake-build*", "build/*", "out/*", "out/build/*")
 _LONGEST_CLIMB = 4  # from `lib/cmake/mlir` to the top of an installation
-_LARGEST_CACHE = 8 << 20
+_LARGEST_FILE = 8 << 20
 
 
 class Copy(NamedTuple):
@@ -28,14 +38,37 @@ def has_header(folders: Iterable[str], spelling: str) -> bool:
     return "\0" not in spelling and any(os.path.isfile(joined(f, spelling)) for f in folders)
 
 
+def header_text(folders: Iterable[str], spelling: str) -> bytes:
+    return next(filter(None, (_bytes(joined(folder, spelling)) for folder in folders)), b"")
+
+
+def may_belong(family: Family, folder: str) -> bool:
+    """A build's include folder has a part's top folder, but none of its sources."""
+    return any(os.path.isdir(joined(folder, top)) for top in family.prefixes) or bool(
+        parts_in(family, folder)
+    )
+
+
 def parts_in(family: Family, folder: str) -> list[str]:
-    return [part for part, marker in family.markers.items() if has_header([folder], marker)]
+    """In a folder named `include`, a part's top folder is sign enough."""
+    tops = family.prefixes if name_of(folder) == "include" else ()
+    return [
+        part
+        for part, marker in family.markers.items()
+        if has_header([folder], marker) or (part in tops and os.path.isdir(child(folder, part)))
+    ]
 
 
 def folders_of(family: Family, top: str) -> tuple[str, ...]:
     """The include folders of an installation or a checkout, with those of a checkout's build."""
     if parts_in(family, top):
         return (top,)
+    if family.is_fallback:
+        globs = (layout.format(machine=platform.machine()) for layout in family.layouts)
+        found = [
+            joined(f) for each in globs for f in sorted(glob.glob(f"{glob.escape(top)}/{each}"))
+        ]
+        return tuple(found) if has_header(found, family.marker) else ()
     layouts = (joined(top, layout) for layout in family.layouts)
     folders = [folder for folder in layouts if parts_in(family, folder)]
     if folders and family.built and joined(top, "include") not in folders:
@@ -50,11 +83,34 @@ def version_of(family: Family, folders: Iterable[str]) -> str:
     folders = list(folders)
     for path in (joined(folder, name) for name in family.version_files for folder in folders):
         if found := re.search(family.version, _text(path)):
-            return found[1]
+            return ".".join(found.groups())
+    if not family.version:
+        return ""
     for part in (part for folder in folders for part in reversed(parts_of(folder)[-4:])):
-        if found := re.fullmatch(rf"(?i)(?:(?:{family.name})[-@_]?)?(\d+)(?:\.\d+)*", part):
+        if found := re.fullmatch(rf"(?i)(?:(?:{family.name})[-@_]?)?(\d\d?\d?)(?:\.\d+)*", part):
             return found[1]
     return ""
+
+
+def submodules(root: str) -> list[str]:
+    """Those that are checkouts of a library."""
+    named = re.findall(
+        r'(?m)^[ \t]*path[ \t]*=[ \t]*"?([^"\0\r\n]*[^"\0\s])', _text(child(root, ".gitmodules"))
+    )
+    tops = (top for path in named if is_inside(top := joined(root, path), root))
+    return [top for top in tops if any(_is_checkout(family, top) for family in families())]
+
+
+def _is_checkout(family: Family, top: str) -> bool:
+    """A project that is built on a library may have an `include/mlir` of its own."""
+    folders = folders_of(family, top) if family.checkouts else ()
+    return has_header(folders, family.marker) or not {*folders} <= {child(top, "include")}
+
+
+def version_asked(family: Family, root: str) -> str:
+    """By the tree's `CMakeLists.txt`. May be empty."""
+    found = family.asked and re.search(family.asked, _text(child(root, "CMakeLists.txt")))
+    return found[1] if found else ""
 
 
 def configured(family: Family, root: str) -> Iterator[Copy]:
@@ -82,21 +138,22 @@ def checked_out(family: Family, root: str) -> Iterator[Copy]:
 
 
 def installed(family: Family) -> Iterator[Copy]:
-    seen = set()
+    seen: set[str] = set()
     for top in installations(family):
         folders = folders_of(family, joined(top))
         markers = (joined(f, marker) for f in folders for marker in family.markers.values())
-        if (real := frozenset(resolved(m) for m in markers if os.path.isfile(m))) not in seen:
-            seen.add(real)
-            if folders:
-                yield Copy(folders, "installed")
+        real = set(map(resolved, filter(os.path.isfile, markers)))
+        if not real <= seen:  # `/usr/include/llvm` may be a link to one of the others
+            seen |= real
+            yield Copy(folders, "installed")
 
 
 def _around(family: Family, folder: str) -> tuple[str, ...]:
     """The include folders of the installation, or of the build, that holds the folder."""
     folder = joined(folder)
     for top in [folder, *folders_above(folder)][: _LONGEST_CLIMB + 1]:
-        if source := _cmake_entries(child(top, "CMakeCache.txt")).get("CMAKE_HOME_DIRECTORY"):
+        source = _cmake_entries(child(top, "CMakeCache.txt")).get("CMAKE_HOME_DIRECTORY")
+        if source and family.built:
             tops = (joined(top, source, ".."), joined(top, source))
             found = next(filter(None, (folders_of(family, each) for each in tops)), ())
             own = [each for each in found if not _is_built(each)]
@@ -126,6 +183,10 @@ def _cmake_entries(cache: str) -> dict[str, str]:
 
 
 def _text(path: str) -> str:
+    return _bytes(path).decode(errors="replace")
+
+
+def _bytes(path: str) -> bytes:
     with suppress(UserError):
-        return (read_config(path, _LARGEST_CACHE) or b"").decode(errors="replace")
-    return ""
+        return read_config(path, _LARGEST_FILE) or b""
+    return b""

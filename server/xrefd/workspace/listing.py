@@ -1,6 +1,7 @@
 """Which files belong to a tree."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection
 from functools import cache
@@ -18,6 +19,7 @@ from xrefd.model.paths import (
     name_of,
     parent_of,
     prefix_of,
+    relative,
     under,
 )
 from xrefd.model.sources import LISTED_SUFFIXES, is_source_name
@@ -93,7 +95,7 @@ class _Root:
 
     def __init__(self, selection: Selection) -> None:
         self.is_shallow = selection.shallow
-        self.excluded = _globs(selection.root, selection.exclude)
+        self.excluded = _globs(selection.root, (*selection.exclude, *_library_globs(selection)))
         self.is_included = _inclusion(selection)
         self._length = len(selection.root)
 
@@ -330,6 +332,11 @@ def _tracked(scope: Scope, path: str, seen: _Folder) -> str | None:
 
 def _digest(rules: RuleSources | None) -> int:
     return rules.digest if rules else 0
+
+
+def _library_globs(selection: Selection) -> list[str]:
+    below = (relative(folder, selection.root) for folder in selection.libraries)
+    return ["/" + re.sub(r"[][*?\\ ]", r"\\\g<0>", folder) + "/" for folder in below]
 
 
 def _globs(root: str, globs: Collection[str]) -> list[IgnoreRules]:

@@ -1,10 +1,12 @@
 """The state of a tree's index, and removing the cache."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
 
 from xrefd.model.errors import UserError
+from xrefd.model.sources import Library
 from xrefd.store.database import Store
 from xrefd.store.location import cache_folder, cache_limit
 from xrefd.workspace.workspace import Workspace
@@ -14,6 +16,7 @@ class Status(Struct, frozen=True):
     root: str
     profile: str  # the built-in one
     profile_file: str | None  # that extends it
+    libraries: Sequence[Library]
     stage: Literal["none", "ready", "done"]
     files: int
     changed: int  # files that queries read from disk, because the index does not have them
@@ -31,6 +34,7 @@ def status(workspace: Workspace) -> Status:
         root=workspace.root,
         profile=workspace.profile.name,
         profile_file=workspace.profile.file.path if workspace.profile.file else None,
+        libraries=workspace.libraries(),
         stage="none" if not view.has_index() else "done" if is_done else "ready",
         files=len(view.paths),
         changed=len(view.loose),

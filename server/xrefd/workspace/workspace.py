@@ -140,7 +140,7 @@ class Workspace:
         """They overrule those of the settings file."""
         if named != self.named_libraries:
             self.named_libraries = named
-            self._changed(layout=True)
+            self._start_afresh()
 
     def offer(self, offer: Offer) -> None:
         """The workspace takes it up when it is next used."""
@@ -206,7 +206,8 @@ class Workspace:
 
     def canonical(self, path: str) -> str:
         """The tree's own spelling of a path that may go through links, or be in another case."""
-        return as_in_tree(path, self.selection.roots)
+        own = as_in_tree(path, self.selection.roots)
+        return (self.in_library(own) and self.library_files.file_at(own)) or own
 
     # Sources
 
@@ -357,33 +358,42 @@ class Workspace:
         return self._contents
 
     def libraries(self) -> Sequence[Library]:
-        return self._library_choice().chosen()
+        return self.library_files.choice.in_use
+
+    def may_have_libraries(self) -> bool:
+        return self.library_files.choice.may_have_any
 
     def library_file(self, spelling: str, folder: str = "") -> str | None:
-        choice = self._library_choice()
-        return choice.file_at(joined(folder, spelling)) if folder else choice.find(spelling)
+        files = self.library_files
+        return files.file_at(joined(folder, spelling)) if folder else files.find(spelling)
 
     def library_files_in(self, folder: str) -> Sequence[str]:
-        return self._library_choice().files_in(folder)
+        return self.library_files.files_in(folder)
 
     def prelude_of(self, path: str) -> Sequence[str]:
-        return self._library_choice().prelude_of(path)
+        return self.library_files.prelude_of(path)
+
+    def unbuilt_tables(self) -> Sequence[str]:
+        return self.library_files.unbuilt_tables
 
     def in_library(self, path: str) -> bool:
         return not self.selection.spans(path)
 
     def portable(self, path: str) -> str:
-        spelling = self.in_library(path) and self._library_choice().spelling_of(path)
-        return f"<{spelling}>" if spelling else relative(path, self.root)
+        place = self.library_files.place_of(path) if self.in_library(path) else None
+        return f"<{place[1]}>" if place else relative(path, self.root)
 
-    def _library_choice(self) -> "Libraries":
+    def library_of(self, path: str) -> Library | None:
+        place = self.library_files.place_of(path) if self.in_library(path) else None
+        return place[0] if place else None
+
+    @property
+    def library_files(self) -> "Libraries":
         if self._libraries is None:
             from xrefd.workspace.libraries import Libraries
+            from xrefd.workspace.library_choice import Choice
 
-            named, named_by = self.named_libraries, "named by the user"
-            if named is None and (named := self.settings.libraries) is not None:
-                named_by = "named in .xrefd.toml"
-            self._libraries = Libraries(self, named, named_by)
+            self._libraries = Libraries(Choice(self, self._configuration))
         return self._libraries
 
     def derived(self, key: str) -> bytes | None:
@@ -505,12 +515,19 @@ class Workspace:
 
     def _configure(self) -> None:
         joined = [tree.root for tree in self._joined]
-        self._configuration = Configuration(self.root, joined, self.shallow, self.named_profile)
+        self._configuration = Configuration(
+            self.root, joined, self.shallow, self.named_profile, self.named_libraries
+        )
         self.profile_problem = self._configuration.profile_problem
         self.settings, self.profile = self._configuration.settings, self._configuration.profile
         globs = self.settings.include, self.settings.exclude
         self.selection = Selection(
-            self.root, self.shallow, *globs, self.settings.encoding, self._joined
+            self.root,
+            self.shallow,
+            *globs,
+            self.settings.encoding,
+            self._joined,
+            self._configuration.inner_libraries,
         )
         self._files.codec = self.settings.encoding
         self._facts = FactsCache(self.store, self.profile.macros)

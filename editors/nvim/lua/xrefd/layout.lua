@@ -116,7 +116,8 @@ local function add_result(lines, result, depth, encoding)
     for _, related in ipairs(result.related) do
       local relation = { ('  '):rep(depth) .. related.relation .. ' ', 'XrefdRole' }
       local chunks = { relation, { related.qualifiedName, 'XrefdGroup' } }
-      table.insert(lines, { chunks = chunks, depth = depth, target = related.location })
+      local target = related.location or related.libraryLocation
+      table.insert(lines, { chunks = chunks, depth = depth, target = target })
     end
   end
 end

@@ -26,7 +26,7 @@ local M = {}
 ---@field symbol? { qualifiedName: string } nil for an OpenGrok query
 ---@field files xrefd.File[]
 ---@field undecided xrefd.File[]
----@field related { relation: string, qualifiedName: string, location?: lsp.Location }[]
+---@field related { relation: string, qualifiedName: string, location?: lsp.Location, libraryLocation?: lsp.Location }[]
 ---@field notes string[]
 
 ---@class xrefd.Filter

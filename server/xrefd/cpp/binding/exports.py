@@ -81,6 +81,20 @@ def anywhere(db: Db, key: str, near: str, *, headers_only: bool) -> Iterator[Ent
         yield from declared_in(db.file(path), key)
 
 
+def in_libraries(db: Db, key: str) -> Iterator[Entity]:
+    """In the library headers that any file includes which holds the name."""
+    if not db.sources.may_have_libraries():
+        return
+    word, known, seen = word_of_key(key), db.layout.library_headers, 0
+    note(db.reads, Read.WORD + word)
+    for path in db.files_with_word(word):
+        if suffix_of(path) in CPP_SUFFIXES and not is_test(path, db.sources.root):
+            db.sources.check_cancelled()
+            unseen = known.among(db.graph.view(path).headers) & ~seen
+            seen |= unseen
+            yield from each(db, key, sorted(db.graph.headers_in(known.exporting(key, unseen))))
+
+
 def candidates_anywhere(
     db: Db, key: str, *, headers_only: bool, tests: str | None = ""
 ) -> list[str]:

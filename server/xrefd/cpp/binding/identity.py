@@ -198,7 +198,7 @@ def _home(db: Db, entity: Entity) -> str:
             entity.file.memos.homes,
         )
         return known[key] if key in known else db.settle(known, key, own, _linked_home, entity)
-    if is_test(path, db.sources.root):
+    if is_test(path, db.sources.root) and not db.sources.in_library(path):
         return own
     if db.graph.holds(db.graph.per_target(), path):
         return ""

@@ -163,7 +163,10 @@ class IncludeGraph:
                     found = (own,)
                     break
             self._resolved[key] = (
-                found or self._in_libraries(spelling) or self._guess(spelling, angled, key[2])
+                found
+                or self._in_libraries(spelling)
+                or ("/" in spelling and self._guess(spelling, angled, key[2]))
+                or ()
             )
         return self._resolved[key]
 
@@ -257,7 +260,9 @@ class IncludeGraph:
                 elif spelling.endswith(LIST_SUFFIXES):
                     self._unbuilt.setdefault(path, []).append(spelling)
                     self._unbuilt_headers |= self.only(path).headers
-                elif not (spelling in mapped or is_of_system(include)):
+                elif not (
+                    spelling in mapped or is_of_system(include) or self._sources.in_library(path)
+                ):
                     self._broken.add(path)
                     self._broken_headers |= self.only(path).headers
             self._edges[path] = edges
@@ -271,6 +276,10 @@ class IncludeGraph:
     def with_unbuilt(self, view: View) -> View:
         sources = frozenset(path for path in view.sources if path in self._unbuilt)
         return View(view.headers & self._unbuilt_headers, sources)
+
+    def lacks_include(self, path: str) -> bool:
+        self.included_by(path)
+        return path in self._broken
 
     def has_gap(self, path: str) -> bool:
         """Does it include, at any depth, a header of the project that was not found? Only a
@@ -363,7 +372,9 @@ class IncludeGraph:
             name = name_of(path)
             beside = self._sources.library_files_in(folder_of(path))
             for other in sorted(beside, key=lambda other: not path.startswith(other)):
-                is_named = other != path and may_name(self._sources.text(other), name)
+                is_named = (
+                    is_header(other) and other != path and may_name(self._sources.text(other), name)
+                )
                 if is_named and path in self.included_by(other):
                     yield other
 

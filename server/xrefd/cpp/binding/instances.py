@@ -19,7 +19,7 @@ from xrefd.cpp.binding.entities import (
     Substitution,
     Type,
 )
-from xrefd.cpp.binding.exports import anywhere, visible
+from xrefd.cpp.binding.exports import anywhere, in_libraries, visible
 from xrefd.cpp.binding.names import qualified_name
 from xrefd.cpp.binding.templates import Match, fill, unify
 from xrefd.model.facts import Flag, Key
@@ -63,6 +63,7 @@ def _namesakes(db: Db, entity: Entity, asker: File) -> Iterator[Entity]:
             yield from anywhere(db, key, asker.path, headers_only=True)
             yield from visible(db, key, db.view(asker, wide=True))
             yield from built_anywhere(db, asker, qualified.removesuffix(name), name)
+            yield from in_libraries(db, key)
 
     yield from (found for found in stages() if qualified_name(db, found) == qualified)
 
