@@ -242,7 +242,7 @@ class Texts:
     def _has_texts(self, path: str) -> bool:
         if not self._files_in(parent_of(path)) and self._sources.holds(path):
             return False
-        generator = self._roots.generator_of(self._roots.home(path))
+        generator = self._roots.backend_of(self._roots.home(path))
         return bool(generator and generator.blueprints)
 
     def at(self, path: str, offset: int, *, verbatim_only: bool) -> list[tuple[Text, int]]:

@@ -81,7 +81,7 @@ class Notes:
     def _other_spellings(self, symbol: Symbol) -> Iterator[str]:
         """C++ may know the record under names that no rule gives."""
         root, paths = self._roots.home(symbol.origins[0].path), self._sources.paths()
-        generator = self._roots.generator_of(root)
+        generator = self._roots.backend_of(root)
         if not generator:
             if any(suffix_of(path) in CPP_SUFFIXES for path in paths):
                 yield (

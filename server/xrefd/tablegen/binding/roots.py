@@ -85,6 +85,14 @@ class Roots:
     def generator_of(self, root: str) -> Generator | None:
         return next((each for each in self.rules.generators if self.claims(each, root)), None)
 
+    def backend_of(self, root: str) -> Generator | None:
+        """A root that only lists a dialect's files shows its generator through those."""
+        if generator := self.generator_of(root):
+            return generator
+        paths = self.files.unit(root).paths
+        writers = (each for each in self.rules.generators if each.blueprints)
+        return next((each for each in writers if any(self.claims(each, p) for p in paths)), None)
+
     def declarations(self, root: str) -> Declarations:
         if root not in self._declarations:
             if len(self._declarations) >= _ROOTS_KEPT:
@@ -94,7 +102,7 @@ class Roots:
 
     def expansion(self, root: str) -> Expansion:
         if root not in self.expansions:
-            paths, generator = list(self.files.unit(root).paths), self.generator_of(root)
+            paths, generator = list(self.files.unit(root).paths), self.backend_of(root)
             own = self._own_files(root, paths) if generator and generator.blueprints else []
             key = catalog_key(self.files, root, generator, self.rules, own)
             catalog = catalog_source(self.files, root, generator, own, key)
@@ -140,6 +148,10 @@ class Roots:
             for folder in folders_above(path):
                 if near := self._includers(path, self.by_folder.get(folder, ())):
                     return near[0]
+        elif generator.blueprints:  # a dialect's files often rely on what its main file includes
+            beside = self._includers(path, self.by_folder.get(parent_of(path), ()))
+            if beside:
+                return min(beside, key=len)
         if generator and generator.scopes:  # a target; spare it the parse below
             return None
         if self._stands_alone(path):
