@@ -23,6 +23,7 @@ _CAST = re.compile(
     rb'(?!\s*+"[^"]*+"\s*+\))(?:((?:"[^"]*+"|[\w.\s#])*+)\)|\s*+(?:!strconcat\s*+\()?("[^"]*+"))?'
 )
 _SET = re.compile(rb'\(\s*+(%b)\b\s*+(?:"([^"%%]*+)%%)?' % "|".join(NAMED_BY).encode())
+_PATTERNS = re.compile(rb'\binstregex\b(?:"[^"\n]*+"|//[^\n]*+|[^"();])*+')
 _QUOTED = re.compile(r'"([^"]*)"')
 _PLAIN_START = re.compile(r"\^?(\w*)(?![?*{])")
 
@@ -71,6 +72,21 @@ class ComputedUses:
         if NAMED_BY[tracer.REGEX_OPERATOR] in classes:
             spots += [spot for regex, spot in trace.patterns if _matches(regex, symbol.name)]
         return list(expansion.places(tuple(dict.fromkeys(spots))))
+
+    def matched_at(self, path: str, offset: int) -> list[Symbol]:
+        """The instructions that the pattern of an `instregex` there matches."""
+        text = self._sources.text(path)
+        if not any(found.start() <= offset < found.end() for found in _PATTERNS.finditer(text)):
+            return []
+        expansion = self._roots.expansion(self._roots.home(path))
+        patterns = [
+            regex
+            for regex, spot in self._trace(expansion.root).patterns
+            if expansion.paths[spot.file] == path and 0 <= offset - spot.offset <= spot.length
+        ]
+        catalog, wanted = expansion.catalog, NAMED_BY[tracer.REGEX_OPERATOR]
+        names = [name for name in catalog.records if any(_matches(p, name) for p in patterns)]
+        return [expansion.record(name) for name in names if wanted in catalog.classes_of(name)]
 
     def unlisted(self, symbol: Symbol) -> Iterator[tuple[str, int, str]]:
         """The places that may name it but are not among its `places`, and why."""

@@ -15,7 +15,8 @@ from xrefd.tablegen.binding.outline import declaration_at, outline_of
 from xrefd.tablegen.binding.references import References
 from xrefd.tablegen.binding.roots import Roots, is_tablegen
 from xrefd.tablegen.binding.snippets import SnippetFinder, may_be_in_snippet
-from xrefd.tablegen.binding.symbols import ID_PREFIX, declared, is_cpp_only
+from xrefd.tablegen.binding.symbols import ID_PREFIX, Expansion, declared, is_cpp_only
+from xrefd.tablegen.expansion.cpp_names import CppName
 from xrefd.tablegen.expansion.units import Files
 from xrefd.tablegen.expansion.user_rules import all_rules
 from xrefd.tablegen.syntax import tree
@@ -52,7 +53,7 @@ class TableGen:
         scope, _, name = qualified_name.removeprefix("::").rpartition("::")
         if not name:
             return []
-        if scope and (made := self._generated.find(scope, name, "")):
+        if scope and (made := self._generated.find(scope, name, "") or self._in_enum(scope, name)):
             return [] if made[1].needs_text else [made[0].cpp_symbol(name, made[1])]
         found = list(self._references.declarations_named(scope, name))
         for expansion in map(self._roots.expansion, self._generated.roots_with(name)):
@@ -65,6 +66,14 @@ class TableGen:
                 if is_in_scope(entry, scope) if scope else entry.kind is not Kind.METHOD:
                     found.append(expansion.cpp_symbol(name, entry))
         return list({symbol.id: symbol for symbol in found}.values())
+
+    def _in_enum(self, scope: str, name: str) -> tuple[Expansion, CppName] | None:
+        """`omp::Directive::OMPD_for` is `omp::OMPD_for`."""
+        made = self._generated.find(scope.rpartition("::")[0], name, "")
+        is_enumerator = made and made[1].kind is Kind.ENUMERATOR
+        return (
+            made if made and is_enumerator and f"::{made[1].type}".endswith(f"::{scope}") else None
+        )
 
     def generated(self, scope: str, name: str, path: str) -> Generated | None:
         found = self._generated.find(scope, name, path)

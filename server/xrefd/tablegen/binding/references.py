@@ -42,6 +42,8 @@ class References:
             if use.is_global:
                 return [self.at_home(self._global(path, use))]
             return list(use.symbols) or [undeclared(use.name.text)]
+        if matched := self._computed.matched_at(path, offset):
+            return matched
         around = tree.enclosing(self._files.document(path).statements, offset)
         if not around or not isinstance(around[-1], tree.Def | tree.Class):
             return []

@@ -15,6 +15,7 @@ from xrefd.tablegen.expansion.register_sets import tuple_names
 from xrefd.tablegen.expansion.rules import Generator, NameRule, Selection
 from xrefd.tablegen.expansion.templates import fill
 from xrefd.tablegen.expansion.values import Dag, Record, Spot, Value, Written, as_text, written
+from xrefd.tablegen.syntax import tree
 
 _CODE_TOKEN = re.compile(
     rb'//.*|/\*(?s:.*?)\*/|"(?:[^"\\\n]|\\.)*"|(?P<open>[{(])|(?P<close>[})])'
@@ -104,6 +105,9 @@ class _Namer:
                     continue  # as when a field is unset, or this version of LLVM lacks it
 
     def _selected(self, selection: Selection) -> list[Record]:
+        evaluator = self._evaluator
+        if selection.of not in evaluator.classes and selection.of in evaluator.records:
+            return [evaluator.records[selection.of]]
         return [
             record
             for group in self._by_parents.values()
@@ -147,7 +151,7 @@ class _Namer:
 
     def _entry(self, rule: NameRule, scope: str, subject: _Subject, is_record: bool) -> CppName:
         record, origins = subject.record.name, (subject.spot,) if subject.spot else ()
-        if rule.once:
+        if rule.once and rule.of in self._expander.class_spots:
             record, origins = "", (self._expander.class_spots[rule.of],)
         elif isinstance(subject.item, Record) and subject.item.origins and subject.label is None:
             record, origins = subject.item.name, ()
@@ -165,6 +169,8 @@ class _Namer:
         if path == "@tuples":
             with self._reporting(record, "tuples"):
                 return [_Subject(record, name) for name in tuple_names(self._evaluator, record)]
+        if path == "@fields":
+            return [_Subject(record, name) for name in _own_fields(record)]
         found = [_Subject(record, record)]
         for field in path.removeprefix("@declared:").split("."):
             holders = [
@@ -231,6 +237,12 @@ def _class_below(record: Record, ancestor: str) -> str:
     while found := next((p for p in parents if ancestor in p.ancestors - {p.name}), None):
         parents, name = [parent for _, parent in found.layout.parents], found.name
     return name
+
+
+def _own_fields(record: Record) -> Iterator[str]:
+    for layout, scope, _ in record.layers:
+        for name in (item.name for item in layout.body if isinstance(item, tree.Field)):
+            yield written(name.text, Spot(scope.file, name.offset, len(name.text)))
 
 
 def _is_of(item: Value, class_pattern: str) -> bool:

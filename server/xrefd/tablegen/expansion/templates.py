@@ -20,6 +20,10 @@ FILTERS: dict[str, Callable[[str, str], str]] = {
     "unplaced": lambda text, _: "".join(text),  # a name made from it leads to the record
     "prefix": str.removeprefix,
     "suffix": str.removesuffix,
+    "upper": lambda text, _: text.upper(),
+    "before": lambda text, part: text.partition(part)[0] if part else text,
+    "after": lambda text, part: text.partition(part)[2] if part else text,
+    "starts": lambda text, start: "1" * text.startswith(start),
     "or": lambda text, default: text or default,
 }
 
