@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from xrefd.model.derived import by_content
-from xrefd.model.paths import folders_above, inside_any, name_in, parent_of
+from xrefd.model.paths import folders_above, inside_any, name_in, name_of, parent_of
 from xrefd.model.sources import is_test
 from xrefd.tablegen.binding.roots import Roots, matches_of
 from xrefd.tablegen.binding.symbols import Expansion
@@ -150,6 +150,7 @@ class GeneratedNames:
 
     def _nearest_named(self, generator: Generator, names: set[str], path: str) -> list[str]:
         named = [each for name in names for each in self._sources.files_named(name)]
+        named += (each for each in self._sources.unbuilt_tables() if name_of(each) in names)
         found = [each for each in named if self._roots.claims(generator, each)]
         found = [each for each in found if not is_test(each, self._sources.root)] or found
         return [best] if (best := nearest(found, path)) else []
@@ -171,7 +172,7 @@ class GeneratedNames:
 
     def _words_in(self, generator: Generator) -> list[tuple[str, frozenset[str]]]:
         if generator.name not in self._words:
-            paths = [path for path in self._roots.paths if self._roots.claims(generator, path)]
+            paths = [p for p in self._roots.generating if self._roots.claims(generator, p)]
             self._words[generator.name] = self._with_words(paths)
         return self._words[generator.name]
 

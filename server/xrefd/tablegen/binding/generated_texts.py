@@ -9,7 +9,7 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from xrefd.model.derived import by_content
-from xrefd.model.paths import ending_of, name_in, parent_of, shared_depth, with_ending
+from xrefd.model.paths import ending_of, name_in, parent_of, prefix_of, shared_depth, with_ending
 from xrefd.model.sources import is_test
 from xrefd.model.symbols import TAG_KINDS, Container, Kind, Place, Symbol
 from xrefd.tablegen.binding.roots import Roots, matches_of
@@ -217,7 +217,8 @@ class Texts:
             if word.encode() in text.text
         ]
         if not scopes:
-            found += (text for folder in folders for text in self.with_member(folder, word))
+            own = (f for f in folders if not self._sources.in_library(prefix_of(f)))
+            found += (text for folder in own for text in self.with_member(folder, word))
         return list(dict.fromkeys(found))
 
     @cached_property

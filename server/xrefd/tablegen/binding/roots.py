@@ -60,9 +60,15 @@ class Roots:
         return last[1]
 
     @cached_property
+    def generating(self) -> list[str]:
+        """The files whose generated names no header gives."""
+        return [*self.paths, *self._sources.unbuilt_tables()]
+
+    @cached_property
     def by_folder(self) -> dict[str, list[str]]:
+        """Also those of a library that no build has made headers from."""
         found: dict[str, list[str]] = {}
-        for path in self.paths:
+        for path in self.generating:
             found.setdefault(parent_of(path), []).append(path)
         return found
 
