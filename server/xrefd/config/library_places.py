@@ -4,6 +4,7 @@ import glob
 import os
 import tomllib
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from functools import cache
 
 import msgspec
@@ -22,6 +23,8 @@ class Family(Struct, frozen=True, forbid_unknown_fields=True):
     prefixes: tuple[str, ...] = ()  # the top folders of its headers
     prelude: tuple[str, ...] = ()  # with no top folder, its users include these first
     is_fallback: bool = False  # it is asked for any header that no other family claims
+    unread: tuple[str, ...] = ()  # globs of includes that are not followed
+    wrapped: tuple[str, ...] = ()  # C++ includes `<stdio.h>` as `<cstdio>`
     generated: dict[str, str] = {}  # by part, a header that a build makes from TableGen
     layouts: tuple[str, ...] = ("include",)  # include folders, below an installation or a checkout
     built: tuple[str, ...] = ()  # include folders, below a checkout's build folder
@@ -60,6 +63,16 @@ def families() -> tuple[Family, ...]:
 def self_contained() -> tuple[str, ...]:
     """For a tree that holds one of these headers, no library is looked for."""
     return _places().self_contained
+
+
+def header_meant(spelling: str) -> str | None:
+    """None if it is one that is not read."""
+    for family in families():
+        if spelling.startswith("c") and spelling[1:] in family.wrapped:
+            return spelling[1:] + ".h"
+        if any(fnmatchcase(spelling, pattern) for pattern in family.unread):
+            return None
+    return spelling
 
 
 def installations(family: Family) -> Iterator[str]:

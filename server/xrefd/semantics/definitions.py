@@ -12,6 +12,7 @@ from xrefd.model.paths import name_of, shared_depth
 from xrefd.model.sources import CPP_SUFFIXES, suffix_of
 from xrefd.model.symbols import FUNCTION_KINDS, LOCAL_KINDS, Kind, Place, Role, Symbol, word_of
 from xrefd.semantics.analysis import Analysis
+from xrefd.semantics.in_libraries import may_redeclare
 from xrefd.semantics.locating import cpp_entity_of
 from xrefd.text import word_offsets
 
@@ -75,7 +76,7 @@ def _homes(now: Analysis, symbol: Symbol, entity: Entity) -> list[str]:
             for path in db.files_with_word(word_of(symbol.name))
             if suffix_of(path) in CPP_SUFFIXES and needle in now.workspace.text(path)
         ]
-    return sorted({entity.file.path, *paths})
+    return sorted({entity.file.path, *paths, *may_redeclare(now, symbol)})
 
 
 def _definitions_in(now: Analysis, symbol: Symbol, path: str) -> Iterator[int]:

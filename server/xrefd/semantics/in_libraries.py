@@ -1,15 +1,17 @@
 """What the libraries declare under a name, and what to say where one is missing."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from xrefd.cpp.binding.identity import symbol_of
 from xrefd.model.facts import Flag, Key
 from xrefd.model.sources import CPP_SUFFIXES, LIST_SUFFIXES, is_of_system, suffix_of
-from xrefd.model.symbols import LOCAL_KINDS, Kind, Symbol, word_of
+from xrefd.model.symbols import FUNCTION_KINDS, LOCAL_KINDS, Kind, Symbol, word_of
 from xrefd.semantics.analysis import Analysis
 from xrefd.workspace.library_choice import family_of
 
+_REDECLARED_KINDS = FUNCTION_KINDS | {Kind.GLOBAL, Kind.MACRO}
 _MOST_FILES_ASKED = 50  # for their missing headers
 _HEADERS_NAMED = 3
 
@@ -49,6 +51,24 @@ def may_declare(now: Analysis, word: str, scope: str, headers: int) -> list[str]
     if not scope:
         found |= known.exporting(Key.MACRO + word, headers)
     return sorted(now.db.graph.headers_in(found))
+
+
+def may_redeclare(now: Analysis, symbol: Symbol) -> list[str]:
+    """For a function, a variable or a macro of a library, the headers in sight that may have it."""
+    if symbol.kind not in _REDECLARED_KINDS or not is_of_library(now, symbol):
+        return []
+    db, word, known = now.db, word_of(symbol.name), now.db.layout.library_headers
+    headers = known.holding(word, headers_seen(now, db.files_with_word(word)))
+    if symbol.kind is Kind.MACRO:
+        return sorted(db.graph.headers_in(known.exporting(Key.MACRO + word, headers)))
+    found = set(db.graph.headers_in(known.exporting(symbol.qualified_name, headers)))
+    if owner := symbol.scope.rpartition("::")[2]:
+        heads = re.compile(
+            rb"%b(?:<[^;{}]*>)?::\s*~?%b\b" % (re.escape(owner).encode(), re.escape(word).encode())
+        )
+        holders = db.graph.headers_in(known.holding(owner, headers))
+        found.update(path for path in holders if heads.search(now.workspace.text(path)))
+    return sorted(found)
 
 
 def may_declare_unseen(now: Analysis, word: str, scope: str) -> list[str]:

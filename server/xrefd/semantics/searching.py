@@ -147,6 +147,8 @@ class Search:
                     paths = with_generated_scope(self._now, symbol, paths)
                 if self._library_uses and in_libraries.is_of_library(self._now, symbol):
                     paths = [*paths, *in_libraries.all_with_word(self._now, word)]
+                elif not self._dialect:
+                    paths = [*paths, *in_libraries.may_redeclare(self._now, symbol)]
                 for path in paths:
                     if path != own:
                         words_in.setdefault(path, []).append(word)

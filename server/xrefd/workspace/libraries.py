@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from xrefd.config.files import Unreadable
-from xrefd.config.library_places import families
+from xrefd.config.library_places import families, header_meant
 from xrefd.model.paths import (
     child,
     is_inside,
@@ -35,7 +35,9 @@ class Libraries:
 
     def find(self, spelling: str) -> str | None:
         if spelling not in self._found:
-            paths = (joined(each.folder, spelling) for each in self.choice.offering(spelling))
+            header = header_meant(spelling) or ""
+            offering = self.choice.offering(header) if header else ()
+            paths = (joined(each.folder, header) for each in offering)
             self._found[spelling] = next(filter(None, map(self.file_at, paths)), None)
         return self._found[spelling]
 
