@@ -97,9 +97,20 @@ def macros_at(db: Db, file: File, use: Use, *, wide: bool) -> list[Entity]:
     found = in_force[::-1] or sorted(lasting, key=lambda macro: _distance(file, macro))
     if not found and (is_deferred or wide):
         found = [macro for macro in own if macro.decl.offset > use.offset][:1] or own or others
-    if use.arguments is None and use.form is not Form.MACRO:
+    if (
+        found
+        and use.arguments is None
+        and use.form is not Form.MACRO
+        and not _is_called(db, file, use)
+    ):
         return [macro for macro in found if macro.decl.parameters is None]
     return found
+
+
+def _is_called(db: Db, file: File, use: Use) -> bool:
+    """The arguments of a macro that heads a statement are read apart from its name."""
+    end = use.offset + len(use.name.encode())
+    return db.text_of(file)[end : end + 80].lstrip().startswith(b"(")
 
 
 def in_directive(db: Db, file: File, use: Use) -> Binding:
