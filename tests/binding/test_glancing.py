@@ -32,6 +32,16 @@ def test_it_never_denies_what_the_parser_finds():
     assert [key for key in keys if not may_export(DECLARATIONS, key)] == []
 
 
+def test_it_tells_namespaces_apart():
+    text = b"""
+        namespace a::b { int name; inline namespace v1 { using namespace c; } }
+        namespace c { void f() { using namespace a; } }
+        """
+    keys = "a::b::name", "a::b", "@a::b::", "name", "a::name", "c::name", "a::c", "@c::", "@"
+    assert [key for key in keys if may_export(text, key)] == ["a::b::name", "a::b", "@a::b::"]
+    assert may_export(text + b"}", "c::name"), "only the parser can tell"
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -24,8 +24,10 @@ void go(Pass *pass) { pass->«use:run»(); }
 @pytest.fixture
 def marks(editor, tmp_path):
     found = write_tree(tmp_path / "library", LIBRARY) | editor.add_tree(tmp_path / "tree", TREE)
-    editor.configure(libraries=["../library"])
+    editor.settings = {"libraries": ["../library"]}  # the server may yet ask for them
+    editor.configure(**editor.settings)
     yield found
+    editor.settings = None
     editor.configure()
 
 

@@ -96,8 +96,9 @@ class Dialect(Protocol):
 
     def owns(self, symbol: Symbol) -> bool: ...
 
-    def occurrences(self, symbol: Symbol) -> Iterable[Occurrence]:
-        """Those of one of its own symbols, in its own files, outside snippets."""
+    def occurrences(self, symbol: Symbol, also_in: Sequence[str] = ()) -> Iterable[Occurrence]:
+        """Those of one of its own symbols, in its own files, outside snippets. `also_in` names
+        files of libraries to search."""
 
     def cpp_names(self, symbol: Symbol) -> Sequence[str]:
         """The unqualified words under which C++ may know one of its symbols."""

@@ -98,7 +98,14 @@ class Search:
         """Those that binding the word does not find: a dialect's, and a generated name's entry."""
         origins = self._symbol.origins
         if self._dialect is not None:
-            extra = list(self._dialect.occurrences(self._symbol))
+            also_in = within or ()
+            if (
+                within is None
+                and self._library_uses
+                and in_libraries.is_of_library(self._now, self._symbol)
+            ):
+                also_in = in_libraries.all_with_word(self._now, self._symbol.name)
+            extra = list(self._dialect.occurrences(self._symbol, also_in))
         else:
             extra = [
                 Occurrence(at.path, at.offset, at.length, Role.DEFINITION, Certainty.BOUND, None)

@@ -172,7 +172,7 @@ def _way_to(db: Db, file: File, index: int) -> str:
 
 def _own_file(db: Db, file: File) -> str:
     if not file.memos.name:
-        file.memos.name = "std" if file.is_library else relative(file.path, db.sources.root)
+        file.memos.name = "std" if file.is_library else db.sources.portable(file.path)
     return file.memos.name
 
 

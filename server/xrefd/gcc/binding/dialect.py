@@ -135,7 +135,7 @@ class MachineDescriptions:
         }
         return list(filter(None, (table.symbol(viewpoint, *each) for each in named)))
 
-    def occurrences(self, symbol: Symbol) -> Iterable[Occurrence]:
+    def occurrences(self, symbol: Symbol, also_in: Sequence[str] = ()) -> Iterable[Occurrence]:
         if is_gengtype_routine(symbol.name):
             return [
                 Occurrence(at.path, at.offset, at.length, Role.DEFINITION, Certainty.BOUND, None)

@@ -43,8 +43,8 @@ class TableGen:
     def symbols_at(self, path: str, offset: int) -> Sequence[Symbol]:
         return self._references.symbols_at(path, offset)
 
-    def occurrences(self, symbol: Symbol) -> Iterable[Occurrence]:
-        yield from self._references.occurrences(symbol)
+    def occurrences(self, symbol: Symbol, also_in: Sequence[str] = ()) -> Iterable[Occurrence]:
+        yield from self._references.occurrences(symbol, also_in)
         for at in dict.fromkeys(self.texts.mentions(symbol)) if is_cpp_only(symbol) else ():
             yield self._references.read_at(at)
 
@@ -65,6 +65,7 @@ class TableGen:
                 # A member's bare name, such as `clone`, would mean hundreds.
                 if is_in_scope(entry, scope) if scope else entry.kind is not Kind.METHOD:
                     found.append(expansion.cpp_symbol(name, entry))
+        found = found or self._references.of_library_named(scope, name)
         return list({symbol.id: symbol for symbol in found}.values())
 
     def _in_enum(self, scope: str, name: str) -> tuple[Expansion, CppName] | None:

@@ -1,7 +1,7 @@
 """From a position to its symbols, and from a symbol to its uses in TableGen files."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -9,7 +9,7 @@ from xrefd.model.sources import is_test
 from xrefd.model.symbols import Certainty, Container, Kind, Occurrence, Place, Role, Symbol
 from xrefd.tablegen.binding.computed_uses import ComputedUses
 from xrefd.tablegen.binding.ordinals import def_ordinals
-from xrefd.tablegen.binding.roots import Roots
+from xrefd.tablegen.binding.roots import Roots, is_tablegen
 from xrefd.tablegen.binding.symbols import (
     declared,
     is_cpp_only,
@@ -113,13 +113,24 @@ class References:
                     ):
                         yield symbol
 
-    def occurrences(self, symbol: Symbol) -> Iterator[Occurrence]:
+    def of_library_named(self, owner: str, name: str) -> list[Symbol]:
+        """The first of a library that the tree uses."""
+        sources = self._sources
+        for path in self._roots.with_word(name) if sources.may_have_libraries() else ():
+            for offset in word_offsets(sources.text(path), name.encode()):
+                for symbol in self.symbols_at(path, offset)[:1]:
+                    fits = symbol.name == name and symbol.scope.endswith(owner)
+                    if fits and symbol.origins and sources.in_library(symbol.origins[0].path):
+                        return [symbol]
+        return []
+
+    def occurrences(self, symbol: Symbol, also_in: Sequence[str] = ()) -> Iterator[Occurrence]:
         if symbol.kind is Kind.RECORD or is_cpp_only(symbol):
             for at in dict.fromkeys(symbol.origins):
                 span, container = (at.path, at.offset, at.length), self._container_at(at)
                 yield Occurrence(*span, Role.DEFINITION, Certainty.BOUND, container)
         if not is_cpp_only(symbol):
-            for path, use in self.uses_of(symbol):
+            for path, use in self.uses_of(symbol, also_in):
                 span = path, use.name.offset, len(use.name.text)
                 yield Occurrence(*span, use.role, use.certainty, use.container)
             yield from map(self.read_at, self._computed.places(symbol))
@@ -133,9 +144,12 @@ class References:
         around = tree.enclosing(self._files.document(place.path).statements, place.offset)
         return outermost_container(around, text)
 
-    def uses_of(self, symbol: Symbol) -> Iterator[tuple[str, Use]]:
+    def uses_of(self, symbol: Symbol, also_in: Sequence[str] = ()) -> Iterator[tuple[str, Use]]:
         source = symbol.origins[0].path if symbol.origins else ""
-        for path in [source] if symbol.kind is Kind.LOCAL else self._roots.with_word(symbol.name):
+        paths = [source] if symbol.kind is Kind.LOCAL else self._roots.with_word(symbol.name)
+        if source and self._sources.in_library(source):
+            paths = list(dict.fromkeys([*paths, source, *filter(is_tablegen, also_in)]))
+        for path in paths:
             self._sources.check_cancelled()
             root = self._roots.home(path)
             unit = self._files.unit(root)
