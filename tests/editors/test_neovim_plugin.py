@@ -271,6 +271,14 @@ def test_labels_and_notes_reach_the_list_and_the_quickfix_list(vim):
     assert texts == ["Note: b.c is too large", f"(top level): {labelled}"]
 
 
+def test_a_flag_is_searched_and_its_faces_are_listed(vim, tree):
+    (tree / "flag.cpp").write_text('cl::opt<bool> Fast("go-fast");\nbool f() { return Fast; }\n')
+    vim.edit("flag.cpp")
+    listed = vim.listed("Xrefd search -go-fast")
+    assert listed[0] == "Fast: 2 references in 1 file"
+    assert listed[-2:] == ["Also (1)", "spelling -go-fast"]
+
+
 def test_compiler_files_are_served_and_their_namesakes_are_not(vim):
     served = {
         "Registers.td": "tablegen",

@@ -26,6 +26,7 @@ function filesWithPlaces(results: Result[]): string[] {
     ...results.flatMap((result) =>
       result.related.flatMap((other) => (other.location ?? other.libraryLocation)?.uri ?? []),
     ),
+    ...results.flatMap((result) => (result.faces ?? []).map((face) => face.location.uri)),
   ];
   return [...new Set(uris)].map(pathOf);
 }

@@ -34,7 +34,7 @@ export async function search(view: ReferencesView, given: unknown): Promise<void
       ? given
       : await vscode.window.showInputBox({
           title: "xrefd: Search",
-          prompt: "A symbol (Class::name), or an OpenGrok query (defs:, refs:, full:, path:)",
+          prompt: "Class::name, a flag, a message, comb.mux, or an OpenGrok query (defs:, path:)",
           value: view.failedQuery ?? (editor && placeOfCursor(editor).word),
         });
   const query = typed?.trim();

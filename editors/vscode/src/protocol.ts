@@ -37,6 +37,13 @@ export interface Related {
   libraryLocation?: Location | null;
 }
 
+/** Another name or place of the same thing, such as a flag's variable. */
+export interface Face {
+  relation: string;
+  name: string;
+  location: Location;
+}
+
 export interface Result {
   title: string;
   /** Null for an OpenGrok query. */
@@ -46,6 +53,8 @@ export interface Result {
   files: File[];
   undecided: File[];
   related: Related[];
+  /** An older server does not send them. */
+  faces?: Face[];
   notes: string[];
 }
 

@@ -209,6 +209,8 @@ export function listing(
     ...(results.length > 1 ? [`${labelOf(result, results)}: ${summary([result])}`] : []),
     ...result.files.flatMap(fileLines),
     ...(result.undecided.length ? ["", "Undecided", ...result.undecided.flatMap(fileLines)] : []),
+    ...(result.faces?.length ? ["", "Also"] : []),
+    ...(result.faces ?? []).map((face) => `  ${face.relation}  ${face.name}`),
   ]);
   return [...heading(title, results, filter), ...changes, ...body, ""].join("\n");
 }

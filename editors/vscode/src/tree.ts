@@ -2,7 +2,7 @@
 
 import * as path from "node:path";
 import * as vscode from "vscode";
-import type { File, Group, Related, Result, Role, Row } from "./protocol";
+import type { Face, File, Group, Related, Result, Role, Row } from "./protocol";
 import {
   allFiles,
   caveats,
@@ -130,6 +130,12 @@ function relatedNode(related: Related): Node {
   return new Node(item, [], false, location ?? undefined);
 }
 
+function faceNode({ relation, name, location }: Face): Node {
+  const path = vscode.workspace.asRelativePath(vscode.Uri.parse(location.uri));
+  const tooltip = `${path}:${location.range.start.line + 1}`;
+  return new Node(() => ({ label: name, description: relation, tooltip }), [], false, location);
+}
+
 function section(label: string, icon: string, count: number, tooltip: string, children: Node[]) {
   const iconPath = new vscode.ThemeIcon(icon);
   const item = () => ({ label, description: count.toLocaleString("en"), tooltip, iconPath });
@@ -141,7 +147,7 @@ export function buildTree(results: Result[], unfoldAll: boolean): Node[] {
   const decided = rowsIn(results.flatMap((result) => result.files)).length;
   const fileNodes = (list: string, files: File[], count: number) =>
     files.map((file) => fileNode(list, file, fits(count) || files.length === 1));
-  const contents = ({ title, files, undecided, related }: Result) => {
+  const contents = ({ title, files, undecided, related, faces = [] }: Result) => {
     const count = rowsIn(undecided).length;
     const why = "Uses of the same name that xrefd could not bind. Some may be this symbol's.";
     return [
@@ -159,6 +165,13 @@ export function buildTree(results: Result[], unfoldAll: boolean): Node[] {
         related.length,
         "Other symbols",
         related.map(relatedNode),
+      ),
+      ...section(
+        "Also",
+        "link",
+        faces.length,
+        "Other names and places of the same thing",
+        faces.map(faceNode),
       ),
     ];
   };

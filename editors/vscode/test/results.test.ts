@@ -61,6 +61,13 @@ test("a filter counts the undecided rows that it hides too", () => {
   assert.match(text, /^Filter \(write; path lib\) hides 2 of 3 rows$/m);
 });
 
+test("a listing names the other faces", () => {
+  const top = { line: 0, character: 0 };
+  const location = { uri: "file:///a.opt", range: { start: top, end: top } };
+  const result = { ...RESULT, faces: [{ relation: "set by", name: "-fsize", location }] };
+  assert.match(listing("Size", [result], NO_FILTER, []), /\nAlso\n {2}set by {2}-fsize\n$/);
+});
+
 test("paths are picked by parts, wildcards and exclusions", () => {
   const kept = (paths: string) =>
     filtered([RESULT], { roles: [], paths })

@@ -8,6 +8,8 @@ from xrefd.cli.results import Result, title_of
 from xrefd.cli.session import Position, Session
 from xrefd.features.references import OnFile, find_references
 from xrefd.features.search import search
+from xrefd.features.targets import notes_of
+from xrefd.model.spellings import Target
 from xrefd.model.symbols import LOCAL_KINDS, Certainty, Occurrence, Place, Role, Symbol, word_of
 
 
@@ -19,7 +21,8 @@ def references(
     library_uses: bool,
 ) -> list[Result]:
     within = session.files_under(paths) if paths else None
-    symbols = session.symbols(target, within)
+    targets = session.targets(target, within)
+    symbols = [each.symbol for each in targets]
     if isinstance(target, Position) and within is None and symbols[0].kind not in LOCAL_KINDS:
         session.get_ready_for(word_of(symbols[0].name))
     results: list[Result] = []
@@ -28,9 +31,16 @@ def references(
         several = (len(results), len(symbols))
         session.bars.show("searching", *(several if len(symbols) > 1 else (done, total)))
 
-    for symbol in symbols:
-        results.append(_references_of(session, symbol, within, roles, library_uses, on_file))
+    for each in targets:
+        result = _references_of(session, each.symbol, within, roles, library_uses, on_file)
+        results.append(_with_faces(session, result, each))
     return [result for result in results if result.rows or result.undecided] or results[:1]
+
+
+def _with_faces(session: Session, result: Result, target: Target) -> Result:
+    result.faces = session.project.semantics.faces_of(target.symbol)
+    result.notes, result.is_guess = notes_of(target) + result.notes, target.is_guess
+    return result
 
 
 def _references_of(
@@ -62,18 +72,21 @@ def _references_of(
 
 
 def definitions(session: Session, target: Position | str) -> list[Result]:
-    symbols = session.symbols(target)
+    targets = session.targets(target)
     results = []
-    for symbol in symbols:
+    for each in targets:
+        symbol = each.symbol
         gaps = session.project.semantics.gaps(symbol)
         if rows := [
             _row(session, p) for p in sorted(session.project.semantics.definitions_of(symbol))
         ]:
             notes = gaps.in_definitions()
-            results.append(Result(title_of(symbol), "place", symbol, rows, notes=notes))
+            result = Result(title_of(symbol), "place", symbol, rows, notes=notes)
+            results.append(_with_faces(session, result, each))
     if not results:
         session.warn_of_gaps([session.source(target.path)] if isinstance(target, Position) else [])
-        raise NothingFound(f"no declaration of {symbols[0].qualified_name} was found in the tree")
+        name = targets[0].symbol.qualified_name
+        raise NothingFound(f"no declaration of {name} was found in the tree")
     return results
 
 

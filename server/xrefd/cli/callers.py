@@ -5,7 +5,16 @@ from typing import Literal
 
 from msgspec import Struct
 
-from xrefd.cli.formats import Json, Printout, as_json, container_json, row_json, symbol_json
+from xrefd.cli.formats import (
+    Json,
+    Printout,
+    as_json,
+    container_json,
+    faces_json,
+    row_json,
+    symbol_json,
+)
+from xrefd.cli.readable import face_lines, heading
 from xrefd.cli.results import labels_of, name_of, title_of
 from xrefd.cli.session import Position, Session
 from xrefd.cli.terminal import Paint, counted
@@ -18,6 +27,8 @@ from xrefd.features.calls import (
     symbol_of_caller,
 )
 from xrefd.features.groups import Row, grouped
+from xrefd.features.targets import notes_of
+from xrefd.model.spellings import Face
 from xrefd.model.symbols import Place, Symbol
 
 
@@ -72,22 +83,27 @@ class _Walk:
 def callers(session: Session, target: Position | str, depth: int, paint: Paint | None) -> Printout:
     """With no paint, as JSON."""
     walk = _Walk(session)
-    trees = [(symbol, walk.level(symbol, depth)) for symbol in session.symbols(target)]
+    trees = [(each, walk.level(each.symbol, depth)) for each in session.targets(target)]
     is_found = any(level.callers or level.undecided for _, level in trees)
+    notes = [*dict.fromkeys(note for each, _ in trees for note in notes_of(each)), *walk.notes]
+    faces_of = session.project.semantics.faces_of
     if paint is None:
         results = [
-            {"title": title_of(symbol), "symbol": symbol_json(session, symbol)}
+            {"title": title_of(each.symbol), "symbol": symbol_json(session, each.symbol)}
             | _level_json(session, level)
-            for symbol, level in trees
+            | {"faces": faces_json(session, faces_of(each.symbol)), "guess": each.is_guess}
+            for each, level in trees
         ]
-        return Printout([as_json({"results": results, "notes": walk.notes})], (), is_found)
-    lines = []
-    for symbol, level in trees:
+        return Printout([as_json({"results": results, "notes": notes})], (), is_found)
+    lines, earlier = [], list[Face]()
+    for each, level in trees:
         summary = counted(len(level.callers), "caller") if level.callers else "no callers"
         summary += f", and {len(level.undecided):,} undecided" if level.undecided else ""
-        lines += ["", f"{paint('title', title_of(symbol))}  {paint('faint', summary)}"]
+        lines += ["", heading(paint, title_of(each.symbol), summary, each.is_guess)]
         lines += _branches(session, level, paint)
-    return Printout(lines[1:], session.warnings_for(walk.notes), is_found)
+        if (faces := faces_of(each.symbol)) != earlier:
+            lines += face_lines(session, paint, earlier := faces)
+    return Printout(lines[1:], session.warnings_for(notes), is_found)
 
 
 def _branches(session: Session, level: Level, paint: Paint) -> Iterator[str]:

@@ -12,6 +12,7 @@ from xrefd.cli.session import Session
 from xrefd.cli.terminal import Paint, inert, show, warn
 from xrefd.features.groups import Row, grouped
 from xrefd.features.search.hits import tag_at
+from xrefd.model.spellings import Face
 from xrefd.model.symbols import FUNCTION_KINDS, Container, Occurrence, Symbol
 
 Json = dict[str, object]
@@ -73,6 +74,13 @@ def symbol_json(session: Session, symbol: Symbol) -> Json:
     }
 
 
+def faces_json(session: Session, faces: Sequence[Face]) -> list[Json]:
+    return [
+        {"relation": face.relation, "name": face.name, **session.position_of(face.place)._asdict()}
+        for face in faces
+    ]
+
+
 def container_json(container: Container | None) -> Json:
     return {
         "name": container and container.name,
@@ -93,6 +101,8 @@ def _result_json(session: Session, result: Result) -> Json:
             for related in result.related
         ],
         "notes": result.notes,
+        "faces": faces_json(session, result.faces),
+        "guess": result.is_guess,
     }
 
 

@@ -40,7 +40,8 @@ def refs(
     """List the references of a symbol, by file and function.
 
     TARGET is FILE:LINE:COLUMN (both from 1, the column in bytes), FILE:LINE:NAME, or a name.
-    A name that fits several symbols shows each. PATHs narrow the search to files and folders.
+    It may also be a flag (after `--`), a compiler's message, or a dotted name such as comb.mux.
+    One that fits several symbols shows each. PATHs narrow the search to files and folders.
 
     \b
     Examples:
@@ -48,6 +49,8 @@ def refs(
       xrefd refs lib/Pass.cpp:120:BBInfo -C 2
       xrefd refs CHRScope::RegInfos --role write
       xrefd refs getParent lib/Target/ARM --count
+      xrefd refs -- -Wunused-variable
+      xrefd refs "unused variable 'x'"
       vim -q <(xrefd refs Block::Size --format vimgrep)
     """
     from xrefd.cli import answers, formats

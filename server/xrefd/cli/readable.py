@@ -6,6 +6,7 @@ from xrefd.cli.results import Line, Result, by_line, labels_of, name_of, role_of
 from xrefd.cli.session import Session
 from xrefd.cli.terminal import Paint, counted, inert
 from xrefd.features.groups import Group, grouped
+from xrefd.model.spellings import Face
 from xrefd.model.symbols import Certainty, Occurrence
 from xrefd.text import Lines
 
@@ -30,11 +31,12 @@ class Readable:
         for number, result in enumerate(results):
             if number:
                 yield ""
-            yield from self._result(result)
+            is_repeat = bool(number) and result.faces == results[number - 1].faces
+            yield from self._result(result, () if is_repeat else result.faces)
 
-    def _result(self, result: Result) -> Iterator[str]:
+    def _result(self, result: Result, faces: Sequence[Face]) -> Iterator[str]:
         paint = self._paint
-        yield f"{paint('title', result.title)}  {paint('faint', _summary(result))}"
+        yield heading(paint, result.title, _summary(result), result.is_guess)
         yield from self._files(result.rows)
         if result.bare_files:
             yield ""
@@ -51,6 +53,7 @@ class Readable:
             where = "".join(map(self._session.where, related.symbol.origins[:1]))
             name = inert(title_of(related.symbol))
             yield f"  {paint('label', related.relation)}  {name}  {paint('path', where)}"
+        yield from face_lines(self._session, paint, faces)
         if result.lacks_library_uses:
             yield ""
             yield paint("faint", "The library's own uses are left out: --library-uses lists them.")
@@ -109,6 +112,19 @@ class Readable:
                 parts.append(self._paint("match", text[first:last].decode(errors="ignore")))
                 start = last
         return "".join((*parts, inert(text[start:end].decode(errors="ignore")), after))
+
+
+def heading(paint: Paint, title: str, summary: str, is_guess: bool) -> str:
+    guess = "  " + paint("label", "[guess]") if is_guess else ""
+    return f"{paint('title', title)}  {paint('faint', summary)}{guess}"
+
+
+def face_lines(session: Session, paint: Paint, faces: Sequence[Face]) -> Iterator[str]:
+    if faces:
+        yield from ("", paint("title", "Also"))
+    for face in faces:
+        where = paint("path", session.where(face.place))
+        yield f"  {paint('label', face.relation)}  {inert(face.name)}  {where}"
 
 
 def _runs(numbers: list[int], context: int, text: Lines) -> list[range]:

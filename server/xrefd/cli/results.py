@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from xrefd.features.groups import Row
 from xrefd.features.search.hits import Hit
+from xrefd.model.spellings import Face
 from xrefd.model.symbols import FUNCTION_KINDS, Certainty, Container, Occurrence, Symbol
 from xrefd.semantics import Related
 
@@ -24,6 +25,8 @@ class Result(Struct):
     notes: list[str] = []
     lacks_library_uses: bool = False
     bare_files: list[str] = []  # they match a query, but none of their lines does
+    faces: list[Face] = []
+    is_guess: bool = False  # that the typed text means this symbol
 
 
 class Line(NamedTuple):

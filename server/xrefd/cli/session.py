@@ -10,12 +10,13 @@ from xrefd.cli.options import NothingFound
 from xrefd.cli.progress import ProgressBars, index_with_bars
 from xrefd.cli.terminal import counted, warn
 from xrefd.cli.trees import PathNames, existing, open_workspace
-from xrefd.features.near_names import near_names
 from xrefd.features.project import Project
+from xrefd.features.targets import find_targets, is_name, sought_as
 from xrefd.model.errors import UserError
 from xrefd.model.paths import inside_any
-from xrefd.model.sources import DIALECT_SUFFIXES, suffix_of
-from xrefd.model.symbols import Place, Symbol, word_of
+from xrefd.model.sources import DIALECT_SUFFIXES, is_source_name, suffix_of
+from xrefd.model.spellings import Target, is_spelling
+from xrefd.model.symbols import Place, word_of
 from xrefd.text import IDENTIFIER, Lines, positions, word_offsets
 
 _Answer = TypeVar("_Answer")
@@ -23,11 +24,9 @@ _ATTEMPTS = 4  # at an answer, while files keep changing
 _SECONDS_BEFORE_A_BAR = 2
 _FILES_WORTH_AN_INDEX = 200
 _LONGEST_NAME = 1000
+_LONGEST_MESSAGE = 4096
 _BYTES_TO_SUGGEST_FROM = 400
 _POSITION = re.compile(r"(.*?[^:]):([0-9]{1,9}):([0-9]{1,9}|[^\W\d]\w*):?", re.DOTALL)
-_NAME = re.compile(
-    r"(?:::)?(?:(?:\(anonymous namespace\)|[\w$]+)::)*(?:operator\b.+|[~*@]?[\w$<>:-]+)"
-)
 
 
 class Position(NamedTuple):
@@ -37,20 +36,23 @@ class Position(NamedTuple):
 
 
 def parse_target(target: str) -> Position | str:
-    """FILE:LINE:COLUMN, FILE:LINE:NAME, or a symbol's name."""
+    """FILE:LINE:COLUMN, FILE:LINE:NAME, or else a name, a flag or a message."""
     if len(target) <= _LONGEST_NAME * 5 and (found := _POSITION.fullmatch(target)):
         column = int(found[3]) if found[3].isdecimal() else found[3]
         return Position(found[1], int(found[2]), column)
-    if len(target) > _LONGEST_NAME:
-        raise UserError(f"a name may have at most {_LONGEST_NAME} characters")
     name = target.strip()
-    if not name.endswith("operator()"):
+    noun, limit = ("message", _LONGEST_MESSAGE) if " " in name else ("name", _LONGEST_NAME)
+    if len(target) > limit:
+        raise UserError(f"a {noun} may have at most {limit} characters")
+    if not name.endswith("operator()") and is_name(name.removesuffix("()")):
         name = name.removesuffix("()")
-    if not _NAME.fullmatch(name) or re.search(r":\d+:?$", name):
-        raise UserError(
-            f"expected FILE:LINE:COLUMN or a name such as Class::member, got '{target}'"
-        )
+    if not (is_name(name) or is_spelling(name)) or re.search(r"^[^-].*:\d+:?$", name):
+        raise _no_target(target)
     return name
+
+
+def _no_target(text: str) -> UserError:
+    return UserError(f"expected FILE:LINE:COLUMN or a name such as Class::member, got '{text}'")
 
 
 class Session:
@@ -161,24 +163,24 @@ class Session:
             cause = f"'{word}' names no symbol here"
         return f"{cause}; the line has {', '.join(names[:6])}" if names else cause
 
-    def symbols(self, target: Position | str, within: Sequence[str] | None = None) -> list[Symbol]:
+    def targets(self, target: Position | str, within: Sequence[str] | None = None) -> list[Target]:
         """A bare name with `within` means the symbols that those files declare or use."""
         if isinstance(target, Position):
             place = self.place(target)
-            return self.project.semantics.symbols_at(place.path, place.offset)
-        if within is None or "::" in target:
+            return list(map(Target, self.project.semantics.symbols_at(place.path, place.offset)))
+        if is_name(target) and (within is None or "::" in target):
             self.get_ready_for(word_of(target.rpartition("::")[2]))
-            found = self.project.semantics.symbols_named(target)
-        else:
-            found = self.project.semantics.symbols_used_in(target, within)
-        if not found:
-            word = word_of(target.rpartition("::")[2])
-            self.warn_of_gaps(self.workspace.files_with_word(word) if within is None else within)
-            near = near_names(self.project, target)
-            hint = f"; did you mean {' or '.join(near)}?" if near else ""
-            where = self.workspace.root if within is None else "those paths"
-            raise NothingFound(f"no symbol named {target} in {where}{hint}")
-        return found
+        found = find_targets(self.project, target, within)
+        if found.targets:
+            return found.targets
+        if not is_name(target) and (os.path.exists(target) or is_source_name(target)):
+            raise _no_target(target)
+        word = word_of(target.rpartition("::")[2])
+        holders = within or (self.workspace.files_with_word(word) if is_name(target) else ())
+        self.warn_of_gaps(holders)
+        hint = f"; did you mean {' or '.join(found.near)}?" if found.near else ""
+        where = self.workspace.root if within is None or not is_name(target) else "those paths"
+        raise NothingFound(f"no {sought_as(target)} in {where}{hint}")
 
     def warn_of_gaps(self, paths: Sequence[str] = ()) -> None:
         """Why a symbol that was not found may exist all the same. The files hold its name."""

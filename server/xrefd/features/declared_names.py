@@ -31,6 +31,7 @@ class Declared(NamedTuple):
     scope: str
     kind: Kind
     place: Place
+    is_typed: bool = False  # the name is the query's, and the scope says what that is
 
 
 class Page:

@@ -9,6 +9,7 @@ from xrefd.features.project import Project
 _FILES_READ = 60
 _WORDS_TRIED = 8  # a word may be only in a comment or a string
 _SUGGESTIONS = 3
+_SLIP = 0.85  # a member that is so alike is likelier than a namesake in another class
 
 
 def near_names(project: Project, name: str) -> list[str]:
@@ -18,11 +19,13 @@ def near_names(project: Project, name: str) -> list[str]:
         return list(
             islice((near for near in close if project.semantics.is_a_name(near)), _SUGGESTIONS)
         )
+    members = sorted(project.semantics.member_names(scope))
+    close = [f"{scope}::{near}" for near in get_close_matches(word, members, _SUGGESTIONS, _SLIP)]
+    if close := [near for near in close if project.semantics.symbols_named(near)]:
+        return close
     if namesakes := {symbol.qualified_name for symbol in project.semantics.symbols_named(word)}:
         return get_close_matches(name, sorted(namesakes), _SUGGESTIONS, cutoff=0)
-    owners = project.semantics.symbols_named(scope)
-    members = {name for owner in owners for name in project.semantics.member_names(owner)}
-    close = [f"{scope}::{near}" for near in get_close_matches(word, sorted(members), _SUGGESTIONS)]
+    close = [f"{scope}::{near}" for near in get_close_matches(word, members, _SUGGESTIONS)]
     return [near for near in close if project.semantics.symbols_named(near)]
 
 

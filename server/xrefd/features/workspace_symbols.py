@@ -10,6 +10,7 @@ from xrefd.features.declared_names import Declared, DeclaredNames, Page, declare
 from xrefd.features.project import Project
 from xrefd.features.references import OnFile
 from xrefd.model.sources import is_header
+from xrefd.model.spellings import is_spelling
 from xrefd.model.symbols import TYPE_KINDS, Kind
 
 MOST_RESULTS = 100
@@ -40,6 +41,8 @@ def workspace_symbols(
 ) -> Found:
     """Whole names come first, then beginnings, inner parts and scattered letters. Each part
     before a `::` must begin the name of an enclosing scope."""
+    if is_spelling(text := query.strip()) and (spelled := _spelled(project, text)):
+        return Found(spelled[:MOST_RESULTS], len(spelled) > MOST_RESULTS, 0)
     *scopes, name = (" ".join(part.split()) for part in query.split("::"))
     unread = _read_names(project, names, name, on_file)
     scopes = [scope.lower() for scope in scopes if scope]
@@ -52,6 +55,8 @@ def workspace_symbols(
     is_behind = unread > len(names.postponed())
     is_spelled = any(symbol.name == name for symbol in search.found)
     generated = [] if is_spelled or is_behind else _generated(project, query.strip())
+    is_own = any(f"::{s.scope}::{s.name}".endswith(f"::{text}") for s in search.found + generated)
+    generated += _inherited(project, text) if scopes and not is_own and not is_behind else ()
     return Found(generated + search.found, False, unread)
 
 
@@ -178,5 +183,22 @@ def _generated(project: Project, name: str) -> list[Declared]:
         Declared(symbol.name, symbol.qualified_name.rpartition("::")[0], symbol.kind, origin)
         for dialect in project.semantics.dialects
         for symbol in dialect.symbols_named(name)[:MOST_RESULTS]
+        for origin in symbol.origins[:1]
+    ]
+
+
+def _spelled(project: Project, text: str) -> list[Declared]:
+    """Editors filter the names by the query once more, so each is named as it was typed."""
+    return [
+        Declared(text, target.symbol.qualified_name, target.symbol.kind, origin, is_typed=True)
+        for target in project.semantics.targets_spelled(text, may_guess=False).targets
+        for origin in target.symbol.origins[:1]
+    ]
+
+
+def _inherited(project: Project, name: str) -> list[Declared]:
+    return [
+        Declared(name, symbol.scope, symbol.kind, origin, is_typed=True)
+        for symbol in project.semantics.members_named(name)
         for origin in symbol.origins[:1]
     ]

@@ -4,21 +4,24 @@ import re
 from collections.abc import Iterable, Sequence
 
 from xrefd.features.groups import Row, grouped, line_text
-from xrefd.features.near_names import near_names
 from xrefd.features.references import find_references
 from xrefd.features.search import Hit
 from xrefd.features.search import search as search_text
+from xrefd.features.search.query import FIELDS, parse_query
+from xrefd.features.targets import find_targets, notes_of, sought_as
 from xrefd.lsp import params
 from xrefd.lsp.connection import Json
 from xrefd.lsp.query import Query, range_of
 from xrefd.lsp.uris import uri_of
 from xrefd.model.errors import UserError
 from xrefd.model.paths import relative
-from xrefd.model.symbols import Certainty, Occurrence, Symbol, word_of
+from xrefd.model.spellings import Found, Target, dotted_name, is_flag, is_spelling
+from xrefd.model.symbols import Certainty, Occurrence, Symbol, without_arguments, word_of
 
 MOST_SYMBOLS = 20  # each costs a search, and a `defm` or a name like `I` stands for hundreds
 _Request = params.GroupedReferences | params.Search
 _NAME = re.compile(r"(?:::)?(?:[\w$]+::)*(?:operator\s*[^\w\s]+|~?[\w$]+)")
+_HAS_FIELD = re.compile(rf"\b(?:{'|'.join(FIELDS)}):[^\s:]")
 
 
 class _Tally:
@@ -44,7 +47,7 @@ class _Tally:
 def references(query: Query, request: params.GroupedReferences) -> Json | None:
     path, offset = query.cursor(request)
     symbols = query.project.semantics.symbols_at(path, offset)
-    results = _results(query, symbols, request, _Tally(query, 1))
+    results = _results(query, list(map(Target, symbols)), request, _Tally(query, 1))
     return {"results": results} if results else None
 
 
@@ -58,22 +61,51 @@ def search(query: Query, request: params.Search) -> Json:
         folders = [query.folder]
     if not folders:
         raise UserError("there is no folder to search: open one, or a file")
-    is_name, results = _NAME.fullmatch(text), []
+    is_name, results, near = _NAME.fullmatch(without_arguments(text)), [], list[str]()
     tally = _Tally(query, len(folders))
     for folder in folders:
         project = query.enter(folder)
         if is_name:
-            results += _results(query, project.semantics.symbols_named(text), request, tally)
+            found = find_targets(project, text)
+            results += _results(query, found.targets, request, tally)
+            near += found.near
         else:
-            results.append(_matches(query, text, request.roles, tally))
+            results += _spelled_or_matched(query, text, request, tally)
     if not results:
-        near = near_names(query.project, text)
         hint = f"did you mean {', '.join(near)}?" if near else f"full:{text} searches the text"
         semantics, word = query.project.semantics, word_of(text.rpartition("::")[2])
         gaps = semantics.missing_headers(query.project.workspace.files_with_word(word))
         gaps += semantics.gaps(None).in_definitions()[:1]
         raise UserError("; ".join([f"no symbol is named {text}", *gaps, hint]))
     return {"results": results}
+
+
+def _spelled_or_matched(query: Query, text: str, request: _Request, tally: _Tally) -> list[Json]:
+    """A message or a dotted name may be an OpenGrok query too, and then it is answered as both.
+    As a query, a flag would list every file that lacks a word."""
+    is_query = _is_query(text)
+    is_only_spelling, found = not is_query or is_flag(text), Found([])
+    if is_spelling(text) and not (is_query and _HAS_FIELD.search(text)):
+        may_guess = is_only_spelling or bool(dotted_name(text))
+        found = query.project.semantics.targets_spelled(text, may_guess=may_guess)
+    hint = f"did you mean {', '.join(found.near)}?" if found.near else ""
+    if found.targets and is_only_spelling:
+        return _results(query, found.targets, request, tally)
+    if hint and is_only_spelling:
+        raise UserError(f"there is no {sought_as(text)}; {hint}")
+    tally.searches_left += bool(found.targets)
+    results = _results(query, found.targets, request, tally) if found.targets else []
+    matches = _matches(query, text, request.roles, tally)
+    matches["notes"] += [f"there is no {sought_as(text)}; {hint}"] if hint else []
+    return [*results, matches]
+
+
+def _is_query(text: str) -> bool:
+    try:
+        parse_query(text)
+    except UserError:
+        return False
+    return True
 
 
 def _matches(query: Query, text: str, roles: Sequence[str] | None, tally: _Tally) -> Json:
@@ -89,23 +121,27 @@ def _matches(query: Query, text: str, roles: Sequence[str] | None, tally: _Tally
         "undecided": [],
         "related": [],
         "notes": matches.notes,
+        "faces": [],
+        "guess": False,
     }
 
 
 def _results(
-    query: Query, symbols: Sequence[Symbol], request: _Request, tally: _Tally
+    query: Query, targets: Sequence[Target], request: _Request, tally: _Tally
 ) -> list[Json]:
-    shown = symbols[:MOST_SYMBOLS]
+    shown = targets[:MOST_SYMBOLS]
     tally.searches_left += len(shown) - 1  # the tree was counted as one
-    results = [_result(query, symbol, request, tally) for symbol in shown]
-    if len(symbols) > MOST_SYMBOLS:
+    results = [_result(query, target, request, tally) for target in shown]
+    if len(targets) > MOST_SYMBOLS:
+        advice = "a part of it" if results[0]["faces"] else "a qualified name"
         results[0]["notes"].append(
-            f"only {MOST_SYMBOLS} of {len(symbols)} symbols are shown: search for a qualified name"
+            f"only {MOST_SYMBOLS} of {len(targets)} symbols are shown: search for {advice}"
         )
     return results
 
 
-def _result(query: Query, symbol: Symbol, request: _Request, tally: _Tally) -> Json:
+def _result(query: Query, target: Target, request: _Request, tally: _Tally) -> Json:
+    symbol = target.symbol
     query.title = f"Finding references to {symbol.name}"
     tally.begin_search()
     roles, asked = request.roles, request.library_uses
@@ -124,7 +160,12 @@ def _result(query: Query, symbol: Symbol, request: _Request, tally: _Tally) -> J
             {"relation": related.relation, **_described(query, related.symbol)}
             for related in answer.related
         ],
-        "notes": answer.notes,
+        "notes": notes_of(target) + answer.notes,
+        "faces": [
+            {"relation": face.relation, "name": face.name, "location": query.location(face.place)}
+            for face in query.project.semantics.faces_of(symbol)
+        ],
+        "guess": target.is_guess,
     }
 
 

@@ -64,7 +64,7 @@ def _flat(query: Query, path: str, items: Sequence[OutlineItem], scope: str) -> 
 
 def _information(query: Query, symbol: Declared, is_qualified: bool) -> Json:
     """Editors filter the names by the query once more, so a name must be as qualified as it."""
-    is_qualified = is_qualified and bool(symbol.scope)
+    is_qualified = is_qualified and bool(symbol.scope) and not symbol.is_typed
     return {
         "name": f"{symbol.scope}::{symbol.name}" if is_qualified else symbol.name,
         "kind": symbol_kind(symbol.kind, query.client, "workspace.symbol"),

@@ -5,6 +5,7 @@ from typing import Protocol, TypeAlias
 
 from msgspec import Struct
 
+from xrefd.model.spellings import Speller
 from xrefd.model.symbols import Container, Kind, Occurrence, OutlineItem, Place, Symbol
 
 
@@ -85,6 +86,10 @@ class Dialect(Protocol):
 
     @property
     def texts(self) -> GeneratedTexts | None: ...
+
+    @property
+    def speller(self) -> Speller:
+        """Its flags, messages and dotted names."""
 
     def handles(self, path: str) -> bool: ...
 

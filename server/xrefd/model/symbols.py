@@ -3,9 +3,13 @@
 A path is absolute. An offset counts bytes of the file's clean text (see `xrefd.text`).
 """
 
+import re
 from enum import IntEnum
 
 from msgspec import Struct
+
+_ARGUMENTS = re.compile(r"<[^<>]*>")
+_OPERATOR = re.compile(r"\boperator\b")
 
 
 class _Labelled(IntEnum):
@@ -97,6 +101,20 @@ def word_of(name: str) -> str:
     if name.startswith("operator") and not name.isidentifier():
         return "operator"
     return name.removeprefix("~").partition("(")[0].strip()
+
+
+def scope_of(name: str) -> str:
+    """Of a name as it is typed."""
+    return _OPERATOR.split(name, maxsplit=1)[0].rpartition("::")[0]
+
+
+def without_arguments(name: str) -> str:
+    """`SmallVector<int, 4>::push_back` is declared as `SmallVector::push_back`."""
+    scope = scope_of(name)
+    rest, count = name[len(scope) :], 1
+    while count:
+        scope, count = _ARGUMENTS.subn("", scope)
+    return scope + rest
 
 
 def is_conversion(name: str) -> bool:

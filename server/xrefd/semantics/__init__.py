@@ -6,6 +6,7 @@ from xrefd.model.dialects import Dialect
 from xrefd.model.facts import Include
 from xrefd.model.meanings import Meaning
 from xrefd.model.sources import is_of_system
+from xrefd.model.spellings import Face, Found, Target
 from xrefd.model.symbols import Occurrence, Place, Symbol
 from xrefd.semantics import (
     definitions,
@@ -15,9 +16,11 @@ from xrefd.semantics import (
     hierarchy,
     in_libraries,
     locating,
+    members,
     naming,
     notes,
     rivals,
+    targets,
 )
 from xrefd.semantics.analysis import Analysis
 from xrefd.semantics.describing import Declaration
@@ -56,6 +59,26 @@ class Semantics:
     def symbols_named(self, name: str) -> list[Symbol]:
         """Those whose qualified name ends so. A function qualifies its locals, which come last."""
         return naming.symbols_named(self._now, name)
+
+    def targets_named(self, name: str) -> list[Target]:
+        """The same, each with a note if the name is not its own: a class may inherit it."""
+        return naming.targets_named(self._now, name)
+
+    def targets_unnamed(self, name: str) -> Found:
+        """What a name that no symbol has may stand for."""
+        return targets.targets_unnamed(self._now, name)
+
+    def targets_spelled(self, text: str, *, may_guess: bool) -> Found:
+        """By a flag, a dotted name or a compiler's message. Guesses and near names take longer."""
+        return targets.targets_spelled(self._now, text, may_guess=may_guess)
+
+    def members_named(self, name: str) -> list[Symbol]:
+        """What `Class::name` finds in the class or its bases, outside tests."""
+        return members.members_named(self._now, name, with_tests=False)
+
+    def member_names(self, scope: str) -> set[str]:
+        """Of the classes whose names end so, and of their bases."""
+        return members.member_names(self._now, scope)
 
     def symbols_used_in(self, name: str, paths: Sequence[str]) -> list[Symbol]:
         """Those of this bare name that the files declare or use."""
@@ -110,8 +133,9 @@ class Semantics:
     def is_virtual(self, symbol: Symbol) -> bool:
         return describing.is_virtual(self._now, symbol)
 
-    def member_names(self, symbol: Symbol) -> list[str]:
-        return naming.member_names(self._now, symbol)
+    def faces_of(self, symbol: Symbol) -> list[Face]:
+        """Its flag, its variable, its group, each target's function for a hook, and so on."""
+        return targets.faces_of(self._now, symbol)
 
     def bases_of(self, symbol: Symbol) -> list[Symbol]:
         return hierarchy.bases_named(self._now, symbol)

@@ -11,16 +11,35 @@ from xrefd.model.containers import spelled
 from xrefd.model.facts import NONE, Form
 from xrefd.model.meanings import ANYTHING, Meaning
 from xrefd.model.sources import CPP_SUFFIXES, LIST_SUFFIXES, is_test, suffix_of
-from xrefd.model.symbols import LOCAL_KINDS, Certainty, Kind, Symbol, word_of
+from xrefd.model.spellings import Target
+from xrefd.model.symbols import (
+    LOCAL_KINDS,
+    Certainty,
+    Kind,
+    Symbol,
+    scope_of,
+    without_arguments,
+    word_of,
+)
 from xrefd.semantics import in_libraries
 from xrefd.semantics.analysis import Analysis
-from xrefd.semantics.locating import distinct, entity_of, symbols_at
+from xrefd.semantics.locating import distinct, symbols_at
+from xrefd.semantics.members import members_named
 from xrefd.text import IDENTIFIER, word_offsets
+
+_BEFORE_A_USE = (b"new ", b".", b"->", b"return ", b"= ")
+_ARGUMENTS = rb"<(?:[^<>;{}]|<[^<>;{}]*+>)*+>"
+_BEFORE_A_NAME = re.compile(rb"[ \t]*+(?:[A-Za-z_]|%b\s*+[\w(),;])" % _ARGUMENTS)
+_OPENS = re.compile(rb"\b(?:class|struct|union|enum|namespace)\s[^;{}]*\Z")
 
 
 def symbols_named(now: Analysis, name: str, paths: Iterable[str] | None = None) -> list[Symbol]:
-    name = name.strip()
-    scope = name.partition("operator")[0].rpartition("::")[0]
+    return [target.symbol for target in targets_named(now, name, paths)]
+
+
+def targets_named(now: Analysis, typed: str, paths: Iterable[str] | None = None) -> list[Target]:
+    name = without_arguments(typed.strip())
+    scope = scope_of(name)
     word = word_of(name.removeprefix(scope + "::") if "::" in name else name)
     if not re.fullmatch(IDENTIFIER, word.encode()):
         return []
@@ -30,13 +49,19 @@ def symbols_named(now: Analysis, name: str, paths: Iterable[str] | None = None) 
         for path in (now.db.files_with_word(word) if paths is None else paths)
         if suffix_of(path) in CPP_SUFFIXES and inner in now.workspace.text(path)
     ]
-    found = [symbol for symbol in _declared(now, candidates, word) if _fits(symbol, name)]
+    homes = [p for p in candidates if not inner or _may_open(now.workspace.text(p), inner, word)]
+    found = [symbol for symbol in _declared(now, homes, word) if _fits(symbol, name)]
     found += (symbol for symbol in _built(now, word, scope) if _fits(symbol, name))
     in_sight = _library_headers(now, word, scope, paths)
     if scope:
         found += _in_libraries(now, word, name, in_sight)
+    members = members_named(now, typed.strip(), with_tests=not found) if scope else []
     # A local or a test's own name must not stand for one that a macro or a list makes.
-    if all(s.kind in LOCAL_KINDS or is_test(s.origins[0].path, root) for s in found if s.origins):
+    if all(
+        s.kind in LOCAL_KINDS or is_test(s.origins[0].path, root)
+        for s in (*found, *members)
+        if s.origins
+    ):
         product = [path for path in candidates if not (found and is_test(path, root))]
         found[:0] = _spelled_so(now, product, word, name)
     else:
@@ -44,13 +69,22 @@ def symbols_named(now: Analysis, name: str, paths: Iterable[str] | None = None) 
         if in_sight and not scope:  # of a library's many `getType`, those that the tree uses
             used = _spelled_so(now, candidates, word, name)
             found += (symbol for symbol in used if in_libraries.is_of_library(now, symbol))
+    # Of a template's specialisations, the arguments pick one.
+    found = members if members and name != typed.strip() else found + members
     if not found or not scope:
         found += [symbol for dialect in now.db.dialects for symbol in dialect.symbols_named(name)]
     if not found and paths is None and (scope or not candidates):
         unseen = in_libraries.may_declare_unseen(now, word, scope.rpartition("::")[2])
         found = _in_libraries(now, word, name, unseen)
     named, whole = distinct(_without_constructors(found, bool(scope))), name.removeprefix("::")
-    return sorted(named, key=lambda s: (s.kind in LOCAL_KINDS, s.qualified_name != whole))
+    named.sort(key=lambda s: (s.kind in LOCAL_KINDS, s.qualified_name != whole))
+    borrowed = {s.id for s in members if not _fits(s, name) and s.scope != scope_of(scope)}
+    return [
+        Target(s, f"{name} is {s.qualified_name}: its uses through any class are listed")
+        if s.id in borrowed
+        else Target(s)
+        for s in named
+    ]
 
 
 def _library_headers(
@@ -62,7 +96,7 @@ def _library_headers(
 
 
 def _in_libraries(now: Analysis, word: str, name: str, headers: list[str]) -> list[Symbol]:
-    scope = name.partition("operator")[0].rpartition("::")[0].rpartition("::")[2]
+    scope = scope_of(name).rpartition("::")[2]
     return [s for s in in_libraries.declared(now, word, headers, scope) if _fits(s, name)]
 
 
@@ -80,11 +114,6 @@ def is_a_name(now: Analysis, word: str) -> bool:
     paths = [path for path in now.db.files_with_word(word) if suffix_of(path) in CPP_SUFFIXES]
     declared = (symbol for symbol in _declared(now, paths, word) if _fits(symbol, word))
     return any(declared) or bool(symbols_named(now, word))
-
-
-def member_names(now: Analysis, symbol: Symbol) -> list[str]:
-    owner = entity_of(now, symbol)
-    return list(owner.inner.names) if owner and owner.decl.inner != NONE else []
 
 
 def _without_constructors(found: list[Symbol], is_qualified: bool) -> Iterator[Symbol]:
@@ -105,11 +134,26 @@ def _fits(symbol: Symbol, name: str) -> bool:
     return ("::" + symbol.qualified_name).endswith("::" + name)
 
 
+def _may_open(text: bytes, scope: bytes, word: str) -> bool:
+    """Could the file declare the word in that scope? Most files only use a class."""
+    name = re.escape(word).encode()
+    is_used = re.compile(rb"\s*+(?:%b\s*+)?(?:[*&>.]|::\s*+(?!%b\b)\w)" % (_ARGUMENTS, name)).match
+    for at in word_offsets(text, scope):
+        end = at + len(scope)
+        if not is_used(text, end) and not text.endswith(_BEFORE_A_USE, 0, at):
+            is_typing = _BEFORE_A_NAME.match(text, end)
+            if not is_typing or _OPENS.search(text, max(at - 200, 0), at):
+                return True
+    return False
+
+
 def _declared(now: Analysis, paths: list[str], word: str) -> Iterator[Symbol]:
     for path in paths:
         now.workspace.check_cancelled()
-        db = now.db
-        for offset in word_offsets(now.workspace.text(path), word.encode()):
+        db, text = now.db, now.workspace.text(path)
+        for offset in word_offsets(text, word.encode()):
+            if text.endswith((b".", b"->"), 0, offset) and not text.endswith(b"...", 0, offset):
+                continue
             file = db.file(path)
             index = file.facts.use_at(offset)
             if index != NONE and file.uses[index].form is Form.DECLARES:
@@ -136,7 +180,10 @@ def _spelled_so(now: Analysis, paths: list[str], word: str, name: str) -> Iterat
         for meaning in _meanings(now, path, word):
             if meaning.certainty is not Certainty.UNDECIDED:
                 facts = now.db.file(path).facts
-                is_written_so = spelled(facts, facts.use_at(meaning.offset)) == name
+                is_written_so = (
+                    not meaning.is_member_access
+                    and spelled(facts, facts.use_at(meaning.offset)) == name
+                )
                 yield from (s for s in meaning.symbols[:1] if is_written_so or _fits(s, name))
 
 

@@ -103,7 +103,7 @@ function M.refs(options)
   ask(questions.at_cursor(), options or {})
 end
 
----@param query string a symbol's name or an OpenGrok query
+---@param query string a symbol's name, a flag, a message or an OpenGrok query
 ---@param options? xrefd.Options
 function M.search(query, options)
   ask(questions.of_query(query), options or {})

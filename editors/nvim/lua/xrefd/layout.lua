@@ -120,6 +120,14 @@ local function add_result(lines, result, depth, encoding)
       table.insert(lines, { chunks = chunks, depth = depth, target = target })
     end
   end
+  if #(result.faces or {}) > 0 then
+    add_heading(lines, depth, { 'Also', 'XrefdTitle' }, #result.faces, true)
+    for _, face in ipairs(result.faces) do
+      local relation = { ('  '):rep(depth) .. face.relation .. ' ', 'XrefdRole' }
+      local chunks = { relation, { face.name, 'XrefdGroup' } }
+      table.insert(lines, { chunks = chunks, depth = depth, target = face.location })
+    end
+  end
 end
 
 ---@param answer xrefd.Answer

@@ -27,6 +27,7 @@ local M = {}
 ---@field files xrefd.File[]
 ---@field undecided xrefd.File[]
 ---@field related { relation: string, qualifiedName: string, location?: lsp.Location, libraryLocation?: lsp.Location }[]
+---@field faces? { relation: string, name: string, location: lsp.Location }[]
 ---@field notes string[]
 
 ---@class xrefd.Filter
@@ -116,8 +117,10 @@ end
 ---@param results xrefd.Result[]
 ---@return string
 function M.title(asked, results)
-  local has_several = #results > 1 and results[1].symbol
-  return has_several and ('%s (%d symbols)'):format(asked, #results) or results[1].title
+  local symbols = #vim.tbl_filter(function(result)
+    return result.symbol ~= nil
+  end, results)
+  return symbols > 1 and ('%s (%d symbols)'):format(asked, symbols) or results[1].title
 end
 
 ---@param files xrefd.File[]

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from typing import Final
 
 from xrefd.config.profile import Profile
@@ -10,9 +11,11 @@ from xrefd.gcc.binding.gengtype import gengtype_routine, is_gengtype_routine
 from xrefd.gcc.binding.hooks import hook_implementations
 from xrefd.gcc.binding.layout import SHARED
 from xrefd.gcc.binding.mentions import Mentions, record_at
+from xrefd.gcc.binding.messages import message_calls
 from xrefd.gcc.binding.other_spellings import other_spellings
 from xrefd.gcc.binding.outline import describe, outline_of
 from xrefd.gcc.binding.snippets import as_cpp, make_snippets
+from xrefd.gcc.binding.spellings import GccSpeller
 from xrefd.gcc.binding.symbol_table import ID_PREFIX, SymbolTable, identity_of
 from xrefd.gcc.expansion.caches import FileCode, file_code, file_records
 from xrefd.gcc.expansion.definitions import MEMBER
@@ -55,6 +58,10 @@ class MachineDescriptions:
         self._generated: dict[tuple[str, str], Generated | None] = {}
         self._snippets: dict[tuple[str, str], list[Snippet]] = {}
         self._handled: dict[str, bool] = {}
+
+    @cached_property
+    def speller(self) -> GccSpeller:
+        return GccSpeller(self._sources, self._profile, self._table)
 
     def handles(self, path: str) -> bool:
         if path not in self._handled:
@@ -141,11 +148,15 @@ class MachineDescriptions:
                 Occurrence(at.path, at.offset, at.length, Role.DEFINITION, Certainty.BOUND, None)
                 for at in symbol.origins
             ]
+        if identity_of(symbol).family is Family.MESSAGE:
+            return message_calls(self._sources, symbol)
         return self._mentions.occurrences(identity_of(symbol))
 
     def cpp_names(self, symbol: Symbol) -> Sequence[str]:
         if is_gengtype_routine(symbol.name):
             return [symbol.name]
+        if identity_of(symbol).family is Family.MESSAGE:
+            return []
         definitions = self._table.definitions(identity_of(symbol))
         names = (name.removeprefix(MEMBER) for each in definitions for name in each.cpp_names)
         return list(dict.fromkeys(names))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Final
+from typing import Final, NamedTuple
 
 from xrefd.config.profile import Profile
 from xrefd.gcc.binding.layout import SHARED
@@ -24,6 +24,13 @@ _HEAD_TOKEN = re.compile(_COMMENT + rb"|[(){;]", re.DOTALL)
 _BODY_OPENS = re.compile(rb"(?:\s|%b)*+\{" % _COMMENT, re.DOTALL)
 _PARAMETERS_OPEN = re.compile(rb"\s*\(")
 _INSN_HOOK = re.compile(r"(?:gen|have|code_for)_(\w+)")
+
+
+class Hook(NamedTuple):
+    name: str
+    vector: list[str]  # its type's name and then its member's; empty for the outermost
+    macro: str
+    place: Place
 
 
 def hook_implementations(sources: Sources, profile: Profile, hook_name: str) -> list[Place]:
@@ -50,23 +57,37 @@ def hook_implementations(sources: Sources, profile: Profile, hook_name: str) -> 
     return list(dict.fromkeys(places))
 
 
+def hooks_in(path: str, text: bytes) -> list[Hook]:
+    prefix = ""
+    vectors: list[list[str]] = []
+    found = []
+    for entry in _ENTRY.finditer(text):
+        group = entry.lastindex or 0
+        word = entry[group].decode()
+        if group == 1:
+            prefix = word
+        elif group == 2:
+            vectors.append([word] if vectors else [])
+        elif group == 3 and len(vectors) > 1:
+            vectors.pop().append(word)
+        elif group == 4:
+            place = Place(path, entry.start(group), len(word))
+            found.append(Hook(word, vectors[-1] if vectors else [], prefix + word.upper(), place))
+    return found
+
+
 def _macros_of(sources: Sources, vector: str, name: str) -> list[str]:
     """`init` in the vector `sched` is TARGET_SCHED_INIT. An unknown vector narrows nothing."""
-    found: list[tuple[list[str], str]] = []  # the names of its vector, and its macro
-    for path in (path for base_name in _HOOK_LISTS for path in sources.files_named(base_name)):
-        prefix = ""
-        vectors: list[list[str]] = [["gcc_target"]]
-        for entry in _ENTRY.finditer(sources.text(path)):
-            word = entry[entry.lastindex or 0].decode()
-            if entry.lastindex == 1:
-                prefix = word
-            elif entry.lastindex == 2:
-                vectors.append([word])
-            elif entry.lastindex == 3 and len(vectors) > 1:
-                vectors.pop().append(word)
-            elif entry.lastindex == 4 and word == name:
-                found.append((vectors[-1], prefix + name.upper()))
-    return [macro for names, macro in found if vector in names] or [macro for _, macro in found]
+    found = [
+        hook
+        for base_name in _HOOK_LISTS
+        for path in sources.files_named(base_name)
+        for hook in hooks_in(path, sources.text(path))
+        if hook.name == name
+    ]
+    fitting = [hook for hook in found if vector in hook.vector]
+    outermost = [hook for hook in found if not hook.vector and vector]
+    return [hook.macro for hook in fitting or outermost or found]
 
 
 def _patterns_of(sources: Sources, table: SymbolTable, hook: str) -> list[Place]:

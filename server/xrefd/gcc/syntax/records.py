@@ -32,6 +32,7 @@ class Family(StrEnum):
     MODE = "mode"
     MATCH = "match"
     OPERATORS = "operators"
+    MESSAGE = "message"  # a format string in C++
     BUILT = "built"  # any other name that a generator writes
 
 

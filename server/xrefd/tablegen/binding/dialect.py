@@ -1,8 +1,10 @@
 """TableGen as a `Dialect`."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 
 from xrefd.config.profile import Profile
+from xrefd.config.spellings import spellings_for
 from xrefd.model.dialects import Dialect, Generated, Snippet
 from xrefd.model.sources import Sources
 from xrefd.model.symbols import Kind, Occurrence, OutlineItem, Place, Symbol, word_of
@@ -15,6 +17,7 @@ from xrefd.tablegen.binding.outline import declaration_at, outline_of
 from xrefd.tablegen.binding.references import References
 from xrefd.tablegen.binding.roots import Roots, is_tablegen
 from xrefd.tablegen.binding.snippets import SnippetFinder, may_be_in_snippet
+from xrefd.tablegen.binding.spellings import RecordSpeller
 from xrefd.tablegen.binding.symbols import ID_PREFIX, Expansion, declared, is_cpp_only
 from xrefd.tablegen.expansion.cpp_names import CppName
 from xrefd.tablegen.expansion.units import Files
@@ -24,7 +27,7 @@ from xrefd.tablegen.syntax import tree
 
 class TableGen:
     def __init__(self, sources: Sources, profile: Profile) -> None:
-        self._sources = sources
+        self._sources, self._profile = sources, profile
         self._roots = Roots(Files(sources), all_rules(profile))
         self._files = self._roots.files
         self._generated = GeneratedNames(self._roots)
@@ -33,6 +36,10 @@ class TableGen:
         self._references = References(self._roots, computed)
         self._notes = Notes(self._roots, computed)
         self._finders: dict[str, SnippetFinder] = {}
+
+    @cached_property
+    def speller(self) -> RecordSpeller:
+        return RecordSpeller(self._roots, spellings_for(self._profile.name))
 
     def handles(self, path: str) -> bool:
         return is_tablegen(path)

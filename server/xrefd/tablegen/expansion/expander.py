@@ -63,7 +63,7 @@ class Context(Struct, frozen=True):
 
 
 class Expander:
-    def __init__(self, files: Files, unit: Unit) -> None:
+    def __init__(self, files: Files, unit: Unit, *, keeps_anonymous: bool = False) -> None:
         self.evaluator = Evaluator(Budget(files.sources.check_cancelled))
         self.class_spots: dict[str, Spot] = {}
         self.multiclass_spots: dict[str, Spot] = {}
@@ -71,7 +71,9 @@ class Expander:
         self.gaps: dict[Gap, None] = {}
         self._files = files
         # Nothing else can refer to an anonymous record, and patterns are most of a target.
-        self._keeps_anonymous = any(b"!instances" in files.sources.text(p) for p in unit.paths)
+        self._keeps_anonymous = keeps_anonymous or any(
+            b"!instances" in files.sources.text(p) for p in unit.paths
+        )
         self._top = unit.top
         self._numbers = unit.paths
         self._multiclasses: dict[str, Multiclass] = {}
