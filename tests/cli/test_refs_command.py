@@ -104,6 +104,8 @@ def test_json_is_as_documented(blocks):
         "undecided": [],
         "related": [],
         "notes": [],
+        "faces": [],
+        "guess": False,
     }
 
 

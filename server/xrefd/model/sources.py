@@ -166,6 +166,9 @@ class Sources(Protocol):
     def library_files_in(self, folder: str) -> Sequence[str]:
         """The headers and TableGen files directly in a folder outside the tree, sorted."""
 
+    def library_files_with_word(self, word: str) -> Sequence[str]:
+        """Whether or not the tree includes them. The system's own headers are left out."""
+
     def prelude_of(self, path: str) -> Sequence[str]:
         """The headers that a library's header counts on its users to have included."""
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from msgspec.structs import replace
+
 from xrefd.config.spellings import Spellings, spellings_for
 from xrefd.model.flags import forms_of, stem_of
 from xrefd.model.messages import message_in, own_words
@@ -12,7 +14,9 @@ from xrefd.model.symbols import Symbol
 from xrefd.semantics.analysis import Analysis
 from xrefd.semantics.families import family_faces, family_targets
 from xrefd.semantics.flag_variables import VariableSpeller
+from xrefd.semantics.in_libraries import is_of_library
 from xrefd.semantics.members import member_at_path
+from xrefd.semantics.naming import symbols_named
 
 _SUGGESTIONS = 3
 _CLOSE = 0.8
@@ -26,6 +30,7 @@ def targets_spelled(now: Analysis, text: str, *, may_guess: bool) -> Found:
 
     def ask(is_thorough: bool) -> list[Target]:
         found = [t for each in spellers for t in each.targets(typed, is_thorough=is_thorough)]
+        found = [each for target in found for each in _as_cpp_sees(now, target)]
         return _distinct(sorted(found, key=lambda target: target.is_guess))
 
     found = ask(False)
@@ -63,6 +68,15 @@ def faces_of(now: Analysis, symbol: Symbol) -> list[Face]:
     rules = _rules(now)
     faces = [face for speller in _spellers(now, rules) for face in speller.faces(symbol)]
     return list(dict.fromkeys(faces + family_faces(now, rules.families, symbol)))
+
+
+def _as_cpp_sees(now: Analysis, target: Target) -> list[Target]:
+    """A library is built, so the tree's code uses what its generated headers declare."""
+    symbol = target.symbol
+    if not is_of_library(now, symbol) or "::" not in symbol.qualified_name:
+        return [target]
+    built = [replace(target, symbol=s) for s in symbols_named(now, "::" + symbol.qualified_name)]
+    return [*built, target]
 
 
 def _rules(now: Analysis) -> Spellings:

@@ -370,6 +370,9 @@ class Workspace:
     def library_files_in(self, folder: str) -> Sequence[str]:
         return self.library_files.files_in(folder)
 
+    def library_files_with_word(self, word: str) -> Sequence[str]:
+        return self.library_files.files_with_word(word, self.check_cancelled)
+
     def prelude_of(self, path: str) -> Sequence[str]:
         return self.library_files.prelude_of(path)
 

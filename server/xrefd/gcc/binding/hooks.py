@@ -59,20 +59,20 @@ def hook_implementations(sources: Sources, profile: Profile, hook_name: str) -> 
 
 def hooks_in(path: str, text: bytes) -> list[Hook]:
     prefix = ""
-    vectors: list[list[str]] = []
+    vectors: list[list[str]] = [[]]
     found = []
     for entry in _ENTRY.finditer(text):
         group = entry.lastindex or 0
         word = entry[group].decode()
         if group == 1:
             prefix = word
-        elif group == 2:
-            vectors.append([word] if vectors else [])
+        elif group == 2 and b"_INITIALIZER" not in entry[0]:
+            vectors.append([word])
         elif group == 3 and len(vectors) > 1:
             vectors.pop().append(word)
         elif group == 4:
             place = Place(path, entry.start(group), len(word))
-            found.append(Hook(word, vectors[-1] if vectors else [], prefix + word.upper(), place))
+            found.append(Hook(word, vectors[-1], prefix + word.upper(), place))
     return found
 
 

@@ -191,7 +191,8 @@ class _Root:
             if id(entry) not in found:
                 found[id(entry)] = entry
                 below = [self._entries[n] for _, n, is_followed in entry.links if is_followed]
-                pending += sorted(below[::-1], key=lambda each: each.rule != entry.rule)
+                below.sort(key=lambda each: each.rule == entry.rule)
+                pending += reversed(below)
         return list(found.values())
 
     def _name(self, entry: Spelled) -> str:
