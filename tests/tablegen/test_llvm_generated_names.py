@@ -139,6 +139,17 @@ int all[] = {RTLIB::«call:MEMCPY», RTLIB::«impl:impl_memcpy», «known:LibFun
     assert project.semantics.symbols_named("RTLIB::Libcall::impl_memcpy") == []
 
 
+def test_a_typed_name_means_each_copy_however_many_files_use_it(tmp_path):
+    users = "".join(
+        f"--- {copy}/llvm/IR/Intrinsics.td\nclass Intrinsic; def «defs:int_trap» : Intrinsic;\n"
+        + "".join(f"--- {copy}/{n}.cpp\nint n{n} = llvm::Intrinsic::trap;\n" for n in range(3))
+        for copy in ("old", "new")
+    )
+    project, marks = open_tree(tmp_path, users)
+    found = project.semantics.symbols_named("Intrinsic::trap")
+    assert sorted(s.origins[0].path for s in found) == [mark.path for mark in marks["defs"]]
+
+
 def test_the_target_parsers_names(tmp_path):
     project, marks = open_tree(
         tmp_path,

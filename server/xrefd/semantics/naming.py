@@ -23,6 +23,7 @@ from xrefd.model.symbols import (
 )
 from xrefd.semantics import in_libraries
 from xrefd.semantics.analysis import Analysis
+from xrefd.semantics.generated_targets import one_user_each
 from xrefd.semantics.locating import distinct, symbols_at
 from xrefd.semantics.members import members_named
 from xrefd.text import IDENTIFIER, word_offsets
@@ -63,7 +64,7 @@ def targets_named(now: Analysis, typed: str, paths: Iterable[str] | None = None)
         if s.origins
     ):
         product = [path for path in candidates if not (found and is_test(path, root))]
-        found[:0] = _spelled_so(now, product, word, name)
+        found[:0] = _spelled_so(now, one_user_each(now, scope, word, product), word, name)
     else:
         found += (symbol for symbol in _listed(now, candidates, word) if _fits(symbol, name))
         if in_sight and not scope:  # of a library's many `getType`, those that the tree uses
