@@ -10,7 +10,7 @@ from xrefd.config.profile import Profile, UserFile
 from xrefd.config.toml_files import Keys, converted, dotted, line_of, mistake_at, parsed
 from xrefd.model.derived import by_content, digest
 from xrefd.model.errors import UserError
-from xrefd.tablegen.expansion import templates
+from xrefd.tablegen.expansion import blueprints, templates
 from xrefd.tablegen.expansion.posix_regex import MOST_REPEATS, repeats_of
 from xrefd.tablegen.expansion.rules import Generator, Rules, rules_for
 
@@ -40,7 +40,10 @@ def _extended(base: Generator, addition: Generator | None) -> Generator:
     if addition is None:
         return base
     return msgspec.structs.replace(
-        base, rules=addition.rules + base.rules, variables=base.variables | addition.variables
+        base,
+        rules=addition.rules + base.rules,
+        variables=base.variables | addition.variables,
+        blueprints=base.blueprints | addition.blueprints,
     )
 
 
@@ -49,7 +52,7 @@ def checked_rules(text: str) -> Rules:
     """Raises `Mistake`."""
     table = {key: value for key, value in parsed(text).items() if key in KEYS}
     rules = converted(text, table, Rules)
-    built_in = [generator.name for generator in rules_for(Profile()).generators]
+    built_in = {generator.name: generator for generator in rules_for(Profile()).generators}
     seen: set[str] = set()
     for number, generator in enumerate(rules.generators):
         written = table["generators"][number]
@@ -57,8 +60,8 @@ def checked_rules(text: str) -> Rules:
             raise mistake_at(text, ["generators", number, "name"], "two generators have this name")
         seen.add(generator.name)
         if generator.name in built_in:
-            for key in sorted(written.keys() - {"name", "rules", "variables"})[:1]:
-                why = f"{generator.name!r} is built in, and takes only rules and variables"
+            for key in sorted(written.keys() - {"name", "rules", "variables", "blueprints"})[:1]:
+                why = f"{generator.name!r} is built in, and takes only rules, variables and blueprints"
                 raise mistake_at(text, ["generators", number, key], why)
         elif not generator.roots and not generator.holds:
             why = f"give roots or holds, or the name of a built-in one ({', '.join(built_in)})"
@@ -66,10 +69,32 @@ def checked_rules(text: str) -> Rules:
         elif not generator.roots and generator.reach == "tree":
             why = 'needs reach = "folder" or "words"'
             raise mistake_at(text, ["generators", number, "holds"], why)
+        _check_blueprints(text, number, generator, built_in.get(generator.name, generator))
     for keys, value in _strings(table, []):
+        if keys[2:3] == ["blueprints"]:
+            continue
         if why := _wrong_pattern(value) if _is_pattern(keys) else _wrong_template(keys, value):
             raise mistake_at(text, keys, why)
     return msgspec.structs.replace(rules, digest=digest(repr(table).encode()))
+
+
+def _check_blueprints(text: str, number: int, generator: Generator, base: Generator) -> None:
+    known, place = generator.blueprints.keys() | base.blueprints.keys(), ("generators", number)
+    for name, blueprint in generator.blueprints.items():
+        try:
+            used = set(blueprints.included(blueprints.parse(blueprint)))
+        except ValueError as error:
+            raise mistake_at(text, [*place, "blueprints", name], str(error)) from None
+        if unknown := used - known:
+            why = f"no blueprint is named {min(unknown)!r}"
+            raise mistake_at(text, [*place, "blueprints", name], why)
+    for position, rule in enumerate(generator.rules):
+        if rule.blueprint and rule.blueprint not in known:
+            why = f"no blueprint is named {rule.blueprint!r}"
+            raise mistake_at(text, [*place, "rules", position, "blueprint"], why)
+        if rule.holds:  # it only saves time, and its time would not be bounded
+            why = "only a built-in rule takes this key"
+            raise mistake_at(text, [*place, "rules", position, "holds"], why)
 
 
 @lru_cache(maxsize=4)
