@@ -61,7 +61,7 @@ def checked_rules(text: str) -> Rules:
         seen.add(generator.name)
         if generator.name in built_in:
             for key in sorted(written.keys() - {"name", "rules", "variables", "blueprints"})[:1]:
-                why = f"{generator.name!r} is built in, and takes only rules, variables and blueprints"
+                why = f"{generator.name!r} is built in: add only rules, variables or blueprints"
                 raise mistake_at(text, ["generators", number, key], why)
         elif not generator.roots and not generator.holds:
             why = f"give roots or holds, or the name of a built-in one ({', '.join(built_in)})"
