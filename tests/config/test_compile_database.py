@@ -115,3 +115,9 @@ def test_flags_of_other_tools(tmp_path, command, folders):
     path.write_text(json.dumps([{"directory": ".", "file": "a.c", "command": command}]))
     [search] = CompileCommands(str(path), str(tmp_path)).search_paths
     assert search.angled == tuple(f"{tmp_path}/{folder}" for folder in folders)
+
+
+def test_commands_that_differ_only_in_their_files_name_may_still_differ(tmp_path):
+    commands(tmp_path, one="-Ione.cpp.d -c one.cpp", two="-Itwo.cpp.d -c two.cpp")
+    searches = CompileCommands(str(tmp_path / "compile_commands.json"), str(tmp_path)).search_paths
+    assert [s.angled for s in searches] == [(f"{tmp_path}/{n}.cpp.d",) for n in ("one", "two")]

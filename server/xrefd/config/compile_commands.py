@@ -18,6 +18,7 @@ from xrefd.model.paths import (
     folded,
     is_within,
     joined,
+    name_in,
     name_of,
     parent_of,
     resolved,
@@ -27,6 +28,7 @@ from xrefd.model.search_path import SearchPath
 
 MAX_BYTES = 256 << 20  # that of all of LLVM is about 20 MB
 _MOST_RESPONSE_FILES = 64  # of one command; they may name one another
+_PLAIN_NAME = re.compile(r"\w[\w+-]*\.\w+")
 _FROM_WINDOWS = re.compile(r"""[A-Za-z]:[\\/]|\\\\""")
 _WINDOWS_PROGRAM = re.compile(r"""(?i)(?:"[^"]*|\S*)\.exe\b""")
 
@@ -49,7 +51,7 @@ class CompileCommands:
         self._places: dict[str, str] = {}
         self._responses: dict[tuple[str, bool], list[str] | None] = {}
         self._by_flags: dict[tuple[str, Flags, Driver, bool], SearchPath] = {}
-        self._by_entry: dict[int, SearchPath] = {}
+        self._by_shape: dict[tuple[str, bool, str], SearchPath] = {}
         self._own: dict[str, SearchPath | None] = {}
         self._by_file: dict[str, _Entry] = {}
         self._by_folder: dict[str, _Entry] = {}
@@ -98,35 +100,39 @@ class CompileCommands:
         return self._places[written]
 
     def _search_path(self, entry: _Entry) -> SearchPath:
-        if id(entry) not in self._by_entry:
-            directory = child(self._home, entry.directory)
-            is_windows = bool(
-                _FROM_WINDOWS.match(entry.directory) or _WINDOWS_PROGRAM.match(entry.command)
-            )
-            given = entry.arguments or (split_windows if is_windows else split_shell)(entry.command)
-            driver = driver_of(given)
-            read: list[bool] = []
-            arguments = self._expanded(given, directory, driver == "cl", read)
-            flags = flags_in(map(with_slashes, arguments) if is_windows else arguments, driver)
-            key = directory, flags, driver, all(read)
-            if key not in self._by_flags:
-                self._by_flags[key] = search_path(*key[1:], partial(self._place, directory))
-            self._by_entry[id(entry)] = self._by_flags[key]
-        return self._by_entry[id(entry)]
+        """Most commands differ from another only in their file's name, and are not read again."""
+        name = name_in(entry.file)
+        command = "\1".join(entry.arguments) if entry.arguments else entry.command
+        shape = command.replace(name, "\0") if _PLAIN_NAME.fullmatch(name) else command
+        key = entry.directory, bool(entry.arguments), shape
+        if known := self._by_shape.get(key):
+            return known
+        directory, responses = child(self._home, entry.directory), dict[str, bool]()
+        is_windows = _FROM_WINDOWS.match(entry.directory) or _WINDOWS_PROGRAM.match(entry.command)
+        given = entry.arguments or (split_windows if is_windows else split_shell)(entry.command)
+        driver = driver_of(given)
+        arguments = self._expanded(given, directory, driver == "cl", responses)
+        flags = flags_in(map(with_slashes, arguments) if is_windows else arguments, driver)
+        read = directory, flags, driver, all(responses.values())
+        if read not in self._by_flags:
+            self._by_flags[read] = search_path(*read[1:], partial(self._place, directory))
+        if not any(name in each for each in (*responses, *(value for _, value in flags))):
+            self._by_shape[key] = self._by_flags[read]
+        return self._by_flags[read]
 
     def _expanded(
-        self, arguments: Sequence[str], directory: str, is_cl: bool, read: list[bool]
+        self, arguments: Sequence[str], directory: str, is_cl: bool, responses: dict[str, bool]
     ) -> Iterator[str]:
-        """`read` gets, for each response file, whether it could be."""
+        """`responses` gets each response file, and whether it could be read. One that comes again
+        can name no new folder."""
         for argument in arguments:
             if argument[:1] != "@":
                 yield argument
-                continue
-            path, inner = child(directory, with_slashes(argument[1:])), None
-            if len(read) < _MOST_RESPONSE_FILES:
-                inner = self._response(path, is_cl)
-            read.append(inner is not None)
-            yield from self._expanded(inner or (), directory, is_cl, read)
+            elif (path := child(directory, with_slashes(argument[1:]))) not in responses:
+                is_allowed = len(responses) < _MOST_RESPONSE_FILES
+                inner = self._response(path, is_cl) if is_allowed else None
+                responses[path] = inner is not None
+                yield from self._expanded(inner or (), directory, is_cl, responses)
 
     def _response(self, path: str, is_cl: bool) -> list[str] | None:
         if (path, is_cl) not in self._responses:
