@@ -227,6 +227,24 @@ template <class T> struct shared_ptr : __pointer<T> {
   shared_ptr(nullptr_t);
   template <class U> shared_ptr(shared_ptr<U>);
 };
+
+enum class future_status { ready, timeout, deferred };
+enum class launch { async, deferred };
+enum class cv_status { no_timeout, timeout };
+template <class T> struct __future {
+  future_status wait_for(...), wait_until(...);
+  bool valid();
+  void wait();
+};
+template <class T> struct shared_future : __future<T> { T &get(); };
+template <class T> struct future : __future<T> {
+  T get();
+  shared_future<T> share();
+};
+template <class T> struct promise { future<T> get_future(); };
+template <class F> struct packaged_task;
+template <class R, class... A> struct packaged_task<R(A...)> { future<R> get_future(); };
+
 template <class T> struct weak_ptr { shared_ptr<T> lock(); };
 template <class T> struct enable_shared_from_this { shared_ptr<T> shared_from_this(); };
 template <class T, class... A> unique_ptr<T> make_unique(A...);

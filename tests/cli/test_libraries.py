@@ -291,6 +291,31 @@ def test_boost_and_the_systems_headers(xrefd, top):
     assert rows(xrefd("def", xrefd.at("c"), "-f", "vimgrep")) == ["any.hpp:3"]
 
 
+def test_a_large_tree_is_surveyed_by_its_words(xrefd, top, monkeypatch):
+    monkeypatch.setattr("xrefd.workspace.library_choice._FILES_WORTH_A_SEARCH", 0)
+    install(top, 19, "--- llvm/Old.h\n")
+    install(top, 22)
+    xrefd.write('--- a.c\n#include "llvm/Old.h"\n--- b.c\nint llvm;\n')
+    assert chosen(xrefd) == [("LLVM 19", "installed")]
+    xrefd("index")
+    assert chosen(xrefd) == [("LLVM 19", "installed")]
+
+
+def test_the_standard_librarys_model_tells_overloads_apart(xrefd, top):
+    xrefd.write("""
+        #include <future>
+        struct Job { int «i:id»; };
+        struct Other { int id; };
+        void «s:show»(std::future_status), show(std::string);
+        int f(std::promise<Job> &p) {
+          «s:show»(p.get_future().wait_until(0)), show("late");
+          return p.get_future().share().get().«i:id»;
+        }
+        """)
+    for label in "si":
+        assert xrefd("refs", xrefd.at(label), "-f", "vimgrep").places == xrefd.places(label)
+
+
 def test_an_index_spares_the_parse_but_hides_no_change(xrefd, top, monkeypatch):
     header = install(top, 19) / "llvm/IR/Value.h"
     xrefd.write(USER)

@@ -6,7 +6,7 @@ the disk alone, so it is the same whatever was asked before.
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import Protocol
@@ -33,7 +33,8 @@ from xrefd.workspace import library_search as search
 from xrefd.workspace.configuration import Configuration
 from xrefd.workspace.library_search import Copy
 
-_MOST_FILES_TO_SURVEY = 500
+_FILES_WORTH_A_SEARCH = 3000  # for the family's words; fewer are read one by one
+_MOST_FILES_TO_SURVEY = 300
 _MOST_FILES_TO_COMPARE = 100  # of the tree's, and as many of each copy's
 _DECLARED = re.compile(rb"[ *&](\w{6,}+)\(")
 _CALLED = re.compile(rb"[.>:](\w{6,}+)\(")
@@ -281,8 +282,10 @@ class Choice:
             def rank(path: str) -> tuple[bool, int, str]:
                 return is_test(path, tree.root), crc32(os.fsencode(relative(path, tree.root))), path
 
-            words = family.entry or family.markers
-            holders = {path for word in words for path in tree.files_with_word(word)}
+            holders: Collection[str] = tree.paths()
+            if len(holders) > _FILES_WORTH_A_SEARCH:
+                words = family.entry or family.markers
+                holders = {path for word in words for path in tree.files_with_word(word)}
             users = (
                 path
                 for path in sorted(holders, key=rank)

@@ -13,7 +13,7 @@ from xrefd.model.paths import ending_of, name_in, parent_of, prefix_of, shared_d
 from xrefd.model.sources import is_test
 from xrefd.model.symbols import TAG_KINDS, Container, Kind, Place, Symbol
 from xrefd.tablegen.binding.roots import Roots, matches_of
-from xrefd.tablegen.binding.snippets import may_be_in_snippet
+from xrefd.tablegen.binding.snippets import may_be_quoted
 from xrefd.tablegen.binding.symbols import Expansion, cpp_only, outermost_container
 from xrefd.tablegen.binding.words import pieces_of_names, words_of
 from xrefd.tablegen.expansion import templates
@@ -232,13 +232,17 @@ class Texts:
 
     def copied(self, path: str, word: str) -> Iterator[tuple[Place, Container | None]]:
         text, needle = self._sources.text(path), word.encode()
-        if not (may_be_in_snippet(text, word) and self._has_texts(path)):
+        offsets = [
+            at
+            for at in word_offsets(text, needle)
+            if text[at - 1 : at] != b"$" and may_be_quoted(text, at) and not _is_in_prose(text, at)
+        ]
+        if not (offsets and self._has_texts(path)):
             return
         statements = self._roots.files.document(path).statements
-        for offset in word_offsets(text, needle):
-            if text[offset - 1 : offset] != b"$" and not _is_in_prose(text, offset):
-                container = outermost_container(tree.enclosing(statements, offset), text)
-                yield Place(path, offset, len(needle)), container
+        for offset in offsets:
+            container = outermost_container(tree.enclosing(statements, offset), text)
+            yield Place(path, offset, len(needle)), container
 
     def _has_texts(self, path: str) -> bool:
         if not self._files_in(parent_of(path)) and self._sources.holds(path):

@@ -69,15 +69,16 @@ class _StoredSnippet(Struct, array_like=True, gc=False):
 
 
 def may_be_in_snippet(text: bytes, word: str) -> bool:
+    return any(may_be_quoted(text, at) for at in word_offsets(text, word.encode()))
+
+
+def may_be_quoted(text: bytes, at: int) -> bool:
     """It needs no parse. A quote in a comment can only make it say yes wrongly."""
-    for at in word_offsets(text, word.encode()):
-        line = text[text.rfind(b"\n", 0, at) + 1 : at]
-        if not line.lstrip().startswith(b"//") and (
-            line.replace(b'\\"', b"").count(b'"') % 2
-            or text.rfind(b"[{", 0, at) > text.rfind(b"}]", 0, at)
-        ):
-            return True
-    return False
+    line = text[text.rfind(b"\n", 0, at) + 1 : at]
+    return not line.lstrip().startswith(b"//") and bool(
+        line.replace(b'\\"', b"").count(b'"') % 2
+        or text.rfind(b"[{", 0, at) > text.rfind(b"}]", 0, at)
+    )
 
 
 class SnippetFinder:
