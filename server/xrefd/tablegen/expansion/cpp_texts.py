@@ -27,7 +27,8 @@ class CppText(Struct, array_like=True, frozen=True, gc=False):
 
 def text_for(files: Files, root: str, generator: Generator, order: Order, key: str) -> CppText:
     """The key is that of the root's catalog."""
-    own_key = f"{key}:{order.rule}:{order.record}"
+    seen = [name for name, spelling in generator.landmarks.items() if files.finds(root, spelling)]
+    own_key = f"{key}:{order.rule}:{order.record}:{seen}"
     if text := load(files.sources, own_key, CppText):
         return text
     if not (expander := _expanders.get(key)):
@@ -35,7 +36,7 @@ def text_for(files: Files, root: str, generator: Generator, order: Order, key: s
         expander.run()
         keep_expander(key, expander)
     expander.evaluator.budget.renew(files.sources.check_cancelled)
-    text = _render(expander, generator, order)
+    text = _render(expander, generator, order, seen)
     save(files.sources, own_key, text)
     return text
 
@@ -44,10 +45,10 @@ def keep_expander(key: str, expander: Expander) -> None:
     _expanders.put(key, expander, len(expander.evaluator.records) + 100)
 
 
-def _render(expander: Expander, generator: Generator, order: Order) -> CppText:
+def _render(expander: Expander, generator: Generator, order: Order, seen: list[str]) -> CppText:
     evaluator, rule = expander.evaluator, generator.rules[order.rule]
     record = evaluator.records[order.record]
-    renderer = Renderer(evaluator, generator.blueprints, record)
+    renderer = Renderer(evaluator, generator.blueprints, record, seen)
     try:
         text, marks = renderer.render(rule.blueprint)
         mentions = label_mentions(evaluator, record, rule.labels, rule.mentions)

@@ -50,10 +50,12 @@ _NOTHING = _Item(None)
 class Renderer:
     """For one text. Its variables are shared by all the blueprints that it uses."""
 
-    def __init__(self, evaluator: Evaluator, named: Mapping[str, str], record: Record) -> None:
+    def __init__(
+        self, evaluator: Evaluator, named: Mapping[str, str], record: Record, truths: list[str]
+    ) -> None:
         self.lacks: dict[str, None] = {}  # the fields that could not be evaluated, and why
         self._evaluator, self._named, self._record = evaluator, named, record
-        self._variables = {"def": _Item(record)}
+        self._variables = {"def": _Item(record)} | dict.fromkeys(truths, _Item(1))
         self._written: list[str] = []
         self._depth = 0
 
@@ -134,7 +136,10 @@ class Renderer:
             case "=":
                 return _text(left) == _text(self._operand(test.right).value)
             case "in":
-                return _text(left) in (_text(i.value) for i in _items(self._operand(test.right)))
+                whole = self._operand(test.right)
+                if isinstance(whole.value, str):
+                    return _text(left) in whole.value
+                return _text(left) in (_text(item.value) for item in _items(whole))
         return bool(left.arguments if isinstance(left, Dag) else left)
 
     def _operand(self, operand: Path | str) -> _Item:

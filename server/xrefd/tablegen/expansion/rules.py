@@ -54,6 +54,7 @@ class Generator(Struct, frozen=True, forbid_unknown_fields=True):
     scopes: str = ""
     other_prefixes: str = ""
     variables: dict[str, Variable] = {}
+    landmarks: dict[str, str] = {}
     outputs: tuple[str, ...] = ()
     blueprints: dict[str, str] = {}
 

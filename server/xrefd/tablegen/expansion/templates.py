@@ -13,7 +13,7 @@ FILTERS: dict[str, Callable[[str, str], str]] = {
     "lower": lambda text, _: text[:1].lower() + text[1:],
     "joined": lambda text, _: text.replace("_", ""),
     "dotted": lambda text, _: text.replace("_", "."),
-    "camel": lambda text, _: "".join(word[:1].upper() + word[1:] for word in text.split("_")),
+    "camel": lambda text, _: re.sub(r"(?:^|_)([a-z])", lambda letter: letter[1].upper(), text),
     "identifier": lambda text, _: re.sub(r"\W", "_", text),
     "tail": lambda text, _: text.partition("_")[2] or text,
     "present": lambda text, _: "1",

@@ -75,6 +75,9 @@ class Files:
             if directive.keyword == "include" and (target := self._target(path, directive.argument))
         ]
 
+    def finds(self, includer: str, spelling: str) -> bool:
+        return self._target(includer, spelling) is not None
+
     def directives(self, path: str) -> tuple[Directive, ...]:
         return _directives_of(self.sources.text(path))
 
