@@ -19,6 +19,8 @@ from xrefd.text import word_offsets
 
 def find_definitions(now: Analysis, symbol: Symbol) -> list[Place]:
     entity = cpp_entity_of(now, symbol)
+    if entity is None and symbol.kind in FUNCTION_KINDS and now.dialect_of(symbol):
+        return _written_by_hand(now, symbol) or list(symbol.origins)
     if entity is None or entity.file.origins or entity.file.is_library:
         return list(symbol.origins)
     if (
@@ -33,6 +35,20 @@ def find_definitions(now: Analysis, symbol: Symbol) -> list[Place]:
         for offset in _definitions_in(now, symbol, path)
     ]
     return found or list(symbol.origins)
+
+
+def _written_by_hand(now: Analysis, symbol: Symbol) -> list[Place]:
+    """A build may only declare a method, such as an operation's `verify`."""
+    word, owner = word_of(symbol.name), symbol.scope.rpartition("::")[2]
+    if symbol.kind is Kind.FUNCTION or not owner:
+        return []
+    qualified = re.compile(rf"\b{re.escape(owner)}\s*::[\s~]*{re.escape(word)}\b".encode())
+    return [
+        Place(path, offset, len(word))
+        for path in now.db.files_with_word(word)
+        if suffix_of(path) in CPP_SUFFIXES and qualified.search(now.workspace.text(path))
+        for offset in _definitions_in(now, symbol, path)
+    ]
 
 
 def nearest_definition(now: Analysis, symbol: Symbol) -> Entity | None:

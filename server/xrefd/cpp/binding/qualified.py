@@ -4,6 +4,7 @@ from itertools import chain
 
 from xrefd.cpp.binding.ancestry import ancestry
 from xrefd.cpp.binding.arity import count_of, takes
+from xrefd.cpp.binding.built import built_members
 from xrefd.cpp.binding.classes import is_fully_known, members_of
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.derived import made_by_build, made_in_namespaces
@@ -132,7 +133,8 @@ def _possible_members(
     """Up to the first one of a second class."""
     key, found = Key.MEMBER + use.name, []
     paths = candidate_paths(db, key, db.view(file, wide=wide))
-    for entity in chain(declared_in(db.library, key)[:2], each(db, key, paths)):
+    built = () if wide else built_members(db, file, use.name)
+    for entity in chain(declared_in(db.library, key)[:2], each(db, key, paths), built):
         if _could_be(entity, use, count):
             found.append(entity)
             if entity.owner is not found[0].owner:

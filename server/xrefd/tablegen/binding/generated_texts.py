@@ -291,7 +291,9 @@ class Texts:
                     yield mention
 
     def _expansions(self, files: list[str]) -> Iterator[Expansion]:
-        return map(self._roots.expansion, dict.fromkeys(map(self._roots.home, files)))
+        """A record may take its name from one in a file that it includes."""
+        roots = dict.fromkeys(root for path in files for root in self._roots.homes_using(path))
+        return map(self._roots.expansion, roots)
 
     def _claimed_in(self, folder: str) -> list[tuple[str, frozenset[str]]]:
         """A folder's files with their words, if a generator with blueprints claims any."""

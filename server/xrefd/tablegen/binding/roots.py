@@ -122,7 +122,7 @@ class Roots:
         return [
             number
             for number, path in enumerate(paths)
-            if path == root or (self._sources.holds(path) and self.home(path) == root)
+            if path == root or (parent_of(path) in self.by_folder and self.home(path) == root)
         ]
 
     def home(self, path: str) -> str:
@@ -172,6 +172,11 @@ class Roots:
             known = self.files.work_on(path, _knows_own_parents)
             self._sources.keep_derived(key, encode(known))
         return known
+
+    def homes_using(self, path: str) -> list[str]:
+        """Its own root, and those of the files beside it that include it."""
+        beside = self._includers(path, self.by_folder.get(parent_of(path), ()))
+        return list(map(self.home, (path, *beside)))
 
     def _includers(self, path: str, candidates: Sequence[str]) -> list[str]:
         for candidate in candidates:
