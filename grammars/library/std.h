@@ -31,6 +31,20 @@ template <class T, class F> struct conditional<false, T, F> { typedef F type; };
 template <bool B, class T, class F> using conditional_t = typename conditional<B, T, F>::type;
 template <class A, class B> struct is_same { static decltype(false) value; };
 template <class A> struct is_same<A, A> { static decltype(true) value; };
+template <class A, class B> using is_same_v = decltype(is_same<A, B>::value);
+template <class T, T V> struct integral_constant { static decltype(V) value; };
+typedef integral_constant<bool, true> true_type;
+typedef integral_constant<bool, false> false_type;
+template <class T> bool __is_class();
+template <class T> struct is_class { static decltype(__is_class<T>()) value; };
+template <class T> using is_class_v = decltype(__is_class<T>());
+// A class that is not trivial has a destructor here.
+template <class T> bool __is_trivial();
+template <class T> struct is_trivially_copyable { static decltype(__is_trivial<T>()) value; };
+template <class T> struct is_trivially_copy_constructible : is_trivially_copyable<T> {};
+template <class T> struct is_trivially_move_constructible : is_trivially_copyable<T> {};
+template <class T> struct is_trivially_destructible : is_trivially_copyable<T> {};
+template <class T, class... Rest> using common_type_t = T;
 template <class T> struct remove_pointer { typedef T type; };
 template <class T> struct remove_pointer<T *> { typedef T type; };
 template <class T> using remove_pointer_t = typename remove_pointer<T>::type;
@@ -72,7 +86,7 @@ template <class A, class B> struct pair {
   B second;
 };
 template <class A, class B> pair<A, B> make_pair(A, B);
-template <class... T> struct tuple {};
+template <class... T> struct tuple { ~tuple(); };
 template <class... T> tuple<T...> make_tuple(T...);
 template <class... T> tuple<T...> tie(T...);
 template <class... T> struct variant {};
@@ -154,13 +168,14 @@ template <class T> struct __sequence : __range<T> {
   void push_back(T), pop_back(), push_front(T), pop_front(), resize(...), reserve(size_t);
 };
 template <class T> struct initializer_list : __range<T> {};
-template <class T, class... Rest> struct vector : __sequence<T> {};
-template <class T, class... Rest> struct deque : __sequence<T> {};
-template <class T, class... Rest> struct list : __sequence<T> {};
-template <class T, class... Rest> struct forward_list : __sequence<T> {};
+template <class T, class... Rest> struct vector : __sequence<T> { ~vector(); };
+template <class T, class... Rest> struct deque : __sequence<T> { ~deque(); };
+template <class T, class... Rest> struct list : __sequence<T> { ~list(); };
+template <class T, class... Rest> struct forward_list : __sequence<T> { ~forward_list(); };
 template <class T, size_t N> struct array : __sequence<T> {};
 template <class T, class... Rest> struct span : __sequence<T> {};
 template <class T> struct __adaptor {
+  ~__adaptor();
   typedef T value_type;
   T &top(), &front(), &back();
   size_t size();
@@ -172,6 +187,7 @@ template <class T, class... Rest> struct queue : __adaptor<T> {};
 template <class T, class... Rest> struct priority_queue : __adaptor<T> {};
 
 template <class T> struct __keyed : __range<T> {
+  ~__keyed();
   __iterator<T> find(...), lower_bound(...), upper_bound(...), emplace_hint(...);
   pair<__iterator<T>, __iterator<T>> equal_range(...);
 };
@@ -196,6 +212,7 @@ template <class K, class V, class... Rest> struct multimap : __repeated<pair<K, 
 template <class K, class V, class... Rest> struct unordered_multimap : __repeated<pair<K, V>> {};
 
 struct string : __sequence<char> {
+  ~string();
   string(const char *);
   const char *c_str();
   string substr(...), &append(...), operator+(string);
@@ -209,6 +226,7 @@ struct string_view : __sequence<char> {
 string to_string(long);
 
 template <class T> struct __pointer {
+  ~__pointer();
   typedef T element_type;
   typedef T *pointer;
   T &operator*();
@@ -253,6 +271,7 @@ template <class T, class U> shared_ptr<T> static_pointer_cast(U);
 template <class T, class U> shared_ptr<T> dynamic_pointer_cast(U);
 
 template <class T> struct optional {
+  T __value;
   optional(T);
   T &operator*();
   T *operator->();
@@ -272,6 +291,7 @@ template <class T> struct atomic {
 };
 template <class F> struct function;
 template <class R, class... A> struct function<R(A...)> {
+  ~function();
   template <class F> function(F);
   R operator()(...);
 };
@@ -285,6 +305,20 @@ template <class A, class B, class C, class... R>
 struct tuple_element<2, tuple<A, B, C, R...>> { typedef C type; };
 template <class A, class B, class C, class D, class... R>
 struct tuple_element<3, tuple<A, B, C, D, R...>> { typedef D type; };
+template <class A, class B, class C, class D, class E, class... R>
+struct tuple_element<4, tuple<A, B, C, D, E, R...>> { typedef E type; };
+template <size_t N, class T> using tuple_element_t = typename tuple_element<N, T>::type;
+template <size_t... N> struct index_sequence {};
+template <class... T> struct __indexes;
+template <class A> struct __indexes<A> { typedef index_sequence<0> type; };
+template <class A, class B> struct __indexes<A, B> { typedef index_sequence<0, 1> type; };
+template <class A, class B, class C>
+struct __indexes<A, B, C> { typedef index_sequence<0, 1, 2> type; };
+template <class A, class B, class C, class D>
+struct __indexes<A, B, C, D> { typedef index_sequence<0, 1, 2, 3> type; };
+template <class A, class B, class C, class D, class E>
+struct __indexes<A, B, C, D, E> { typedef index_sequence<0, 1, 2, 3, 4> type; };
+template <class... T> using index_sequence_for = typename __indexes<T...>::type;
 template <size_t N, class T> typename tuple_element<N, T>::type &get(T &);
 
 }  // namespace std

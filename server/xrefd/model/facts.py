@@ -58,7 +58,7 @@ class Flag(IntEnum):
     VIRTUAL = 8
     CONST = 16
     VARIADIC = 32  # of a function, a macro or a parameter pack
-    DEFAULTED = 64  # a parameter with a default
+    DEFAULTED = 64  # a parameter with a default, or a function that is `= default`
     FRIEND = 128
     SCOPED = 256  # `enum class`
     EXPLICIT = 512

@@ -11,8 +11,9 @@ from xrefd.cpp.binding.declared import type_of_text
 from xrefd.cpp.binding.entities import CLASS, Entity, File, Instance, Type
 from xrefd.cpp.binding.exports import visible
 from xrefd.cpp.binding.instances import instance_of
+from xrefd.cpp.binding.packs import types_of
 from xrefd.cpp.binding.reads import note
-from xrefd.model.terms import Term
+from xrefd.model.terms import Pack, Term
 
 _Found = TypeVar("_Found")
 _MOST_INSTANCES = 200  # of one template: ends a class that derives from ever new ones of itself
@@ -29,7 +30,13 @@ def _bases(db: Db, instance: Instance) -> list[Type | None]:
     entity = instance.definition
     if entity.generated:
         return [type_of_text(db, base, entity.file) for base in entity.generated.bases]
-    return [_base(db, base, instance) for base in entity.inner.bases]
+    file, given, bases = entity.file, instance.substitution, []
+    for term in entity.inner.bases:
+        if type(term) is Pack:
+            bases += types_of(db, file, [term], given, 0)
+        else:
+            bases.append(_base(db, term, instance))
+    return bases
 
 
 def _base(db: Db, term: Term, derived: Instance) -> Type | None:

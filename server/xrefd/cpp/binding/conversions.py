@@ -76,8 +76,11 @@ def _standard(db: Db, wanted: Type, given: Type, asker: File) -> int:
     if wanted.shape is UNDECLARED or given.shape in (UNDECLARED, PARAMETER):
         return EXACT if wanted.name == given.name else UNSURE
     if given.shape is LIST:
-        is_list = wanted.name == "std::initializer_list"
-        return EXACT if is_list else BY_USER if wanted.shape is CLASS else 2 * BY_USER
+        if wanted.name != "std::initializer_list":
+            return BY_USER if wanted.shape is CLASS else 2 * BY_USER
+        items = (item for item in given.arguments if item is not None)
+        costs = (cost_of(db, wanted.first, item, asker) for item in items)
+        return IMPOSSIBLE if IMPOSSIBLE in costs else EXACT
     if wanted.shape is BUILT_IN:
         return _to_built_in(wanted.name, given)
     if wanted.shape is POINTER:

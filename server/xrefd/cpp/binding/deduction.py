@@ -9,6 +9,7 @@ from xrefd.cpp.binding.entities import (
     BUILT_IN,
     CLASS,
     LIST,
+    NO_TYPES,
     POINTER,
     Entity,
     File,
@@ -46,10 +47,10 @@ def with_explicit(
 ) -> dict[Entity, Type | None]:
     given = dict(substitution_of(db, owner, function.file))
     for position, parameter in enumerate(function.template[: len(explicit)]):
-        is_pack = parameter.decl.flags & Flag.VARIADIC
-        given[parameter] = (
-            Type(LIST, arguments=tuple(explicit[position:])) if is_pack else explicit[position]
-        )
+        if parameter.decl.flags & Flag.VARIADIC:
+            given[parameter] = Type(LIST, arguments=tuple(explicit[position:]))
+            break
+        given[parameter] = explicit[position]
     return given
 
 
@@ -66,7 +67,9 @@ def _deduce(
             argument = built_in(arithmetic_name(argument))
         unify_argument(db, declared_type(db, parameter, owner), argument, deduced, asker)
     for parameter in function.template:
-        if parameter not in given:
+        if parameter not in given and parameter.decl.flags & Flag.VARIADIC:
+            given[parameter] = deduced.get(parameter) or NO_TYPES
+        elif parameter not in given:
             default = parameter.decl.value if parameter.decl.name else None
             given[parameter] = deduced.get(parameter) or db.type_of(
                 parameter.file, default, given, parameter.decl.scope

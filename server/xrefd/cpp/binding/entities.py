@@ -250,6 +250,9 @@ class Type(Struct, frozen=True, cache_hash=True):
         return f"{name}<{', '.join(arguments)}>" if arguments else name
 
 
+NO_TYPES: Final = Type(LIST)  # an empty pack. As the only argument, it tells `X<>` from `X`
+
+
 @cache
 def built_in(name: str) -> Type:
     return pointer_to(built_in("char")) if name == "string" else Type(BUILT_IN, name)

@@ -11,7 +11,7 @@ from xrefd.cpp.binding.includes import View
 from xrefd.cpp.binding.reads import Read, note
 from xrefd.cpp.binding.text_filter import may_export, name_of_key, word_of_key, words_needed
 from xrefd.model.facts import Key
-from xrefd.model.paths import depth_of, folder_of, shared_depth
+from xrefd.model.paths import depth_of, folder_of, parent_of, shared_depth
 from xrefd.model.sources import CPP_SUFFIXES, is_header, is_test, is_test_program, suffix_of
 from xrefd.model.symbols import Kind
 
@@ -93,6 +93,16 @@ def in_libraries(db: Db, key: str) -> Iterator[Entity]:
             unseen = known.among(db.graph.view(path).headers) & ~seen
             seen |= unseen
             yield from each(db, key, sorted(db.graph.headers_in(known.exporting(key, unseen))))
+
+
+def beside(db: Db, key: str, path: str) -> Iterator[Entity]:
+    """In the headers next to one of a library."""
+    if db.sources.in_library(path):
+        known, headers = db.layout.library_headers, 0
+        for other in db.sources.library_files_in(parent_of(path)):
+            headers |= db.graph.bit(other) if suffix_of(other) in CPP_SUFFIXES else 0
+        found = known.exporting(key, known.among(headers))
+        yield from each(db, key, sorted(db.graph.headers_in(found)))
 
 
 def candidates_anywhere(

@@ -183,7 +183,7 @@ def _home(db: Db, entity: Entity) -> str:
     if entity.kind is Kind.MACRO:
         return _macro_home(db, entity)
     if owner is not None and owner.kind in TAG_KINDS and not decl.flags & Flag.FRIEND:
-        has_namesakes = owner.decl.specialises or (
+        has_namesakes = owner.decl.specialises is not None or (
             not owner.decl.name and owner.kind is not Kind.ENUM
         )
         return _position(db, owner) if has_namesakes else _home(db, owner)

@@ -2,6 +2,8 @@
 
 from typing import assert_never
 
+from msgspec.structs import replace
+
 from xrefd.cpp.binding import operators
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.declared import (
@@ -20,6 +22,7 @@ from xrefd.cpp.binding.entities import (
     GENERIC,
     LIST,
     NAMESPACE,
+    NO_TYPES,
     PARAMETER,
     UNDECLARED,
     Binding,
@@ -38,18 +41,21 @@ from xrefd.cpp.binding.entities import (
 from xrefd.cpp.binding.instances import substitution_of
 from xrefd.cpp.binding.memos import DEEPEST, MOST_STEPS
 from xrefd.cpp.binding.names import qualified_name, type_named
-from xrefd.cpp.binding.overloads import types_of
+from xrefd.cpp.binding.outside import FROM_OUTSIDE, OF_OUTSIDE_CLASS
+from xrefd.cpp.binding.packs import types_of
 from xrefd.cpp.binding.redeclarations import primary_of
 from xrefd.cpp.binding.scopes import surroundings
 from xrefd.cpp.binding.templates import fill
+from xrefd.cpp.binding.traits import TRAITS
 from xrefd.model import terms
 from xrefd.model.containers import spelled
 from xrefd.model.dialects import Generated
-from xrefd.model.facts import Form, Use
+from xrefd.model.facts import ACCESS_FORMS, Form, Use
 from xrefd.model.symbols import FUNCTION_KINDS, TAG_KINDS, VARIABLE_KINDS, Certainty, Kind
 from xrefd.model.terms import THIS, BuiltIn, Compound, Special, Term
 
 _LONGEST_TYPE = 12  # levels of template arguments
+_ITEMS_TYPED = 3  # of a braced list, to tell it from a constructor's arguments
 _VARIABLES = frozenset({Kind.LOCAL, Kind.PARAMETER})
 _NAMED_TYPES = TAG_KINDS | {Kind.ALIAS}
 
@@ -146,8 +152,8 @@ def _of_compound(
             return sides[0] if is_cast else operators.binary(db, file, operator, *sides)
         case terms.Either(left, right):
             return operators.either(db, file, of(left), of(right))
-        case terms.Braces():
-            return Type(LIST)
+        case terms.Braces(items):
+            return Type(LIST, arguments=tuple(map(of, items[:_ITEMS_TYPED])))
         case terms.Function(result, parameters):
             return Type(
                 FUNCTION, arguments=tuple(types_of(db, file, (result, *parameters), given, scope))
@@ -172,7 +178,7 @@ def _of_binding(
 ) -> Type | None:
     use = file.uses[index]
     if not binding.entities:
-        return _of_unbound(file, index, binding)
+        return _of_unbound(db, file, index, binding, given)
     entity, owner = binding.entities[0], binding.owner
     kind = entity.kind
     if entity.generated is not None:
@@ -195,7 +201,8 @@ def _of_binding(
             if arguments is None:
                 return owner  # the injected name
             entity, owner = primary_of(db, entity), owner.outer
-        return type_named(db, entity, arguments or (), owner)
+        named = type_named(db, entity, arguments or (), owner)
+        return _with_no_arguments(db, entity, named) if arguments == () else named
     if kind is Kind.ALIAS and entity.decl.template and arguments is not None:
         inner = dict(substitution_of(db, owner, file))
         fill(db, entity, arguments, inner)
@@ -203,6 +210,11 @@ def _of_binding(
     if kind in (Kind.TEMPLATE_PARAMETER, Kind.MACRO_PARAMETER):
         return _of_parameter(entity, use, given, arguments)
     return _of_value(db, file, use, entity, owner, given)
+
+
+def _with_no_arguments(db: Db, template: Entity, named: Type) -> Type:
+    given = dict(substitution_of(db, named.outer, template.file))
+    return replace(named, arguments=tuple(fill(db, template, (), given)) or (NO_TYPES,))
 
 
 def _of_value(
@@ -217,13 +229,20 @@ def _of_value(
     return operators.call(db, file, type_, use.arguments, given, use.scope)
 
 
-def _of_unbound(file: File, index: int, binding: Binding) -> Type | None:
+def _of_unbound(
+    db: Db, file: File, index: int, binding: Binding, given: Substitution
+) -> Type | None:
     use, owner = file.uses[index], binding.owner
+    explicit = types_of(db, file, use.template_arguments or (), given, use.scope)
+    if explicit and use.arguments and use.name in db.profile.casts:
+        return pointer_to(explicit[0])
+    if binding.how == OF_OUTSIDE_CLASS and use.form in ACCESS_FORMS:
+        return None if explicit else FROM_OUTSIDE
     if owner is not None and owner.shape is ENUM:
         return owner
     is_named = use.base is None or (owner and owner.shape is not CLASS)
     is_name = is_named and use.form in (Form.PLAIN, Form.SCOPE, Form.TAG) and use.arguments is None
-    return Type(UNDECLARED, spelled(file.facts, index)) if is_name else None
+    return Type(UNDECLARED, spelled(file.facts, index), None, tuple(explicit)) if is_name else None
 
 
 def _of_generated(
@@ -265,6 +284,9 @@ def _of_function(
     if explicit and use.name in db.profile.casts and use.arguments:
         operand = type_of(db, file, use.arguments[0], given, use.scope)
         return operators.cast(db, file, explicit[0], operand)
+    if use.name in TRAITS and explicit:
+        verdict = TRAITS[use.name](db, explicit[0], file)
+        return built_in("bool" if verdict is None else str(verdict).lower())
     results = []
     for entity in entities if binding.certainty is Certainty.UNDECIDED else entities[:1]:
         written = use.arguments if entity.decl.template else ()

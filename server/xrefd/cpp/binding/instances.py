@@ -19,9 +19,9 @@ from xrefd.cpp.binding.entities import (
     Substitution,
     Type,
 )
-from xrefd.cpp.binding.exports import anywhere, in_libraries, visible
+from xrefd.cpp.binding.exports import anywhere, beside, declared_in, in_libraries, visible
 from xrefd.cpp.binding.names import qualified_name
-from xrefd.cpp.binding.templates import Match, fill, unify
+from xrefd.cpp.binding.templates import Match, detail_of, fill, is_pack, unify
 from xrefd.model.facts import Flag, Key
 from xrefd.model.paths import shared_depth
 from xrefd.model.symbols import RECORD_KINDS, TAG_KINDS
@@ -41,7 +41,7 @@ def definition_of(db: Db, entity: Entity, asker: File) -> Entity | None:
 
 def _find_definition(db: Db, entity: Entity, asker: File) -> Entity | None:
     for found in _namesakes(db, entity, asker):
-        if found.kind in TAG_KINDS and found.is_definition and not found.decl.specialises:
+        if found.kind in TAG_KINDS and found.is_definition and found.decl.specialises is None:
             return found
     return None
 
@@ -63,6 +63,7 @@ def _namesakes(db: Db, entity: Entity, asker: File) -> Iterator[Entity]:
             yield from anywhere(db, key, asker.path, headers_only=True)
             yield from visible(db, key, db.view(asker, wide=True))
             yield from built_anywhere(db, asker, qualified.removesuffix(name), name)
+            yield from beside(db, key, entity.file.path)
             yield from in_libraries(db, key)
 
     yield from (found for found in stages() if qualified_name(db, found) == qualified)
@@ -107,7 +108,7 @@ def _instantiate(db: Db, type_: Type) -> Instance | None:
     entity = type_.entity
     assert entity is not None
     substitution = dict(substitution_of(db, type_.outer, entity.file))
-    if type_.arguments and not entity.decl.specialises:
+    if type_.arguments and entity.decl.specialises is None:
         arguments = fill(db, entity, type_.arguments, substitution)
         if special := _specialisation(db, entity, arguments):
             entity, deduced = special
@@ -135,24 +136,30 @@ def _specialisations(db: Db, primary: Entity, arguments: list[Type | None]) -> l
                 )
                 view = view.joined(db.graph.only((defined or argument.entity).file.path))
         found = visible(db, qualified_name(db, primary), view)
-    return [entity for entity in found if entity.decl.specialises and entity.is_definition]
+        if primary.file.is_library and found and not found[0].file.is_library:
+            found = [*found, *declared_in(primary.file, qualified_name(db, primary))]
+    return [each for each in found if each.decl.specialises is not None and each.is_definition]
 
 
 def _specialisation(
     db: Db, primary: Entity, arguments: list[Type | None]
 ) -> tuple[Entity, Substitution] | None:
     """The one that fits best. One that only may fit is taken if the primary is empty."""
-    best: tuple[tuple[Match, int], Entity, Substitution] | None = None
+    best: tuple[tuple[Match, int, int], Entity, Substitution] | None = None
+    has_pack = any(each.decl.flags & Flag.VARIADIC for each in primary.template)
     for special in _specialisations(db, primary, arguments):
         patterns = _patterns(db, special)
         bare = {p.bare for p in patterns if p is not None and p.shape is PARAMETER}
-        if len(bare) == len(patterns) and primary.is_definition:
+        is_open = any(map(is_pack, patterns))
+        if patterns and len(bare) == len(patterns) and primary.is_definition and not has_pack:
             continue  # it differs by `const` or `&`, which matching leaves out
+        if has_pack and not is_open and len(patterns) < len(arguments):
+            continue
         deduced: dict[Entity, Type | None] = {}
         match = unify(
             Type(LIST, arguments=patterns), Type(LIST, arguments=tuple(arguments)), deduced
         )
-        rank = match, -len(special.decl.template or ())
+        rank = match, sum(map(detail_of, patterns)), -len(special.decl.template or ())
         if match is not Match.NO and (best is None or rank > best[0]):
             best = rank, special, deduced
     is_empty = not primary.is_definition or not (primary.inner.names or primary.inner.bases)

@@ -49,7 +49,7 @@ def in_namespaces(
             if not prefix and all(entity.kind is Kind.FUNCTION for entity in declared):
                 declared += built_in_namespaces(db, file, paths, name)
             if found := fitting(declared, form):
-                if not all(e.decl.specialises for e in found):
+                if not all(e.decl.specialises is not None and e.kind in TAG_KINDS for e in found):
                     break
                 found = []
         assert found is not None
@@ -142,5 +142,5 @@ def out_of_sight(db: Db, file: File, paths: Iterable[str], use: Use) -> Binding:
 
 
 def _distance(file: File, entity: Entity) -> tuple[bool, bool, int]:
-    is_special = bool(entity.decl.specialises)
+    is_special = entity.decl.specialises is not None
     return is_special, entity.file is not file, -shared_depth(file.path, entity.file.path)

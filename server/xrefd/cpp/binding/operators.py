@@ -22,15 +22,16 @@ from xrefd.cpp.binding.entities import (
     pointee,
     pointer_to,
 )
-from xrefd.cpp.binding.exports import visible
+from xrefd.cpp.binding.exports import declared_in, visible
 from xrefd.cpp.binding.instances import instance_of
-from xrefd.cpp.binding.overloads import types_of
+from xrefd.cpp.binding.names import type_named
+from xrefd.cpp.binding.packs import types_of
 from xrefd.cpp.binding.qualified import through_using
 from xrefd.cpp.binding.ranking import Arguments, best_of
 from xrefd.cpp.binding.reads import note
 from xrefd.cpp.binding.scopes import enclosing_paths
 from xrefd.cpp.syntax.interface import FIELDS
-from xrefd.model.facts import Flag, Form, Use
+from xrefd.model.facts import Flag, Form, Key, Use
 from xrefd.model.symbols import FUNCTION_KINDS, Kind
 from xrefd.model.terms import Term
 
@@ -98,6 +99,8 @@ def part(db: Db, file: File, whole: Type, position: int) -> Type | None:
     if instance is not None and whole.name in ("std::tuple", "std::array"):
         position = position if whole.name == "std::tuple" else 0
         return whole.arguments[position] if position < len(whole.arguments) else None
+    if instance is not None and (element_ := _tuple_element(db, file, instance.type, position)):
+        return element_
     for above in ancestry(db, instance):
         definition = above.definition
         note(file.reads, FIELDS + definition.decl.name)
@@ -112,6 +115,15 @@ def part(db: Db, file: File, whole: Type, position: int) -> Type | None:
     return None
 
 
+def _tuple_element(db: Db, file: File, whole: Type, position: int) -> Type | None:
+    """A class says what its parts are by specialising `std::tuple_element`."""
+    note(file.reads, "tuple_element")
+    [template] = declared_in(db.library, Key.FORWARD + "std::tuple_element")
+    special = type_named(db, template, (built_in(str(position)), whole))
+    found = members_of(db, special, "type", file)
+    return found and declared_type(db, found.entities[0], found.owner)
+
+
 def either(db: Db, file: File, one: Type | None, other: Type | None) -> Type | None:
     if one is not None and other is not None and one.shape is BUILT_IN is other.shape:
         return one if one.name == other.name else binary(db, file, "+", one, other)
@@ -123,6 +135,9 @@ def either(db: Db, file: File, one: Type | None, other: Type | None) -> Type | N
 
 
 def binary(db: Db, file: File, operator: str, left: Type | None, right: Type | None) -> Type | None:
+    if operator == "&&":
+        sides = {side.name if side else "" for side in (left, right)}
+        return built_in("false" if "false" in sides else "true" if sides == {"true"} else "bool")
     if left is None:
         return None
     if left.shape is CLASS or (right is not None and right.shape is CLASS):
@@ -142,11 +157,14 @@ def binary(db: Db, file: File, operator: str, left: Type | None, right: Type | N
 
 
 def cast(db: Db, file: File, target: Type | None, operand: Type | None) -> Type | None:
-    """One of the profile's casts. Given a handle, as MLIR's types are, it gives a value."""
+    """One of the profile's casts. To a handle, as MLIR's types and operations are, it gives a
+    value."""
     if target is None or target.shape is POINTER:
         return target
-    is_handle = operand and operand.shape is CLASS and as_base(db, target, operand.name, file)
-    return target if is_handle else pointer_to(target)
+    held = pointee(operand)
+    if held is not None and held.shape is CLASS and as_base(db, target, held.name, file):
+        return target if held is operand else pointer_to(target)
+    return target if members_of(db, target, "operator->", file) else pointer_to(target)
 
 
 def _method(db: Db, file: File, receiver: Type, name: str, arguments: Types = ()) -> Type | None:

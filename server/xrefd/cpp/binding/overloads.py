@@ -1,6 +1,6 @@
 """Choose among the overloads that lookup found: by the count of arguments, then by rank."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import filterfalse
 
 from xrefd.cpp.binding.ancestry import ancestry
@@ -14,7 +14,6 @@ from xrefd.cpp.binding.entities import (
     CLASS,
     ENUM,
     GENERIC,
-    LIST,
     NAMESPACE,
     Binding,
     Entity,
@@ -28,6 +27,7 @@ from xrefd.cpp.binding.identity import overload_key
 from xrefd.cpp.binding.instances import instance_of
 from xrefd.cpp.binding.namespaces import by_argument, in_namespaces
 from xrefd.cpp.binding.overload_sets import ANY, MANY, OverloadSet
+from xrefd.cpp.binding.packs import types_of
 from xrefd.cpp.binding.qualified import through_using
 from xrefd.cpp.binding.ranking import Arguments, best_of
 from xrefd.cpp.binding.scopes import levels_of, surroundings
@@ -35,21 +35,7 @@ from xrefd.cpp.binding.templates import is_dependent
 from xrefd.model.facts import Flag, Form, Use
 from xrefd.model.sources import is_header
 from xrefd.model.symbols import FUNCTION_KINDS, TYPE_KINDS, VARIABLE_KINDS, Certainty, Kind
-from xrefd.model.terms import Dereference, Either, Pack, Reference, Subscript, Term, without_const
-
-
-def types_of(
-    db: Db, file: File, terms: Sequence[Term], given: Substitution, scope: int
-) -> list[Type | None]:
-    """With the packs among them expanded."""
-    types: list[Type | None] = []
-    for term in terms:
-        type_ = db.type_of(file, term, given, scope)
-        if type_ is not None and type_.shape is LIST and type(term) is Pack:
-            types += type_.arguments
-        else:
-            types.append(type_)
-    return types
+from xrefd.model.terms import Dereference, Either, Reference, Subscript, Term, without_const
 
 
 def constructor_called(db: Db, file: File, index: int) -> Binding | None:

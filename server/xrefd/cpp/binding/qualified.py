@@ -30,6 +30,7 @@ from xrefd.cpp.binding.namespaces import (
     macros_at,
     out_of_sight,
 )
+from xrefd.cpp.binding.outside import is_outside, of_outside_class
 from xrefd.cpp.binding.reads import note
 from xrefd.cpp.binding.scopes import with_nominated
 from xrefd.cpp.binding.signatures import signature_of
@@ -99,6 +100,8 @@ def in_class(db: Db, file: File, use: Use, owner: Type) -> Binding:
     if use.name not in _IMPLICIT_MEMBERS and is_fully_known(db, owner, file):
         how = f"`{owner}` has no member of that name, so this use is broken"
         return Binding([], how, _UNDECIDED, owner, is_broken=True)
+    if is_outside(db, owner, file):
+        return of_outside_class(owner)
     return guess_member(db, file, use, f"no member of that name was found in `{owner}`")
 
 
@@ -165,9 +168,19 @@ def through_using(
         named = after_qualifier(db, using.file, using.file.uses[using.decl.type], given)
         others = [entity for entity in named.entities if entity is not using]
         theirs, their_owner = through_using(db, others, named.owner, depth + 1)
-        hidden = {signature_of(db, own) for own in found} if has_own else set()
+        hidden = {_head_of(db, own) for own in found} if has_own else set()
         found += [
-            e for e in theirs if e not in found and not (hidden and signature_of(db, e) in hidden)
+            e for e in theirs if e not in found and not (hidden and _head_of(db, e) in hidden)
         ]
         owner = owner if has_own else their_owner
     return found, owner
+
+
+def declaring_class(db: Db, file: File, member: Entity, named: Type | None) -> Type | None:
+    """The class that was named, or the base of it that a `using` took the member from."""
+    ancestors = ancestry(db, instance_of(db, named, file)) if named else ()
+    return next((above.type for above in ancestors if above.definition is member.owner), named)
+
+
+def _head_of(db: Db, member: Entity) -> tuple[int, tuple[str, ...]]:
+    return len(member.decl.template or ()), signature_of(db, member)

@@ -8,9 +8,9 @@ from xrefd.cpp.binding.conversions import CONVERTED, DEDUCED, ELLIPSIS, IMPOSSIB
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.declared import declared_type
 from xrefd.cpp.binding.deduction import with_explicit
-from xrefd.cpp.binding.entities import PARAMETER, Entity, File, Type
+from xrefd.cpp.binding.entities import Entity, File, Type
 from xrefd.cpp.binding.names import qualified_name
-from xrefd.cpp.binding.templates import is_dependent
+from xrefd.cpp.binding.templates import detail_of, is_dependent
 from xrefd.model.facts import Flag
 from xrefd.model.terms import Reference, parts_of
 
@@ -59,17 +59,11 @@ def _rank(
         total += cost
         if function.decl.template and wanted is not None and argument is not None:
             steps_up += (as_base(db, argument, wanted.name, asker) or (0,))[0]
-            detail += _detail(wanted)
+            detail += detail_of(wanted)
     if _cannot_deduce(function, len(explicit)) or _is_hidden(db, function, call, asker):
         total += IMPOSSIBLE
     is_variadic = bool(function.decl.flags & Flag.VARIADIC)
     return total, bool(function.decl.template), is_variadic, not detail, steps_up, -detail
-
-
-def _detail(pattern: Type | None) -> int:
-    if pattern is None or pattern.shape is PARAMETER:
-        return 0
-    return 1 + sum(map(_detail, pattern.arguments))
 
 
 def _is_hidden(db: Db, function: Entity, call: Arguments, asker: File) -> bool:
@@ -86,7 +80,7 @@ def _cannot_deduce(function: Entity, explicit: int) -> bool:
     if not template:
         return False
     if explicit > len(template):
-        return not template[-1].decl.flags & Flag.VARIADIC
+        return not any(parameter.decl.flags & Flag.VARIADIC for parameter in template)
     left = [p for p in template[explicit:] if p.decl.value is None and p.decl.name]
     unmentioned = {p.index for p in left if not p.decl.flags & Flag.VARIADIC}
     pending = [parameter.decl.type for parameter in function.parameters]

@@ -28,7 +28,7 @@ def canonical(db: Db, entity: Entity) -> Entity:
 
 def primary_of(db: Db, entity: Entity) -> Entity:
     """The template that it specialises, or else itself."""
-    if not entity.decl.specialises:
+    if entity.decl.specialises is None:
         return entity
     owner = entity.owner
     namesakes: Iterable[Entity]
@@ -42,7 +42,7 @@ def primary_of(db: Db, entity: Entity) -> Entity:
             for key in (name, Key.FORWARD + name)
             for found in visible(db, key, db.view(entity.file, wide=wide))
         )
-    found = next((e for e in namesakes if e.kind in TAG_KINDS and not e.decl.specialises), None)
+    found = next((e for e in namesakes if e.kind in TAG_KINDS and e.decl.specialises is None), None)
     return entity if found is None else definition_of(db, found, entity.file) or found
 
 

@@ -8,6 +8,7 @@ from xrefd.cpp.binding.entities import (
     BUILT_IN,
     CLASS,
     LIST,
+    NO_TYPES,
     PARAMETER,
     POINTER,
     UNDECLARED,
@@ -30,6 +31,13 @@ class Match(IntEnum):
 def is_pack(type_: Type | None) -> bool:
     entity = type_.entity if type_ is not None and type_.shape is PARAMETER else None
     return entity is not None and bool(entity.decl.flags & Flag.VARIADIC)
+
+
+def detail_of(pattern: Type | None) -> int:
+    """How much of a type it spells out."""
+    if pattern is None or pattern.shape is PARAMETER:
+        return 0
+    return 1 + sum(map(detail_of, pattern.arguments))
 
 
 def is_dependent(type_: Type | None) -> bool:
@@ -63,15 +71,13 @@ def unify(
         # A constant that was not worked out is known by its type alone.
         unknown = pattern.shape is BUILT_IN and _is_constant(pattern) != _is_constant(actual)
         return Match.MAYBE if unknown else Match.NO
-    match = Match.YES
+    match, parts = Match.YES, () if actual.arguments == (NO_TYPES,) else actual.arguments
     for position, part in enumerate(pattern.arguments):
         if is_pack(part):
-            return min(
-                match, unify(part, Type(LIST, arguments=actual.arguments[position:]), deduced)
-            )
-        if position < len(actual.arguments):
+            return min(match, unify(part, Type(LIST, arguments=parts[position:]), deduced))
+        if position < len(parts):
             inner = as_base if pattern.shape is POINTER else None
-            match = min(match, unify(part, actual.arguments[position], deduced, inner))
+            match = min(match, unify(part, parts[position], deduced, inner))
         elif pattern.shape is LIST:
             return Match.NO
     return match
@@ -85,10 +91,10 @@ def fill(
     db: Db, template: Entity, arguments: Sequence[Type | None], given: dict[Entity, Type | None]
 ) -> list[Type | None]:
     """Add a template's arguments to `given`; returns them with the defaults."""
-    filled = list(arguments)
+    filled = [] if arguments == (NO_TYPES,) else list(arguments)
     for position, parameter in enumerate(template.template):
         if parameter.decl.flags & Flag.VARIADIC:
-            given[parameter] = Type(LIST, arguments=tuple(arguments[position:]))
+            given[parameter] = Type(LIST, arguments=tuple(filled[position:]))
             break
         if position >= len(filled):
             filled.append(_default(db, template, position, given))

@@ -17,10 +17,12 @@ from xrefd.cpp.binding.entities import (
 from xrefd.cpp.binding.inference import macro_arguments
 from xrefd.cpp.binding.namespaces import A_MACRO, in_directive, macros_at
 from xrefd.cpp.binding.operators import receiver_of
+from xrefd.cpp.binding.outside import is_outside, of_outside_class
 from xrefd.cpp.binding.overloads import narrow
 from xrefd.cpp.binding.qualified import (
     OF_THE_LIBRARY,
     after_qualifier,
+    declaring_class,
     guess_member,
     in_class,
     through_using,
@@ -31,6 +33,7 @@ from xrefd.cpp.binding.unqualified import unqualified
 from xrefd.model.facts import ACCESS_FORMS, NONE, Form, Use
 from xrefd.model.sources import CPP_SUFFIXES, suffix_of
 from xrefd.model.symbols import FUNCTION_KINDS, LOCAL_KINDS, Certainty, Kind, Role
+from xrefd.model.terms import Term
 from xrefd.text import word_offsets
 
 _KIND = attrgetter("kind")
@@ -78,7 +81,8 @@ def _bind(db: Db, file: File, index: int, given: Substitution = GENERIC) -> Bind
     entities = binding.entities
     if len(entities) == 1 and entities[0].kind in _SETTLED_KINDS:
         return binding
-    if type(entities) is list and Kind.USING in map(_KIND, entities):
+    has_using = type(entities) is list and Kind.USING in map(_KIND, entities)
+    if has_using:
         entities, binding.owner = through_using(db, entities, binding.owner)
         binding.entities = entities
         if not entities:
@@ -86,6 +90,8 @@ def _bind(db: Db, file: File, index: int, given: Substitution = GENERIC) -> Bind
             binding.how = "a `using` declaration names something that was not found"
     if entities and entities[0].kind in FUNCTION_KINDS:
         narrow(db, file, use, binding, given)
+        if has_using:
+            binding.owner = declaring_class(db, file, binding.entities[0], binding.owner)
     return binding
 
 
@@ -102,12 +108,22 @@ def _bind_member(db: Db, file: File, use: Use, given: Substitution) -> Binding:
         return binding
     if receiver is not None and receiver.shape is UNDECLARED and receiver.name.startswith("std::"):
         return Binding([], OF_THE_LIBRARY, Certainty.UNDECIDED, receiver)
+    is_foreign = receiver is not None and not given and is_outside(db, receiver, file)
+    if receiver and is_foreign and not _is_undeclared_variable(db, file, use.base):
+        return of_outside_class(receiver)
     stop = f"`{receiver}` is not a known class" if receiver else "the receiver's type is not known"
     binding = guess_member(db, file, use, stop)
     macro = surroundings(db, file, use.scope).macro
     if macro is not None and macro.decl.parameters and not binding.entities and not given:
         return _bind_by_calls(db, macro, use) or binding
     return binding
+
+
+def _is_undeclared_variable(db: Db, file: File, term: Term | None) -> bool:
+    """A macro may have declared it, with any type."""
+    if not isinstance(term, int) or (use := file.uses[term]).form is not Form.PLAIN:
+        return False
+    return use.arguments is None and not db.bind(file, term).entities
 
 
 def _bind_by_calls(db: Db, macro: Entity, use: Use) -> Binding | None:

@@ -237,6 +237,8 @@ def _function(b: Builder, parts: _Declaration, declarator: Declarator, body: Nod
     flags = parts.flags & ~Flag.CONST
     if body is not None or parts.node.type == "function_definition":
         flags |= Flag.DEFINITION
+    if body is not None and b.code.startswith(b"= def", body.start_byte + b.base):
+        flags |= Flag.DEFAULTED
     in_class = b.scopes[b.scope].kind in RECORD_KINDS and not flags & Flag.FRIEND
     kind = Kind.METHOD if in_class else Kind.FUNCTION
     index = parts.declare(b, name, kind, flags, declarator.type)

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from xrefd.cpp.syntax.builder import READ, Builder, Handler
 from xrefd.cpp.syntax.names import read_name, read_type
-from xrefd.model.facts import Form, Use
+from xrefd.model.facts import Flag, Form, Use
 from xrefd.model.symbols import Role
 from xrefd.model.terms import (
     BOOL,
@@ -38,6 +38,7 @@ _DESIGNATOR = re.compile(rb"[,.]\s*+(%b)|\[[^]]*+\]" % IDENTIFIER)
 _BOOLEAN = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||", "and", "or", "not_eq"})
 _CASTS = frozenset({"static_cast", "dynamic_cast", "reinterpret_cast", "const_cast"})
 _POSTFIX = frozenset({"field_expression", "call_expression", "subscript_expression"})
+_LONGEST_CONDITION = 8
 _CALL = Role.CALL
 _SIZE = BuiltIn("unsigned long")
 
@@ -133,6 +134,10 @@ def _binary(b: Builder, node: Node) -> Term:
         parts = parts[0].children
         rights += parts[:1:-1]
     left = right = handlers[parts[0].kind_id](b, parts[0])
+    if operator == "&&" and not b.flags & Flag.IN_BODY and len(rights) <= _LONGEST_CONDITION:
+        for part in reversed(rights):  # it may pick a specialisation
+            left = Binary(operator, left, b.read(part))
+        return left
     for part in reversed(rights):
         if operator == "+" and right is not left and isinstance(left, (int, Special, BuiltIn)):
             left = Binary(operator, left, right)  # `"a" + name + "b"` is no pointer

@@ -58,6 +58,7 @@ _GAPS = [
     _gap(b"requires", rb"(requires)(?=[,);.]|->)", filler=b"o"),
     _gap(b"= de", rb"(= de(?:lete|fault))\s*+;", b"{}"),
     _gap(b" ... ", rb"(?:case\b[^:;]*?|\[[^\]\[;]*?) (\.\.\.) ", b"+"),
+    _gap(b"*...", rb"(\*)\.\.\."),
     _gap(b"goto *", rb"(goto )\*"),
     _gap(b"new", rb"new\b(?:\s*+%b)?[^;(){}\[*]*+(\*[\s*]*+)[\[(]" % PARENS),
     _gap(b"new", rb"new\b(?:\s*+%b)?\s*+(const)\b" % PARENS),

@@ -6,7 +6,7 @@ from xrefd.cpp.syntax.builder import NO_ISLAND, Builder, Handler
 from xrefd.cpp.syntax.names import read_name, read_type, split_qualifier, template_arguments
 from xrefd.model.facts import NONE, Decl, Flag, Form, Key, Site
 from xrefd.model.symbols import RECORD_KINDS, Kind
-from xrefd.model.terms import UNKNOWN, Term, Value
+from xrefd.model.terms import UNKNOWN, Pack, Term, Value
 
 _TAGS = {
     "class_specifier": Kind.CLASS,
@@ -131,7 +131,7 @@ def _lend_members(b: Builder, anonymous: int) -> None:
 
 def _class_body(b: Builder, node: Node, body: Node, index: int) -> None:
     bases = [
-        read_type(b, base)
+        _base(b, base)
         for clause in node.named_children
         if clause.type == "base_class_clause"
         for base in clause.named_children
@@ -147,6 +147,11 @@ def _class_body(b: Builder, node: Node, body: Node, index: int) -> None:
     else:
         _local_class_body(b, body)
     b.scope = outer
+
+
+def _base(b: Builder, node: Node) -> Term:
+    term, after = read_type(b, node), node.next_sibling
+    return Pack(term) if after is not None and after.type == "..." else term
 
 
 def _local_class_body(b: Builder, body: Node) -> None:

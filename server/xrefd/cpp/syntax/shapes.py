@@ -26,7 +26,8 @@ _TYPE_AND_NAME = re.compile(
     % (_NAME, MACRO_NAME)
 )
 _CLASS_NAME = re.compile(
-    rb"(?:\s*+%b%b)*?\s*+(?!final\b)%b\s*+(?:final\b|[{:])" % (MACRO_NAME, _CALL, _NAME)
+    rb"(?:\s*+(?:%b%b|\[\[[^]]*+\]\]))*?\s*+(?!final\b)%b\s*+(?:final\b|[{:])"
+    % (MACRO_NAME, _CALL, _NAME.replace(b"[^;{}()]", b"[^;{}]"))
 )
 _WRAPPER = re.compile(
     rb"\n[ \t]*+(?P<opener>%b\()\s*+\w[\w:<>,\s*&]*[\s*&]\w++%b[\s\w]*+" % (MACRO_NAME, PARENS)
@@ -36,7 +37,7 @@ _ENUM_HEAD = re.compile(
     rb"\n[ \t]*+(?P<opener>[A-Z_]*ENUM[A-Z_]*+ ?\()\w++(?P<closer>\))\s*+\{[^;{}]*+\}"
 )
 _CALLED = re.compile(rb"\s++(\w++)\s*+\(")
-_FORWARD = re.compile(rb"\s*+\w++\s*+;")
+_FORWARD = re.compile(rb"\s*+\w++(?:<[^;{}]*>)?\s*+;")
 _DECLARATOR = re.compile(
     rb"[ \t]*+(?:const\b)?(?:[*&]|\s*+[*&]*+\s*+(?!%b)\w++\s*+[;:=,\[(])" % MACRO_NAME
 )
