@@ -5,6 +5,7 @@ public name that the `.h.inc` files declare. A name is invented if no `.inc` fil
 """
 
 import argparse
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -18,16 +19,13 @@ from xrefd.features.project import Project
 from xrefd.tablegen.binding.generated_texts import Texts
 from xrefd.workspace.workspace import Workspace
 
-DIALECTS = ("Arith", "Async", "Func", "GPU", "MemRef", "SCF", "Tensor", "Vector")
+DIALECTS = ("Arith", "Async", "Func", "MemRef", "SCF", "Tensor")
+_INCLUDE = re.compile(r'^\s*include "(.+)"', re.MULTILINE)
 
 
 def compare(include: Path, dialect: str, scratch: Path) -> Comparison:
     folder = Path("mlir/Dialect", dialect)
-    for source in (include / "mlir").rglob("*.td"):
-        copy = scratch / source.relative_to(include)
-        if not copy.exists():
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source, copy)
+    _copy_with_includes(include, folder, scratch)
     public, declared = set[str](), set[str]()
     for path in (include / folder).rglob("*.inc"):
         text = path.read_bytes()
@@ -39,6 +37,19 @@ def compare(include: Path, dialect: str, scratch: Path) -> Comparison:
     missing = [name for name in sorted(public) if not project.semantics.symbols_named(f"::{name}")]
     made = set(_made(project, scratch / folder))
     return Comparison(len(public), missing, len(made), sorted(made - declared))
+
+
+def _copy_with_includes(include: Path, folder: Path, scratch: Path) -> None:
+    """The interfaces come too: one of them tells the version."""
+    pending = [*(include / folder).rglob("*.td"), *(include / "mlir/Interfaces").glob("*.td")]
+    while pending:
+        source = pending.pop()
+        copy = scratch / source.relative_to(include)
+        if source.exists() and not copy.exists():
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, copy)
+            for name in _INCLUDE.findall(source.read_text()):
+                pending += include / name, source.parent / name
 
 
 def _made(project: Project, folder: Path) -> Iterator[str]:
@@ -57,7 +68,10 @@ def main() -> None:
     parser.add_argument("--show", action="store_true", help="list the names that differ")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        rows = ((each, compare(options.include, each, Path(scratch))) for each in options.dialects)
+        rows = (
+            (each, compare(options.include, each, Path(scratch, dialect)))
+            for each in options.dialects
+        )
         print_table("dialect", rows, options.show)
 
 

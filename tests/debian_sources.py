@@ -24,6 +24,13 @@ def require(present, package):
         stop(f"needs Debian's {package}")
 
 
+def mlir_headers(version):
+    """Debian's packages of two versions conflict, so `MLIR_22` names an unpacked one."""
+    prefix = Path(os.environ.get(f"MLIR_{version}", f"/usr/lib/llvm-{version}"))
+    require((prefix / "include/mlir/IR/OpBase.td").exists(), f"libmlir-{version}-dev")
+    return prefix / "include"
+
+
 def unpack_gcc():
     """The root of GCC's sources. They are unpacked once and shared, so never write to them."""
     require(GCC_TARBALL.exists(), "gcc-12-source")

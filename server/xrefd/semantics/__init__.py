@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from xrefd.cpp.binding.built import is_worked_out
 from xrefd.model.dialects import Dialect
 from xrefd.model.facts import Include
 from xrefd.model.meanings import Meaning
@@ -169,9 +170,10 @@ class Semantics:
         return self._now.db.graph.resolve(include.spelling, include.angled, path)
 
     def is_missing(self, include: Include, path: str) -> bool:
-        """Is it neither found, nor the system's, nor known to the profile?"""
+        """Is it neither found, nor the system's, nor known to the profile or a dialect?"""
         is_known = is_of_system(include) or include.spelling in self._now.db.profile.headers
         is_known = is_known or self._now.workspace.in_library(path)
+        is_known = is_known or is_worked_out(self._now.db, include.spelling, path)
         return not is_known and not self.targets_of(include, path)
 
     def included_by(self, path: str) -> Iterable[str]:

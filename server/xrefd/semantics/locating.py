@@ -86,6 +86,8 @@ def symbols_at(now: Analysis, path: str, offset: int) -> list[Symbol]:
 
 def _built_from(now: Analysis, dialect: Dialect, place: Place) -> list[Symbol]:
     """A label or a string may give several names, and a base class's gives them to each record."""
+    if word_at(now, place).startswith("$"):
+        place = Place(place.path, place.offset + 1, place.length - 1)
     uses = built_at(now.db, dialect.texts, place, verbatim_only=False) if place.length else ()
     symbols = [symbol for use in uses for symbol in meaning_of(now.db, *use).symbols]
     return [symbol for symbol in symbols if symbol.kind not in LOCAL_KINDS]

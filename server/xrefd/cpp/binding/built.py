@@ -8,7 +8,7 @@ from xrefd.cpp.binding.exports import declared_in
 from xrefd.cpp.binding.includes import NOTHING, View
 from xrefd.model.dialects import GeneratedText, GeneratedTexts
 from xrefd.model.facts import NONE, Flag, Key
-from xrefd.model.paths import all_inside, name_in, parent_of, stem_of
+from xrefd.model.paths import all_inside, name_in, parent_of, prefix_of, stem_of
 from xrefd.model.sources import CPP_SUFFIXES, is_header, suffix_of
 from xrefd.model.symbols import LOCAL_KINDS, Kind, Place, word_of
 
@@ -98,6 +98,11 @@ def built_at(
     return found
 
 
+def is_worked_out(db: Db, spelling: str, includer: str) -> bool:
+    """Do generated texts stand for what the include would bring?"""
+    return any(texts.folder_behind(spelling, includer) for texts in _all_texts(db))
+
+
 def _all_texts(db: Db) -> list[GeneratedTexts]:
     return [dialect.texts for dialect in db.dialects if dialect.texts]
 
@@ -136,7 +141,11 @@ def _host_of(db: Db, folder: str) -> File | None:
     """It sees all that the files see which include the folder's outputs, from beside its files.
     So every asker gets the same classes."""
     if folder not in db.memos.hosts:
-        inside = all_inside(db.sources.paths(), folder)
+        sources, prefix = db.sources, prefix_of(folder)
+        is_foreign = sources.in_library(prefix)
+        inside = (
+            sources.library_files_in(prefix) if is_foreign else all_inside(sources.paths(), folder)
+        )
         beside = [p for p in inside if parent_of(p) == folder and suffix_of(p) in CPP_SUFFIXES]
         hosts = [
             path

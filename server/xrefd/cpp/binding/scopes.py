@@ -1,5 +1,6 @@
 """What surrounds a scope: its classes, its namespaces, and those that `using` brings in."""
 
+from xrefd.cpp.binding.built import built_in_namespaces
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.entities import CLASS, ENUM, NAMESPACE, Entity, File, Host, Surroundings
 from xrefd.cpp.binding.exports import candidates, visible
@@ -156,4 +157,8 @@ def _namespace_named(db: Db, file: File, term: Term, known: list[str]) -> str:
                     return spelled(entity.file.facts, entity.decl.type) + "::"
                 if entity.kind is Kind.NAMESPACE:
                     return path + name + "::"
+    outer, _, last = name.rpartition("::")
+    for path in known:
+        if built_in_namespaces(db, file, [path + outer + "::" * bool(outer)], last):
+            return path + name + "::"
     return name + "::"

@@ -6,6 +6,7 @@ from xrefd.model.derived import by_content
 
 _DEF = re.compile(rb"defm?\s+(\w+)")
 QUOTED = re.compile(rb'"(\w+)"')
+_NAMESPACE = re.compile(rb'cppNamespace = "[\w:]*::(\w+)"')
 _COMPUTED = re.compile(rb"^[ \t]*(?:defm\s+([^:;{]*+)|def\s+([^:;{#]*+#[^:;{]*+))", re.MULTILINE)
 _PIECE = re.compile(rb"[A-Za-z0-9]{2,}+")
 
@@ -23,4 +24,5 @@ def words_of(text: bytes) -> frozenset[str]:
     names = [name.decode() for name in _DEF.findall(text)]
     tails = [name.partition("_")[2] for name in names]
     joined = [name.replace("_", "") for name in names]
-    return frozenset([*names, *tails, *joined, *(word.decode() for word in QUOTED.findall(text))])
+    strings = [word.decode() for scan in (QUOTED, _NAMESPACE) for word in scan.findall(text)]
+    return frozenset([*names, *tails, *joined, *strings])

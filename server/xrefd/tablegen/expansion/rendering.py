@@ -222,4 +222,6 @@ def _items(item: _Item) -> Iterator[_Item]:
 
 
 def _text(value: Value | list[_Item]) -> str:
-    return as_text(value) if isinstance(value, str | int | Record) else ""
+    if isinstance(value, list | tuple | Dag):
+        return _text(next(_items(_Item(value)), _NOTHING).value)
+    return "" if value is None else as_text(value)

@@ -16,6 +16,8 @@ FILTERS: dict[str, Callable[[str, str], str]] = {
     "camel": lambda text, _: re.sub(r"(?:^|_)([a-z])", lambda letter: letter[1].upper(), text),
     "identifier": lambda text, _: re.sub(r"\W", "_", text),
     "tail": lambda text, _: text.partition("_")[2] or text,
+    "outer": lambda text, _: text.rpartition("::")[0],
+    "inner": lambda text, _: text.rpartition("::")[2],
     "present": lambda text, _: "1",
     "itself": lambda text, _: text,  # a name made from it leads to all of it
     "unplaced": lambda text, _: "".join(text),  # a name made from it leads to the record
