@@ -160,6 +160,7 @@ GCC = r"""
       warning_at (loc, OPT_Widle, «says:"idle variable %qD in "»
                   "%<main%>, %d%% of %s", t);
       /* error ("idle variable %qD in %<main%>, %d%% of %s"); */
+      c_parser_error (parser, "expected a name");
       fprintf (dump, "idle variable %s", t);
     }
 """
@@ -329,6 +330,8 @@ def test_a_gcc_message_leads_to_its_call(xrefd):
     assert xrefd("refs", message, "-f", "vimgrep").places == xrefd.places("says")
     assert "place()" in xrefd("callers", message).out
     assert faces(xrefd, message) == ["option -Widle common.opt"]
+    assert names(xrefd, "expected a name before ‘int’") == '"expected a name"'
+    assert names(xrefd, "expected a name, or more") == '"expected a name"?'
 
 
 @pytest.mark.parametrize(

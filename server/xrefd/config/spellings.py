@@ -71,6 +71,7 @@ class Calls(_Rule, frozen=True):
 
     folders: tuple[str, ...]
     functions: str
+    appended: str = ""
 
 
 class Spellings(_Rule, frozen=True):

@@ -11,7 +11,7 @@ from xrefd.gcc.binding.layout import SHARED, Layout
 from xrefd.gcc.binding.symbol_table import Identity
 from xrefd.gcc.syntax.records import Family
 from xrefd.model.containers import container
-from xrefd.model.messages import Format, Part, fits, own_words
+from xrefd.model.messages import Fit, Format, Part, fits, own_words
 from xrefd.model.paths import all_inside, child
 from xrefd.model.sources import CPP_SUFFIXES, Sources, outside_tests, suffix_of
 from xrefd.model.spellings import Message, Target
@@ -59,20 +59,27 @@ def sites_like(
                         yield _site(path, text, run)
 
 
-def message_targets(sources: Sources, message: Message, sites: Sequence[Site]) -> list[Target]:
+def message_targets(
+    sources: Sources, rules: Sequence[Calls], message: Message, sites: Sequence[Site]
+) -> list[Target]:
     """A format is a symbol, and each call that has it is a reference."""
-    found = fits(message, ((site, format_of(site.text)) for site in sites))
-    code = {path: code_of(sources.text(path)) for path in {fit.key.place.path for fit in found}}
-    found = [f for f in found if code[f.key.place.path].startswith(b'"', f.key.place.offset)]
+    formats = [(site, format_of(site.text)) for site in sites]
+    texts = {message.text, *(re.sub(rule.appended, "", message.text) for rule in rules)}
+    found = [fit for text in sorted(texts) for fit in fits(Message(text), formats)]
+    found, doubt = _in_code(sources, found), "its format spells little of the message"
+    if not found:
+        starts = fits(message, ((site, [*parts, None]) for site, parts in formats))
+        found = [fit._replace(is_sure=False) for fit in _in_code(sources, starts)]
+        doubt = "its format fits only the start of the message"
     wanted = {"OPT_" + re.sub(r"\W", "_", flag[1:]) for flag in message.flags}
     # Many calls are given their option in a variable.
     if any(wanted.intersection(fit.key.options) for fit in found):
         found = [f for f in found if not f.key.options or wanted.intersection(f.key.options)]
-    best: dict[str, list[Place]] = {}
+    best: dict[str, set[Place]] = {}
     for fit in found:
         if fit.letters == found[0].letters:
-            best.setdefault(fit.key.text, []).append(fit.key.place)
-    note = "" if not found or found[0].is_sure else "its format spells little of the message"
+            best.setdefault(fit.key.text, set()).add(fit.key.place)
+    note = "" if not found or found[0].is_sure else doubt
     is_guess = bool(note)
     if others := len({fit.key.text for fit in found} - set(best)):
         note = note or f"the message also fits {others} more of the formats, less closely"
@@ -82,6 +89,13 @@ def message_targets(sources: Sources, message: Message, sites: Sequence[Site]) -
         symbol = Symbol(identity.id, name, name, Kind.RECORD, tuple(sorted(places)))
         targets.append(Target(symbol, note, is_guess))
     return targets
+
+
+def _in_code(sources: Sources, found: list[Fit[Site]]) -> list[Fit[Site]]:
+    """Those outside comments, the closest first."""
+    code = {path: code_of(sources.text(path)) for path in {fit.key.place.path for fit in found}}
+    kept = [f for f in found if code[f.key.place.path].startswith(b'"', f.key.place.offset)]
+    return sorted(kept, key=lambda fit: -fit.letters)
 
 
 def message_calls(sources: Sources, symbol: Symbol) -> Iterator[Occurrence]:

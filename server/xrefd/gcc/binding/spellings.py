@@ -30,7 +30,8 @@ class GccSpeller:
     def targets(self, typed: Typed, *, is_thorough: bool) -> list[Target]:
         found = self._flags.targets(typed.flags) if typed.flags else []
         if typed.message and all(target.is_guess for target in found):
-            found += message_targets(self._sources, typed.message, self._sites_like(typed.message))
+            sites = self._sites_like(typed.message)
+            found += message_targets(self._sources, self._rules.calls, typed.message, sites)
         return found
 
     def spellings(self, typed: Typed) -> Iterator[str]:
