@@ -9,9 +9,9 @@ CLASSES = """
     namespace ir {
     struct Value { int kind; void dump(); void dump(int); struct Use { int user; }; enum Id { One }; };
     struct Instr : Value { int parent(); void dump(char); };
-    struct Load final : Instr {};
+    struct Load final : Instr { Load(int kind) {} };
     struct Store : Instr { using Value::dump; };
-    struct Named { int kind; };
+    struct Named { Named(); int kind; };
     struct Global : Value, Named {};
     struct Left : virtual Value { int kind; };
     struct Right : virtual Value {};
@@ -19,7 +19,7 @@ CLASSES = """
     using Read = Load;
     typedef struct { int x; } Point;
     template <class T> struct Vector : T { };
-    template <class T> struct Box { int get(); };
+    template <class T> struct Box { Box(); int get(); };
     template <> struct Box<Value> : Instr {};
     template <class T> struct Small : Box<T> {};
     }
@@ -77,6 +77,8 @@ LLVM = """
     static cl::alias Short{"j", cl::aliasopt(Limit)};
     cl::opt<bool, true> Outside(cl::Hidden, "outside", cl::location(Stored));
     cl::list<int> Level(cl::values(clEnumValN(A::One, "one", "help"), clEnumVal(Two, "help")));
+    #define DEBUG_TYPE "sink"
+    cl::opt<int> Depth(DEBUG_TYPE "-depth", cl::init(1));
     // cl::opt<bool> Old("old");
 """
 MLIR = """
@@ -189,6 +191,7 @@ def check(xrefd, tree, expected):
 def test_a_member_is_looked_up_as_in_cpp(xrefd):
     expected = {
         "Load::parent": "ir::Instr::parent",
+        "Load::kind": "ir::Value::kind",
         "::ir::Load::kind": "ir::Value::kind",
         "Load::dump": "ir::Instr::dump",
         "Store::dump": "ir::Value::dump ir::Value::dump",
@@ -196,6 +199,8 @@ def test_a_member_is_looked_up_as_in_cpp(xrefd):
         "Both::kind": "ir::Left::kind",
         "Read::parent": "ir::Instr::parent",
         "Load::Use::user": "ir::Value::Use::user",
+        "Named::Named": "ir::Named::Named",
+        "Box::Box": "ir::Box::Box",
         "Load::One": "ir::Value::One",
         "Small::get": "ir::Box::get",
         "Small<ir::Value>::parent": "ir::Instr::parent",
@@ -218,6 +223,7 @@ def test_llvm_flags(xrefd):
         "-DNDEBUG": "OPT_D?",
         **dict.fromkeys(["-jump-limit", "--jump-limit=3", "-mllvm -jump-limit 3"], "Limit"),
         "jump-limit": "Limit?",
+        "-sink-depth": "Depth",
         "-j": "Short Limit",
         "-outside": "Outside Stored",
         **dict.fromkeys(["-one", "-Two"], "Level"),

@@ -39,7 +39,8 @@ def members_named(now: Analysis, qualified: str, *, with_tests: bool) -> list[Sy
         found = [
             symbol_of(db, entity, asker)
             for owner, asker in _owners(now, scope, in_tests)
-            for entity, _ in _look_up(db, owner, name, asker)
+            for entity, holder in _look_up(db, owner, name, asker)
+            if not (holder and holder.entity is entity)  # `Foo::Foo` is a constructor
         ]
         if found:
             return distinct(found)

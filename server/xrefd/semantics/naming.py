@@ -77,7 +77,10 @@ def targets_named(now: Analysis, typed: str, paths: Iterable[str] | None = None)
     if not found and paths is None and (scope or not candidates):
         unseen = in_libraries.may_declare_unseen(now, word, scope.rpartition("::")[2])
         found = _in_libraries(now, word, name, unseen)
-    named, whole = distinct(_without_constructors(found, bool(scope))), name.removeprefix("::")
+    named, whole = (
+        distinct(_without_constructors(found, bool(scope), bool(members))),
+        name.removeprefix("::"),
+    )
     named.sort(key=lambda s: (s.kind in LOCAL_KINDS, s.qualified_name != whole))
     borrowed = {s.id for s in members if not _fits(s, name) and s.scope != scope_of(scope)}
     return [
@@ -117,14 +120,18 @@ def is_a_name(now: Analysis, word: str) -> bool:
     return any(declared) or bool(symbols_named(now, word))
 
 
-def _without_constructors(found: list[Symbol], is_qualified: bool) -> Iterator[Symbol]:
+def _without_constructors(
+    found: list[Symbol], is_qualified: bool, has_member: bool
+) -> Iterator[Symbol]:
     """`Foo` means the class, and `Foo::size` its member: not `Foo::Foo` or `Foo::Foo::size`."""
     outer = {s.qualified_name for s in found if s.kind not in LOCAL_KINDS | {Kind.CONSTRUCTOR}}
     for symbol in found:
         owner = symbol.qualified_name.rpartition("::")[0]
         class_name, _, function = owner.rpartition("::")
         is_inside = symbol.kind in LOCAL_KINDS and class_name.rpartition("::")[2] == function
-        is_shadow = is_inside and is_qualified and f"{class_name}::{symbol.name}" in outer
+        is_shadow = (
+            is_inside and is_qualified and (has_member or f"{class_name}::{symbol.name}" in outer)
+        )
         if not is_shadow and not (symbol.kind is Kind.CONSTRUCTOR and owner in outer):
             yield symbol
 

@@ -12,7 +12,9 @@ _DECLARATION = (
     rb"(?:%b)\b\s*+(?:<[^;{}\"]{0,400}?>\s*+)?(?:\w++::)*+(?P<name>[A-Za-z_]\w*+)\s*+"
     rb"(?:=\s*+)?[({]"
 )
-_BRACKET = re.compile(rb"[(){}\";]")
+_MARK = re.compile(rb"[(){},;]")
+_PIECE = re.compile(rb'"[^"]*+"|\w++')
+_PIECES = re.compile(rb"(?:\s*+(?:%b))++\s*+" % _PIECE.pattern)
 _LONGEST_ARGUMENTS = 50_000
 
 
@@ -51,14 +53,36 @@ def flag_variables(text: bytes, rule: VariableRule) -> Iterator[FlagVariable]:
 
 def _arguments(text: bytes, code: bytes, start: int) -> tuple[int, Word | None]:
     """Where they end, and the first that is a string."""
-    depth, first = 0, None
-    for mark in _BRACKET.finditer(code, start, start + _LONGEST_ARGUMENTS):
+    depth, first, argument = 0, None, start
+    for mark in _MARK.finditer(code, start, start + _LONGEST_ARGUMENTS):
+        if not depth and mark[0] == b";":
+            break
+        if not depth and mark[0] in b",)}":
+            first = first or _constant(text, code, argument, mark.start())
+            argument = mark.end()
         depth += (mark[0] in b"({") - (mark[0] in b")}")
-        if depth < 0 or (not depth and mark[0] == b";"):
-            return mark.start(), first if depth else None
-        if mark[0] == b'"' and not depth and first is None:
-            first = _string(text, mark.start())
+        if depth < 0:
+            return mark.start(), first
     return start, None
+
+
+def _constant(text: bytes, code: bytes, start: int, end: int) -> Word | None:
+    """Strings, and names that the file gives to strings, as in `DEBUG_TYPE "-limit"`."""
+    if not _PIECES.fullmatch(code, start, end):
+        return None
+    pieces, flag = list(_PIECE.finditer(code, start, end)), ""
+    for piece in pieces:
+        at = piece.start()
+        if not piece[0].startswith(b'"'):
+            given = rb'(?:define\s+%b\s+|\b%b\s*(?:\[\s*\]\s*)?=\s*)"' % (piece[0], piece[0])
+            if not (found := list(re.compile(given).finditer(code, 0, start))):
+                return None
+            at = found[-1].end() - 1
+        is_literal = at == piece.start()
+        run = RUN.match(text, at, piece.end() if is_literal else len(text))
+        flag += text_of_run(run[0]) if run else ""
+    first = pieces[0].start() + pieces[0][0].startswith(b'"')
+    return Word(flag, first, len(pieces[0][0].strip(b'"'))) if flag else None
 
 
 def _values(text: bytes, code: bytes, start: int, end: int, rule: VariableRule) -> Iterator[Word]:
