@@ -69,8 +69,7 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         rows = (
-            (each, compare(options.include, each, Path(scratch, dialect)))
-            for each in options.dialects
+            (each, compare(options.include, each, Path(scratch, each))) for each in options.dialects
         )
         print_table("dialect", rows, options.show)
 

@@ -22,8 +22,10 @@ class GeneratedText(Protocol):
     def origins(self, offset: int, length: int) -> tuple[Place, ...]:
         """Where a name in it comes from."""
 
-    def symbol(self, name: str, kind: Kind, offset: int, length: int, overload: str) -> Symbol:
-        """What it declares there. The name is qualified as far as the text's own scopes go."""
+    def symbol(
+        self, namespace: str, name: str, kind: Kind, span: tuple[int, int], overload: str
+    ) -> Symbol:
+        """What it declares at this offset and length, when it stands in the namespace."""
 
 
 class GeneratedTexts(Protocol):

@@ -74,6 +74,8 @@ def built_file(db: Db, text: GeneratedText, asker: File | None = None) -> File:
     if text.namespace is None and asker and (place := _included_at(db, asker, text)):
         return _file_of(db, text, *place)
     host = _host_of(db, parent_of(text.source)) or _outermost(asker or _nobody(db, text.source))
+    if text.namespace is None and (place := _included_at(db, host, text)):
+        return _file_of(db, text, *place)
     return _file_of(db, text, host, text.namespace or "")
 
 

@@ -120,7 +120,7 @@ def _make(db: Db, entity: Entity) -> Symbol:
     if (built := entity.file.built) and kind is not Kind.NAMESPACE:
         name = qualified_name(db, entity).removeprefix(built.namespace)
         span = decl.offset - built.start, len(word_of(decl.name))
-        return built.text.symbol(name, kind, *span, signature)
+        return built.text.symbol(built.namespace, name, kind, span, signature)
     sort = "struct " if kind in TAG_KINDS else "#" if kind is Kind.MACRO else ""
     id_ = f"{sort}{_linked_name(db, entity)}{signature}@{_home(db, entity)}"
     return Symbol(id_, decl.name, qualified_name(db, entity), kind)

@@ -85,7 +85,10 @@ class Text:
                 return (Place(paths[spot.file], spot.offset + offset - mark.start, length),)
         return self.expansion.places(tuple(m.spot for m in inside[:1])) or self._record_places
 
-    def symbol(self, name: str, kind: Kind, offset: int, length: int, overload: str) -> Symbol:
+    def symbol(
+        self, namespace: str, name: str, kind: Kind, span: tuple[int, int], overload: str
+    ) -> Symbol:
+        """Its id is the same wherever the text is included."""
         expansion = self.expansion
         qualified = (self.namespace or "") + name
         word = name if name.isidentifier() else name.rpartition("::")[2]
@@ -94,8 +97,8 @@ class Text:
             is_type = kind in TAG_KINDS and entry.kind in TAG_KINDS
             if entry.record == self.record and is_type and is_named and not overload:
                 return expansion.cpp_symbol(word, entry)
-        symbol = cpp_only(expansion.files, qualified, kind, self.origins(offset, length))
-        return replace(symbol, id=symbol.id + overload)
+        symbol = cpp_only(expansion.files, qualified, kind, self.origins(*span))
+        return replace(symbol, id=symbol.id + overload, qualified_name=namespace + name)
 
     def offsets_of(self, file: int, offset: int, *, verbatim_only: bool) -> Iterator[int]:
         """A mention of a label stands for the label."""
