@@ -205,3 +205,13 @@ def test_a_name_that_one_source_file_reads_costs_only_that_file(tmp_path, bound)
     edit(project, "ir.h", "enum Kind", "Block *rare();\nenum Kind")
     answers(project)
     assert bound == {"ir.h", "own.cpp"}
+
+
+def test_a_comment_in_a_file_that_sought_a_generated_name_costs_only_that_file(tmp_path, bound):
+    more = '--- Ops.td\ninclude "mlir/IR/OpBase.td"\n--- a.cpp\n#include "ir.h"\n'
+    project, _ = open_tree(tmp_path, TREE + more + "int f() { return UnknownOp::make()->size; }")
+    answers(indexed(project))
+    bound.clear()
+    edit(project, "a.cpp", "int f", "/* Why. */ int f")
+    answers(project)
+    assert bound == {"a.cpp"}

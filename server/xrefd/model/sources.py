@@ -116,6 +116,9 @@ class Sources(Protocol):
     def includes(self, path: str) -> Sequence[Include]:
         """Cheaper than facts: it needs no parse."""
 
+    def has_word(self, path: str, word: str) -> bool:
+        """Unlike what is taken from `text`, the answer outlives most edits to the file."""
+
     def files_with_word(self, word: str, *, headers_only: bool = False) -> Sequence[str]:
         """The files that may hold the whole word, sorted: all that do, and perhaps a few more."""
 

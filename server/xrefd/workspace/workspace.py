@@ -15,6 +15,7 @@ from xrefd.model.sources import DIALECT_SUFFIXES, Library, Sources, suffix_of
 from xrefd.store.database import Missing, Store
 from xrefd.store.keys import derived_key, tree_key
 from xrefd.store.location import cache_folder
+from xrefd.text import word_offsets
 from xrefd.workspace.configuration import Configuration, Selection
 from xrefd.workspace.facts_cache import LARGEST_PARSE, FactsCache
 from xrefd.workspace.files import Files, content_id
@@ -308,6 +309,9 @@ class Workspace:
                 self._look_up(lambda _: self.view().note_included(path, endings))
             self._includes[path] = found
         return found
+
+    def has_word(self, path: str, word: str) -> bool:
+        return next(word_offsets(self.text(path), word.encode()), -1) >= 0
 
     def files_with_word(self, word: str, *, headers_only: bool = False) -> Sequence[str]:
         return self._look_up(lambda lookups: lookups.files_with_word(word, headers_only))

@@ -57,6 +57,10 @@ class _NotingSources:
         note(self._reads, Read.TEXT + path)
         return self._sources.facts(path)
 
+    def has_word(self, path: str, word: str) -> bool:
+        note(self._reads, Read.WORD + word)
+        return self._sources.has_word(path, word)
+
     def files_with_word(self, word: str, *, headers_only: bool = False) -> Sequence[str]:
         note(self._reads, Read.WORD + word)
         return self._sources.files_with_word(word, headers_only=headers_only)

@@ -181,7 +181,7 @@ class GeneratedNames:
 
     def _is_mentioned(self, word: str, path: str) -> bool:
         if (word, path) not in self._mentions:
-            self._mentions[word, path] = word.encode() in self._sources.text(path)
+            self._mentions[word, path] = self._sources.has_word(path, word)
         return self._mentions[word, path]
 
 
