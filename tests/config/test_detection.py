@@ -49,6 +49,13 @@ def test_a_back_end_is_found_among_more_folders_than_are_read(tmp_path):
     assert detect_profile(str(tmp_path), shallow=True).name == "none"
 
 
+def test_only_so_many_folders_are_read(tmp_path, monkeypatch):
+    root = write(tmp_path, {f"a{n}/b/c.txt": "" for n in range(150)})
+    scandir, scanned = os.scandir, []
+    monkeypatch.setattr(os, "scandir", lambda path: scanned.append(path) or scandir(path))
+    assert detect_profile(root).name == "none" and len(scanned) == 100
+
+
 def test_a_plugin_keeps_its_own_config_header(tmp_path):
     profile = detect_profile(write(tmp_path, {"a.cc": "#include <gcc-plugin.h>\n"}))
     assert "GTY" in profile.macros.attribute and "config.h" not in profile.headers

@@ -85,7 +85,8 @@ def test_a_targets_names_are_those_that_tblgen_22_writes(tmp_path):
             [symbol] = project.semantics.symbols_named(name)
             assert symbol.origins[0].path == str(tmp_path / "Toy.td")
     for name in "ISD::ADD", "ToyISD::ADD", "Toy::IntegersRegBankID":
-        assert project.semantics.symbols_named(name) == []
+        found = project.semantics.symbols_named(name)  # LLVM's own header has the first
+        assert not [symbol for symbol in found if symbol.origins[0].path.endswith(".td")]
 
 
 def test_a_value_type_is_its_record_and_chooses_an_overload(tmp_path):

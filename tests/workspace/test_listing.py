@@ -123,9 +123,9 @@ def test_unreadable_files_and_folders_are_named_until_they_can_be_read(tree):
 
 def test_one_file_is_read_without_a_listing(tree, monkeypatch):
     tree.write(SAMPLE).index()
+    workspace, path = tree.open(), tree["lib/pass.cpp"]  # finding the profile samples some folders
     scandir, scanned = os.scandir, []
     monkeypatch.setattr(os, "scandir", lambda path: scanned.append(path) or scandir(path))
-    workspace, path = tree.open(), tree["lib/pass.cpp"]
     assert "grow" in workspace.facts(path).exports and workspace.includes(path)
     assert not [folder for folder in scanned if folder.startswith(tree.root)]
     assert workspace._view is None

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Literal
 
-from xrefd.model.paths import name_in, with_slashes
+from xrefd.model.paths import name_in, prefix_of, with_slashes
 from xrefd.model.search_path import SearchPath
 
 Driver = Literal["gcc", "clang", "cl"]
@@ -110,7 +110,7 @@ def search_path(
             prefix = value
         elif meaning.startswith(("prefixed ", "rooted ")):
             start, kind = meaning.split()
-            named[kind].append((prefix if start == "prefixed" else root + "/") + value)
+            named[kind].append((prefix if start == "prefixed" else prefix_of(root)) + value)
         elif root and meaning != "forced" and value.startswith(("=", "$SYSROOT")):
             named[meaning].append(root + value.removeprefix("=" if value[0] == "=" else "$SYSROOT"))
         elif value:

@@ -16,6 +16,7 @@ from xrefd.model.paths import (
     relative,
     resolved,
     same_among,
+    top_of,
     with_slashes,
 )
 from xrefd.model.sources import Sources
@@ -37,7 +38,7 @@ class FolderContents:
 
     def commanded(self, spelling: str) -> Sequence[str]:
         if spelling not in self._commanded:
-            folders = self._folders_with.get(folded(spelling.partition("/")[0]), ())
+            folders = self._folders_with.get(folded(top_of(spelling) or spelling), ())
             found = (self.file_in(folder, spelling) for folder in folders)
             self._commanded[spelling] = list(dict.fromkeys(filter(None, found)))
         return self._commanded[spelling]
