@@ -24,8 +24,11 @@ from xrefd.tablegen.expansion.values import Spot
 from xrefd.tablegen.syntax import tree
 from xrefd.text import word_offsets
 
-_AFFIXES = re.compile(r"(\w*)\{[^{}]*\|camel\}(\w*)|(\w*)\{\w+\.label\|\w+\}(\w*)")
-_LABEL = re.compile(rb':\s*\$(\w+)|"(\w+)"')
+_STARTS = re.compile(r"(\w*)\{[^{}]*\|camel\}|(\w*)\{\w+\.label\|\w+\}")
+_LABEL = re.compile(rb":\s*\$(\w+)")
+# The name of a method, an option or a case is a string that more arguments follow or precede.
+_NAMED = re.compile(rb'[<,]\s*"(\w+)"\s*(?=[,>])')
+_STEM = "*"  # before a word that is only a part of names
 _DECLARED = re.compile(
     rb"\b(?!return\b)\w+[>*& \t\n]*?[>*& \t](\w+)\s*\(|\b(?:using|struct|class|enum)\s+(\w+)"
 )
@@ -34,8 +37,10 @@ _DECLARED = re.compile(
 @by_content
 def _members_of(text: bytes) -> frozenset[str]:
     """What may become a member's name, or its stem."""
-    found = (a or b for scan in (_LABEL, _DECLARED) for a, b in scan.findall(text))
-    return frozenset(_folded(word.decode()) for word in found)
+    labels = [label.decode() for label in _LABEL.findall(text)]
+    declared = [(a or b).decode() for a, b in _DECLARED.findall(text)]
+    stems = [_STEM + templates.FILTERS["camel"](label, "") for label in labels]
+    return frozenset([*labels, *declared, *stems, *(w.decode() for w in _NAMED.findall(text))])
 
 
 def _is_in_prose(text: bytes, offset: int) -> bool:
@@ -43,10 +48,6 @@ def _is_in_prose(text: bytes, offset: int) -> bool:
     start = text.rfind(b"[{", 0, offset)
     is_in_block = start > text.rfind(b"}]", 0, offset)
     return is_in_block and text[max(start - 40, 0) : start].rstrip(b" =\n").endswith(b"description")
-
-
-def _folded(word: str) -> str:
-    return word.replace("_", "").lower()
 
 
 class Text:
@@ -188,7 +189,7 @@ class Texts:
             for path, words in self._files_in(folder)
             if not words.isdisjoint(stems)
             or (scan and scan(self._sources.text(path)))
-            or any(piece in name for piece in self._pieces(path))
+            or (name[:1].isupper() and any(piece in name for piece in self._pieces(path)))
         ]
 
     @cached_property
@@ -199,13 +200,14 @@ class Texts:
 
     def with_member(self, folder: str, word: str) -> list[Text]:
         if (folder, word) not in self._with_member:
-            stems, text_of = set(map(_folded, self._member_stems(word))), self._sources.text
+            stems, text_of = set(self._member_stems(word)), self._sources.text
             files = [p for p, _ in self._files_in(folder) if stems & _members_of(text_of(p))]
+            declares = re.compile(rb"\b%b\b\s*[(;=,{:\[]" % re.escape(word.encode())).search
             self._with_member[folder, word] = [
                 text
                 for expansion in self._expansions(files)
                 for text in self._all_of(expansion)
-                if word.encode() in text.text
+                if word.encode() in text.text and declares(text.text)
             ]
         return self._with_member[folder, word]
 
@@ -301,7 +303,12 @@ class Texts:
     def _claimed_in(self, folder: str) -> list[tuple[str, frozenset[str]]]:
         """A folder's files with their words, if a generator with blueprints claims any."""
         paths = self._roots.by_folder.get(folder, ())
-        if not any(self._roots.claims(each, p) for p in paths for each in self._generators):
+        claimed = (
+            each.mention.encode() in self._sources.text(path) and self._roots.claims(each, path)
+            for path in paths
+            for each in self._generators
+        )
+        if not any(claimed):
             return []
         return [(path, words_of(self._sources.text(path))) for path in paths]
 
@@ -318,9 +325,13 @@ class Texts:
         yield word
         for prefix, suffix in self._affixes:
             if word.startswith(prefix) and word.endswith(suffix):
-                yield word.removeprefix(prefix).removesuffix(suffix)
+                stem = word.removeprefix(prefix).removesuffix(suffix)
+                yield from (stem, _STEM + stem) if prefix or suffix else ()
 
     @cached_property
     def _affixes(self) -> set[tuple[str, str]]:
-        blueprints = (text for each in self._generators for text in each.blueprints.values())
-        return {(a + c, b + d) for text in blueprints for a, b, c, d in _AFFIXES.findall(text)}
+        blueprints = [text for each in self._generators for text in each.blueprints.values()]
+        # An accessor's name is often kept in a variable, and given endings later.
+        endings = {"", *(end for text in blueprints for end in re.findall(r"\}(\w+)", text))}
+        starts = {a + b for text in blueprints for a, b in _STARTS.findall(text)}
+        return {(start, end) for start in starts for end in endings}

@@ -5,9 +5,11 @@ import re
 from xrefd.model.derived import by_content
 
 _DEF = re.compile(rb"defm?\s+(\w+)")
-QUOTED = re.compile(rb'"(\w+)"')
+QUOTED = re.compile(rb'"(\w+)"(?!:\$)')  # before a label, it is a parameter's type
 _NAMESPACE = re.compile(rb'cppNamespace = "[\w:]*::(\w+)"')
-_COMPUTED = re.compile(rb"^[ \t]*(?:defm\s+([^:;{]*+)|def\s+([^:;{#]*+#[^:;{]*+))", re.MULTILINE)
+_COMPUTED = re.compile(
+    rb"^[ \t]*(?:defm\s+([^:;{\n]*+)|def\s+([^:;{#\n]*+#[^:;{\n]*+))", re.MULTILINE
+)
 _PIECE = re.compile(rb"[A-Za-z0-9]{2,}+")
 
 
