@@ -206,6 +206,23 @@ def test_a_tree_with_its_own_llvm_gets_no_other(xrefd, top):
     )
 
 
+def test_a_folder_around_the_tree_is_read_only_where_it_is_included(xrefd, top, tmp_path):
+    write_tree(tmp_path, "--- near/a.h\nint included();\n--- far/b.h\nint apart();\n")
+    xrefd.write('#include "near/a.h"\nint x = included();\n')
+    assert refs(xrefd, "included", "--library", "..") == ["a.h:1", "main.cpp:2"]
+    assert xrefd("def", "apart", "--library", "..").code == 1
+
+
+@pytest.mark.parametrize("name", [".gitmodules", "CMakeCache.txt", "CMakeLists.txt"])
+def test_garbled_build_files_do_not_stop_the_search(xrefd, top, name):
+    install(top, 19)
+    install(top, 22)
+    xrefd.write(USER)
+    lines = b"path = \xff\0", b"path = ..", b"LLVM_DIR:PATH=/\xfe", b"MLIR_DIR:PATH=MLIR-NOTFOUND"
+    (xrefd.root / name).write_bytes(b"\n".join([*lines, b"find_package(LLVM " + b"9" * 5000]))
+    assert chosen(xrefd) == [("LLVM 22", "installed")]
+
+
 def test_a_missing_library_is_named(xrefd, top):
     xrefd.write(USER)
     advice = "llvm/IR/Value.h was not found: install LLVM's headers"

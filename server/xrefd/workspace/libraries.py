@@ -9,6 +9,7 @@ from xrefd.config.library_places import families, header_meant
 from xrefd.model.paths import (
     child,
     is_inside,
+    is_within,
     joined,
     name_of,
     parent_of,
@@ -20,6 +21,7 @@ from xrefd.model.sources import Library, is_library_name
 from xrefd.workspace import library_search as search
 from xrefd.workspace.library_choice import Choice, family_of
 from xrefd.workspace.reading import read_listed
+from xrefd.workspace.roots import is_too_wide
 from xrefd.workspace.words import holds_word
 
 
@@ -120,7 +122,9 @@ class Libraries:
         tops: set[str] = set()
         for library in self.choice.in_use:
             folder = library.folder
-            if not library.is_fallback:
+            # `-I..` names a folder that holds the tree, and perhaps every other project too.
+            is_wide = is_within(self.choice.root, folder) or is_too_wide(folder)
+            if not (library.is_fallback or is_wide):
                 own = [t for f in families() if search.parts_in(f, folder) for t in f.prefixes]
                 tops.update(resolved(joined(folder, top)) for top in own or ["."])
         return sorted({path for top in tops for path in _walk(top)})

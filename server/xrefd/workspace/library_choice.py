@@ -64,6 +64,7 @@ class Choice:
 
     def __init__(self, tree: Tree, configuration: Configuration) -> None:
         self._tree, self._configuration = tree, configuration
+        self.root = tree.root
         self._chosen: dict[str, list[Library]] = {}  # by family
         self._installed: dict[str, list[Copy]] = {}
         self._found: dict[str, list[Copy]] = {}
