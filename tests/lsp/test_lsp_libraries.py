@@ -69,3 +69,13 @@ def test_a_changed_library_is_noticed_untold(editor, marks, tmp_path):
     moved = write_tree(tmp_path / "library", LIBRARY.replace("struct", "int added();\nstruct"))
     found = editor.request("textDocument/definition", at(marks["use"][0]))
     assert places(found) == places(moved["run"]) != places(marks["run"])
+
+
+def test_a_library_that_was_missing_is_found_once_it_is_there(editor, tmp_path):
+    user = '#include "llvm/ADT/StringRef.h"\nint f(llvm::StringRef s) { return s.«use:size»(); }'
+    [use] = editor.add_tree(tmp_path / "tree", user)["use"]
+    assert not editor.request("textDocument/definition", at(use))
+    editor.wait(lambda message: "llvm/ADT/StringRef.h was not found" in str(message))
+    header = "--- llvm/ADT/StringRef.h\nnamespace llvm { struct StringRef { int «size:size»(); }; }"
+    marks = write_tree(tmp_path / "llvm-project/llvm/include", header)
+    assert places(editor.request("textDocument/definition", at(use))) == places(marks["size"])

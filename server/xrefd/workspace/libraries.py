@@ -33,6 +33,7 @@ class Libraries:
         self._found: dict[str, str | None] = {}
         self._real_folders: dict[str, str] = {}
         self._mounts: dict[str, dict[str, str]] = {}
+        self._awaited: dict[str, object] = {}  # by family, what was on offer when it was missed
         self._placed: dict[str, tuple[Library, str] | None] = {}
 
     def find(self, spelling: str) -> str | None:
@@ -88,6 +89,11 @@ class Libraries:
                 continue
         return found
 
+    def has_news(self) -> bool:
+        """Has a library come or gone since the user was told that it is missing?"""
+        awaited = (family for family in families() if family.name in self._awaited)
+        return any(self.choice.on_offer(each) != self._awaited[each.name] for each in awaited)
+
     def advice_for_missing(self, spelling: str) -> str | None:
         """What to do about a header that was not found; None if the tree's build may make it."""
         name = "name the folder with --library, or under `libraries` in the settings"
@@ -97,6 +103,8 @@ class Libraries:
             return None if is_own else f"if that is a library, {name}"
         if self.choice.has_own(spelling) or self.choice.is_self_contained:
             return None
+        if family.name not in self._awaited:
+            self._awaited[family.name] = self.choice.on_offer(family)
         for library in self.choice.in_use:
             if search.has_header([library.folder], family.markers.get(top, family.marker)):
                 return f"{library.name} is read from {library.folder}; for another version, {name}"

@@ -93,6 +93,12 @@ class Choice:
         """Unlike `in_use`, it reads nothing of the tree."""
         return bool(self.named or self._commanded or any(map(self._copies, families())))
 
+    def on_offer(self, family: Family) -> list[tuple[str, list[str]]]:
+        """The folders of each copy that may be chosen, with the parts that they hold now."""
+        afresh = Choice(self._tree, self._configuration)
+        folders = (folder for copy in afresh._copies(family) for folder in copy.folders)
+        return [(folder, search.parts_in(family, folder)) for folder in folders]
+
     def near(self, path: str) -> list[Library]:
         """Those that may hold the file. No family is chosen that plainly does not."""
         parts, found = set(parts_of(path)), list(self.named)

@@ -58,6 +58,7 @@ class Watcher:
         """Before a question: take in every change up to this moment."""
         self.catch_up()
         self._refresh(self._changed_elsewhere())
+        self._workspace.look_for_libraries()
         self.cover()
         if self._failure and not (self.has_editor_events and self._failure.errno == errno.ENOSYS):
             self._compare(self._failure)

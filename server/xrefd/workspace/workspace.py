@@ -143,6 +143,11 @@ class Workspace:
             self.named_libraries = named
             self._start_afresh()
 
+    def look_for_libraries(self) -> None:
+        """Nothing tells of one that is installed."""
+        if self._libraries and self._libraries.has_news():
+            self._changed(layout=True)
+
     def offer(self, offer: Offer) -> None:
         """The workspace takes it up when it is next used."""
         self._offers.append(offer)
