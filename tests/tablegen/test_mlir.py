@@ -205,3 +205,43 @@ def test_a_field_that_cannot_be_evaluated_is_noted(tmp_path):
     (symbol,) = project.semantics.symbols_at(*marks["op"][0][:2])
     (note,) = find_references(project, symbol).notes
     assert "Toy_AddOp needs its arguments, but Unheard is not defined" in note
+
+
+def test_the_search_box_finds_a_generated_member(tmp_path):
+    ops = "def Toy_AddOp : Op<Toy_Dialect> { let arguments = (ins Any:$«lhs:left_side»); }\n"
+    project, marks = open_tree(tmp_path, MLIR + ops)
+    found = project.semantics.generated_named("AddOp::getLeftSideMutable")
+    assert [symbol.origins[0].offset for symbol in found] == [marks["lhs"][0].offset]
+
+
+def test_crlf_and_letters_beyond_ascii_move_no_name(tmp_path):
+    ops = """
+def Toy_AddOp : Op<Toy_Dialect> {
+  let arguments = (ins Any:$«lhs:lhs»);
+  let assemblyFormat = [{ `é`
+    $«lhs:lhs» }];
+  let extraClassDeclaration = [{ // é
+    int «own:twice»() { «lhs:getLhs»(); }
+    int more() { return «own:twice»(); }
+  }];
+}
+"""
+    project, marks = open_tree(tmp_path, MLIR + ops + USER)
+    saved = tmp_path / "toy/Ops.td"
+    saved.write_bytes(saved.read_bytes().replace(b"\n", b"\r\n"))
+    for uses in marks.values():  # offsets count no `\r`
+        symbol = project.semantics.symbols_at(*uses[0][:2])[0]
+        found = find_references(project, symbol).occurrences
+        assert [each.offset for each in found] == [use.offset for use in uses]
+
+
+def test_a_class_of_the_tree_is_found_in_the_strings_that_name_it(tmp_path):
+    ops = """
+def Wide : TypeDef<Toy_Dialect, "Int"> { let parameters = (ins "«own:Width»":$width); }
+def Toy_AddOp : Op<Toy_Dialect> {
+  let builders = [OpBuilder<(ins "const «own:Width» &":$w)>];
+  let extraClassDeclaration = [{ «own:Width» widest(); }];
+}
+"""
+    header = 'namespace toy { struct «own:Width» {}; }\n#include "toy/Toy.h.inc"'
+    check(tmp_path, MLIR.replace('#include "toy/Toy.h.inc"', header) + ops)

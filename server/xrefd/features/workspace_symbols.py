@@ -181,8 +181,7 @@ def _generated(project: Project, name: str) -> list[Declared]:
         return []
     return [
         Declared(symbol.name, symbol.qualified_name.rpartition("::")[0], symbol.kind, origin)
-        for dialect in project.semantics.dialects
-        for symbol in dialect.symbols_named(name)[:MOST_RESULTS]
+        for symbol in project.semantics.generated_named(name)[:MOST_RESULTS]
         for origin in symbol.origins[:1]
     ]
 

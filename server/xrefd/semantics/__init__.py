@@ -61,6 +61,10 @@ class Semantics:
         """Those whose qualified name ends so. A function qualifies its locals, which come last."""
         return naming.symbols_named(self._now, name)
 
+    def generated_named(self, name: str) -> list[Symbol]:
+        """Of those, the dialects' own and the ones that they generate. It searches no C++."""
+        return naming.generated_named(self._now, name)
+
     def targets_named(self, name: str) -> list[Target]:
         """The same, each with a note if the name is not its own: a class may inherit it."""
         return naming.targets_named(self._now, name)

@@ -91,6 +91,13 @@ def targets_named(now: Analysis, typed: str, paths: Iterable[str] | None = None)
     ]
 
 
+def generated_named(now: Analysis, name: str) -> list[Symbol]:
+    scope, _, word = name.rpartition("::")
+    own = [symbol for dialect in now.db.dialects for symbol in dialect.symbols_named(name)]
+    built = [symbol for symbol in _built(now, word, scope) if _fits(symbol, name)] if word else []
+    return distinct(_without_constructors(own + built, bool(scope), False))
+
+
 def _library_headers(
     now: Analysis, word: str, scope: str, paths: Iterable[str] | None
 ) -> list[str]:
