@@ -1,46 +1,23 @@
-"""The declarations that blueprints give: which there are, and where their names come from."""
+"""Finds the texts that blueprints give, by a name, an include or a place."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
-from operator import attrgetter
 
-from msgspec.structs import replace
-
-from xrefd.model.derived import by_content
 from xrefd.model.paths import ending_of, name_in, parent_of, prefix_of, shared_depth, with_ending
 from xrefd.model.sources import is_test
-from xrefd.model.symbols import TAG_KINDS, Container, Kind, Place, Symbol
+from xrefd.model.symbols import Container, Place, Symbol
+from xrefd.tablegen.binding.placed_text import Text
 from xrefd.tablegen.binding.roots import Roots, matches_of
 from xrefd.tablegen.binding.snippets import may_be_quoted
-from xrefd.tablegen.binding.symbols import Expansion, cpp_only, outermost_container
-from xrefd.tablegen.binding.words import pieces_of_names, words_of
+from xrefd.tablegen.binding.symbols import Expansion, outermost_container
+from xrefd.tablegen.binding.words import STEM, members_of, pieces_of_names, words_of
 from xrefd.tablegen.expansion import templates
-from xrefd.tablegen.expansion.cpp_texts import CppText
-from xrefd.tablegen.expansion.rules import ANY_SCOPE
 from xrefd.tablegen.expansion.units import by_nearness
-from xrefd.tablegen.expansion.values import Spot
 from xrefd.tablegen.syntax import tree
 from xrefd.text import word_offsets
 
 _STARTS = re.compile(r"(\w*)\{[^{}]*\|camel\}|(\w*)\{\w+\.label\|\w+\}")
-_LABEL = re.compile(rb":\s*\$(\w+)")
-# The name of a method, an option or a case is a string that more arguments follow or precede.
-_NAMED = re.compile(rb'[<,]\s*"(\w+)"\s*(?=[,>])')
-_STEM = "*"  # before a word that is only a part of names
-_DECLARED = re.compile(
-    rb"\b(?!return\b)\w+[>*& \t\n]*?[>*& \t](\w+)\s*\(|\b(?:using|struct|class|enum)\s+(\w+)"
-)
-
-
-@by_content
-def _members_of(text: bytes) -> frozenset[str]:
-    """What may become a member's name, or its stem."""
-    labels = [label.decode() for label in _LABEL.findall(text)]
-    declared = [(a or b).decode() for a, b in _DECLARED.findall(text)]
-    stems = [_STEM + templates.FILTERS["camel"](label, "") for label in labels]
-    return frozenset([*labels, *declared, *stems, *(w.decode() for w in _NAMED.findall(text))])
 
 
 def _is_in_prose(text: bytes, offset: int) -> bool:
@@ -48,71 +25,6 @@ def _is_in_prose(text: bytes, offset: int) -> bool:
     start = text.rfind(b"[{", 0, offset)
     is_in_block = start > text.rfind(b"}]", 0, offset)
     return is_in_block and text[max(start - 40, 0) : start].rstrip(b" =\n").endswith(b"description")
-
-
-class Text:
-    """A `GeneratedText`."""
-
-    def __init__(self, expansion: Expansion, number: int) -> None:
-        self.expansion, self._number = expansion, number
-        order = expansion.catalog.orders[number]
-        self.record, self.source, self.key = (
-            order.record,
-            expansion.root,
-            f"{expansion.root}:{number}",
-        )
-        is_placed = not order.scope.startswith(ANY_SCOPE)
-        self.namespace = order.scope + "::" * bool(order.scope) if is_placed else None
-
-    @property
-    def stored(self) -> CppText:
-        return self.expansion.text(self._number)
-
-    @property
-    def text(self) -> bytes:
-        return self.stored.text
-
-    @cached_property
-    def _record_places(self) -> tuple[Place, ...]:
-        return self.expansion.places(self.expansion.catalog.records[self.record].origins)
-
-    def origins(self, offset: int, length: int) -> tuple[Place, ...]:
-        marks, paths = self.stored.marks, self.expansion.paths
-        first = bisect_right(marks, offset, key=attrgetter("end"))
-        inside = [mark for mark in marks[first : first + 4] if mark.start < offset + length]
-        for mark in inside:
-            if mark.is_verbatim and mark.start <= offset and offset + length <= mark.end:
-                spot = mark.spot
-                return (Place(paths[spot.file], spot.offset + offset - mark.start, length),)
-        return self.expansion.places(tuple(m.spot for m in inside[:1])) or self._record_places
-
-    def symbol(
-        self, namespace: str, name: str, kind: Kind, span: tuple[int, int], overload: str
-    ) -> Symbol:
-        """Its id is the same wherever the text is included."""
-        expansion = self.expansion
-        qualified = (self.namespace or "") + name
-        word = name if name.isidentifier() else name.rpartition("::")[2]
-        for entry in expansion.catalog.names.get(word, ()):
-            is_named = qualified.endswith(f"{entry.scope}::{word}".lstrip(":*"))
-            is_type = kind in TAG_KINDS and entry.kind in TAG_KINDS
-            if entry.record == self.record and is_type and is_named and not overload:
-                return expansion.cpp_symbol(word, entry)
-        symbol = cpp_only(expansion.files, qualified, kind, self.origins(*span))
-        return replace(symbol, id=symbol.id + overload, qualified_name=namespace + name)
-
-    def offsets_of(self, file: int, offset: int, *, verbatim_only: bool) -> Iterator[int]:
-        """A mention of a label stands for the label."""
-        for label, mention in () if verbatim_only else self.stored.mentions:
-            if _holds(mention, file, offset):
-                file, offset = label.file, label.offset
-        for mark in self.stored.marks:
-            if _holds(mark.spot, file, offset) and (mark.is_verbatim or not verbatim_only):
-                yield mark.start + (offset - mark.spot.offset) * mark.is_verbatim
-
-
-def _holds(spot: Spot, file: int, offset: int) -> bool:
-    return spot.file == file and 0 <= offset - spot.offset < spot.length
 
 
 class Texts:
@@ -201,7 +113,7 @@ class Texts:
     def with_member(self, folder: str, word: str) -> list[Text]:
         if (folder, word) not in self._with_member:
             stems, text_of = set(self._member_stems(word)), self._sources.text
-            files = [p for p, _ in self._files_in(folder) if stems & _members_of(text_of(p))]
+            files = [p for p, _ in self._files_in(folder) if stems & members_of(text_of(p))]
             declares = re.compile(rb"\b%b\b\s*[(;=,{:\[]" % re.escape(word.encode())).search
             self._with_member[folder, word] = [
                 text
@@ -326,7 +238,7 @@ class Texts:
         for prefix, suffix in self._affixes:
             if word.startswith(prefix) and word.endswith(suffix):
                 stem = word.removeprefix(prefix).removesuffix(suffix)
-                yield from (stem, _STEM + stem) if prefix or suffix else ()
+                yield from (stem, STEM + stem) if prefix or suffix else ()
 
     @cached_property
     def _affixes(self) -> set[tuple[str, str]]:
