@@ -22,6 +22,12 @@ using ::uint64_t;
 using ::int64_t;
 using ::uint32_t;
 using ::int32_t;
+using ::uint16_t;
+using ::int16_t;
+using ::uint8_t;
+using ::int8_t;
+using ::uintptr_t;
+using ::intptr_t;
 typedef decltype(nullptr) nullptr_t;
 
 template <bool B, class T = void> struct enable_if { typedef T type; };

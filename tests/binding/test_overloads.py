@@ -183,3 +183,14 @@ def test_a_generated_constant_is_no_string(tmp_path):
         }
         """,
     )
+
+
+def test_a_parameter_of_unknown_type_wins_only_as_a_guess(tmp_path):
+    check(
+        tmp_path,
+        """
+        void «other:show»(std::cv_status); void «text:show»(std::string);
+        void «unknown:log»(Missing); void «known:log»(std::string);
+        void f() { «text:show»("done"); «unknown~:log»("done"); }
+        """,
+    )

@@ -79,7 +79,7 @@ class Semantics:
 
     def members_named(self, name: str) -> list[Symbol]:
         """What `Class::name` finds in the class or its bases, outside tests."""
-        return members.members_named(self._now, name, with_tests=False)
+        return members.members_named(self._now, name, near=())
 
     def member_names(self, scope: str) -> set[str]:
         """Of the classes whose names end so, and of their bases."""

@@ -1,7 +1,7 @@
 """What `Class::name` and `variable.member` mean to C++'s own lookup, which sees into the bases."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from xrefd.cpp.binding.ancestry import ancestry, parents_of
 from xrefd.cpp.binding.classes import own_members
@@ -31,14 +31,15 @@ _USES_TRIED = 20
 _Owner = tuple[Type, File]  # and a file that sees it
 
 
-def members_named(now: Analysis, qualified: str, *, with_tests: bool) -> list[Symbol]:
-    """In each class whose name ends as the scope does. Tests count only if nothing else does."""
+def members_named(now: Analysis, qualified: str, near: Sequence[str] | None) -> list[Symbol]:
+    """In each class whose name ends as the scope does: those of headers and of the `near` files,
+    or with none given, all. Tests count only if nothing else does."""
     db, scope = now.db, scope_of(qualified)
     name = qualified.removeprefix(scope + "::")
-    for in_tests in (False, True) if with_tests else (False,):
+    for in_tests in (False, True) if near is None else (False,):
         found = [
             symbol_of(db, entity, asker)
-            for owner, asker in _owners(now, scope, in_tests)
+            for owner, asker in _owners(now, scope, in_tests, near)
             for entity, holder in _look_up(db, owner, name, asker)
             if not (holder and holder.entity is entity)  # `Foo::Foo` is a constructor
         ]
@@ -95,14 +96,17 @@ def _look_up(db: Db, owner: Type, name: str, asker: File) -> Iterator[tuple[Enti
         yield made, owner
 
 
-def _owners(now: Analysis, scope: str, in_tests: bool) -> list[_Owner]:
+def _owners(
+    now: Analysis, scope: str, in_tests: bool, near: Sequence[str] | None = None
+) -> list[_Owner]:
     db, plain = now.db, without_arguments(scope + "::").removesuffix("::")
     outer, _, word = plain.rpartition("::")
     if not word.isidentifier():
         return []
+    holders = {*db.files_with_word(word, headers_only=near is not None), *(near or ())}
     paths = [
         path
-        for path in db.files_with_word(word)
+        for path in sorted(holders)
         if suffix_of(path) in CPP_SUFFIXES and is_test(path, now.workspace.root) == in_tests
     ]
     found: list[tuple[Type | None, File]] = []

@@ -56,7 +56,7 @@ def targets_named(now: Analysis, typed: str, paths: Iterable[str] | None = None)
     in_sight = _library_headers(now, word, scope, paths)
     if scope:
         found += _in_libraries(now, word, name, in_sight)
-    members = members_named(now, typed.strip(), with_tests=not found) if scope else []
+    members = members_named(now, typed.strip(), candidates if found else None) if scope else []
     # A local or a test's own name must not stand for one that a macro or a list makes.
     if all(
         s.kind in LOCAL_KINDS or is_test(s.origins[0].path, root)

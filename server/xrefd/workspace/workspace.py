@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from xrefd.cpp.syntax.includes import scan_includes
 from xrefd.model.errors import Cancelled
 from xrefd.model.facts import FileFacts, Include
-from xrefd.model.paths import absolute, as_in_tree, inside_any, joined, relative
-from xrefd.model.search_path import SearchPath
-from xrefd.model.sources import DIALECT_SUFFIXES, Library, Sources, suffix_of
+from xrefd.model.paths import absolute, as_in_tree, inside_any
+from xrefd.model.sources import DIALECT_SUFFIXES, Sources, suffix_of
 from xrefd.store.database import Missing, Store
 from xrefd.store.keys import derived_key, tree_key
 from xrefd.store.location import cache_folder
@@ -19,6 +18,7 @@ from xrefd.text import word_offsets
 from xrefd.workspace.configuration import Configuration, Selection
 from xrefd.workspace.facts_cache import LARGEST_PARSE, FactsCache
 from xrefd.workspace.files import Files, content_id
+from xrefd.workspace.include_places import IncludePlaces
 from xrefd.workspace.included import endings_of
 from xrefd.workspace.machine import lower_priority
 from xrefd.workspace.reading import UNTRUSTED
@@ -26,9 +26,7 @@ from xrefd.workspace.roots import find_project, find_root, is_too_wide
 
 if TYPE_CHECKING:
     from xrefd.store.records import Listing, TreeRecord
-    from xrefd.workspace.folder_contents import FolderContents
     from xrefd.workspace.forks import Forks
-    from xrefd.workspace.libraries import Libraries
     from xrefd.workspace.lookups import Lookups
     from xrefd.workspace.view import TreeView
 
@@ -47,7 +45,7 @@ class Offer(NamedTuple):
     checked_at: float  # it knows nothing of changes after this `time.monotonic()`
 
 
-class Workspace:
+class Workspace(IncludePlaces):
     """Implements `Sources`. One thread uses it; others may call `offer` and `open_paths`.
 
     A shallow workspace holds only the files directly in its root.
@@ -61,8 +59,6 @@ class Workspace:
         self._joined = joined
         self.named_profile = ""
         self.named_libraries: Sequence[str] | None = None
-        self._libraries: Libraries | None = None
-        self._contents: FolderContents | None = None
         self.store = Store(cache_folder())
         self.is_cancelled: Callable[[], bool] = bool
         self.on_stale: Callable[[int], object] = bool  # told how many files the index has missed
@@ -333,81 +329,6 @@ class Workspace:
     def exporters(self, key: str) -> Collection[str] | None:
         return self._look_up(lambda lookups: lookups.exporters(key))
 
-    def include_folders(self, path: str) -> Sequence[str]:
-        return self._configuration.include_folders(path)
-
-    def set_folders(self, path: str) -> Sequence[str]:
-        return self._configuration.holding(path).set_folders
-
-    def has_commands(self) -> bool:
-        return self._configuration.has_commands
-
-    def search_path(self, path: str, *, or_neighbours: bool = False) -> SearchPath | None:
-        commands = self._configuration.holding(path).commands
-        return (commands.borrowed if or_neighbours else commands.own)(path) if commands else None
-
-    def search_paths(self) -> Sequence[SearchPath]:
-        return self._configuration.search_paths
-
-    def command_folders(self) -> Sequence[str]:
-        return self._configuration.command_folders
-
-    def commanded_files(self, spelling: str) -> Sequence[str]:
-        return self._folder_contents().commanded(spelling)
-
-    def file_in(self, folder: str, spelling: str) -> str | None:
-        return self._folder_contents().file_in(folder, spelling)
-
-    def _folder_contents(self) -> "FolderContents":
-        links = self.view().listing.links
-        if self._contents is None:
-            from xrefd.workspace.folder_contents import FolderContents
-
-            self._contents = FolderContents(self, self.selection.roots, links)
-        return self._contents
-
-    def libraries(self) -> Sequence[Library]:
-        return self.library_files.choice.in_use
-
-    def may_have_libraries(self) -> bool:
-        return self.library_files.choice.may_have_any
-
-    def library_file(self, spelling: str, folder: str = "") -> str | None:
-        files = self.library_files
-        return files.file_at(joined(folder, spelling)) if folder else files.find(spelling)
-
-    def library_files_in(self, folder: str) -> Sequence[str]:
-        return self.library_files.files_in(folder)
-
-    def library_files_with_word(self, word: str) -> Sequence[str]:
-        return self.library_files.files_with_word(word, self.check_cancelled)
-
-    def prelude_of(self, path: str) -> Sequence[str]:
-        return self.library_files.prelude_of(path)
-
-    def unbuilt_tables(self) -> Sequence[str]:
-        return self.library_files.unbuilt_tables
-
-    def in_library(self, path: str) -> bool:
-        return not self.selection.spans(path)
-
-    def portable(self, path: str) -> str:
-        place = self.library_files.place_of(path) if self.in_library(path) else None
-        return f"<{place[1]}>" if place else relative(path, self.root)
-
-    def library_of(self, path: str) -> Library | None:
-        place = self.library_files.place_of(path) if self.in_library(path) else None
-        return place[0] if place else None
-
-    @property
-    def library_files(self) -> "Libraries":
-        if self._libraries is None:
-            from xrefd.workspace.libraries import Libraries
-            from xrefd.workspace.library_choice import Choice
-
-            self._libraries = Libraries(Choice(self, self._configuration))
-        return self._libraries
-
     def derived(self, key: str) -> bytes | None:
         return self.store.get(derived_key(key))
 
@@ -645,7 +566,7 @@ class Workspace:
         self._layout_generation += layout
         if layout:
             self._edited.clear()
-            self._libraries = self._contents = None
+            self._forget_places()
 
 
 def _spellings(includes: Sequence[Include]) -> list[tuple[str, bool]]:

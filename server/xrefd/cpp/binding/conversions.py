@@ -74,7 +74,11 @@ def _cost(db: Db, wanted: Type, given: Type, asker: File, by_user: bool) -> int:
 
 def _standard(db: Db, wanted: Type, given: Type, asker: File) -> int:
     if wanted.shape is UNDECLARED or given.shape in (UNDECLARED, PARAMETER):
-        return EXACT if wanted.name == given.name else UNSURE
+        if wanted.name == given.name:
+            return EXACT
+        # What `std.h` leaves out of the standard library is nearly always a class or an enum.
+        is_other = wanted.name.startswith("std::") and given.shape in (POINTER, CLASS, ENUM)
+        return 2 * BY_USER if is_other and wanted.shape is UNDECLARED else UNSURE
     if given.shape is LIST:
         if wanted.name != "std::initializer_list":
             return BY_USER if wanted.shape is CLASS else 2 * BY_USER

@@ -6,7 +6,7 @@ from itertools import filterfalse
 from xrefd.cpp.binding.ancestry import ancestry
 from xrefd.cpp.binding.arity import count_of, takes
 from xrefd.cpp.binding.classes import constructors_of
-from xrefd.cpp.binding.conversions import BY_USER, PROMOTED
+from xrefd.cpp.binding.conversions import BY_USER, PROMOTED, UNSURE
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.declared import declared_type
 from xrefd.cpp.binding.entities import (
@@ -15,6 +15,7 @@ from xrefd.cpp.binding.entities import (
     ENUM,
     GENERIC,
     NAMESPACE,
+    UNDECLARED,
     Binding,
     Entity,
     File,
@@ -86,7 +87,8 @@ def _narrow(db: Db, file: File, use: Use, binding: Binding, given: Substitution)
                 more = _with_templates_as_written(_of_includer(db, file, use, binding.owner), use)
                 fitting += [e for e in _without(more, fitting) if takes(e, count)]
                 best, cost = best_of(db, fitting, binding.owner, call, file)
-            if db.guesses != guesses and not _are_one(db, fitting):
+            is_unsure = cost >= UNSURE and _has_unknown_parameter(db, best, binding.owner, count)
+            if (is_unsure or db.guesses != guesses) and not _are_one(db, fitting):
                 binding.certainty = max(binding.certainty, Certainty.LIKELY)
             fitting, cost = best, None if None in call.types else cost
         elif fitting and not is_free and _are_one(db, fitting):
@@ -99,6 +101,12 @@ def _narrow(db: Db, file: File, use: Use, binding: Binding, given: Substitution)
         is_each = cost is not None and cost < PROMOTED and is_together
         binding.certainty = Certainty.LIKELY if is_each else Certainty.UNDECIDED
         binding.how = "the types of the arguments do not tell its overloads apart"
+
+
+def _has_unknown_parameter(db: Db, best: list[Entity], owner: Type | None, count: int) -> bool:
+    """Such a function beats one that needs a conversion, though it may not fit at all."""
+    types = (declared_type(db, each, owner) for one in best[:1] for each in one.parameters[:count])
+    return any(type_ is None or type_.shape is UNDECLARED for type_ in types)
 
 
 def _narrow_many(
