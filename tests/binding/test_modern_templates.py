@@ -197,3 +197,21 @@ def test_a_member_of_a_missing_library_is_no_guess_at_the_tree_s(tmp_path):
         }
         """,
     )
+
+
+def test_if_constexpr_chooses_a_deduced_result(tmp_path):
+    check(
+        tmp_path,
+        CLASSES
+        + """
+        struct Record {
+          template <class T = A> auto get() {
+            if constexpr (std::is_same<T, A>::value) return held;
+            else if constexpr (std::is_same_v<T, int>) { return &held; }
+            return T();
+          }
+          A held;
+        };
+        void f(Record r) { r.get().«a:n», r.get<int>()->«a:n», r.get<B>().«b:n»; }
+        """,
+    )

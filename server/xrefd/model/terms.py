@@ -124,9 +124,17 @@ class CastOrField(_Node, frozen=True, tag=17):
     field: "Term"
 
 
+class Choice(_Node, frozen=True, tag=18):
+    """What a function returns, where `if constexpr` decides that."""
+
+    condition: "Term"
+    if_true: "Term"
+    if_false: "Term"
+
+
 Compound: TypeAlias = (
     Pointer | Reference | Const | Unsigned | Function | Value | Pack | Dereference | Element | Part
-    | Subscript | Call | Binary | Either | Braces | CastOrCall | CastOrField
+    | Subscript | Call | Binary | Either | Braces | CastOrCall | CastOrField | Choice
 )  # fmt: skip
 # An `int` is the index of one of the file's uses. Most terms are, so it is not wrapped.
 Term: TypeAlias = int | Special | BuiltIn | Compound
@@ -150,6 +158,8 @@ def parts_of(term: Term) -> tuple[Term, ...]:
             return (left, right)
         case CastOrCall(name, other) | CastOrField(name, other):
             return (name, other)
+        case Choice(condition, if_true, if_false):
+            return (condition, if_true, if_false)
         case Braces(items):
             return items
         case _:

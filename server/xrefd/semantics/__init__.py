@@ -78,8 +78,8 @@ class Semantics:
         return targets.targets_spelled(self._now, text, may_guess=may_guess)
 
     def members_named(self, name: str) -> list[Symbol]:
-        """What `Class::name` finds in the class or its bases, outside tests."""
-        return members.members_named(self._now, name, near=())
+        """What `Class::name` finds in the class or its bases."""
+        return members.members_named(self._now, name, near=None)
 
     def member_names(self, scope: str) -> set[str]:
         """Of the classes whose names end so, and of their bases."""

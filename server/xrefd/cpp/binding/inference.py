@@ -152,6 +152,9 @@ def _of_compound(
             return sides[0] if is_cast else operators.binary(db, file, operator, *sides)
         case terms.Either(left, right):
             return operators.either(db, file, of(left), of(right))
+        case terms.Choice(condition, if_true, if_false):
+            is_false = of(condition) == built_in("false")
+            return of(if_false) if is_false else of(if_true) or of(if_false)
         case terms.Braces(items):
             return Type(LIST, arguments=tuple(map(of, items[:_ITEMS_TYPED])))
         case terms.Function(result, parameters):

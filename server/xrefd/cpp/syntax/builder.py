@@ -11,11 +11,12 @@ from tree_sitter import Node
 from xrefd.cpp.syntax.draft import Island
 from xrefd.model.facts import NONE, Decl, Flag, Form, Key, Scope, Site, Use
 from xrefd.model.symbols import TAG_KINDS, TYPE_KINDS, Kind, Role
-from xrefd.model.terms import UNKNOWN, Subscript, Term, is_deduced
+from xrefd.model.terms import UNKNOWN, Choice, Subscript, Term, is_deduced
 
 Handler: TypeAlias = Callable[["Builder", Node], Term]
 NO_ISLAND = sys.maxsize
 READ = Role.READ
+_MOST_CHOICES = 8
 _PARAMETER_KINDS = (Kind.PARAMETER, Kind.TEMPLATE_PARAMETER)
 _SCOPE_KINDS = TYPE_KINDS | {Kind.MACRO_PARAMETER, Kind.NAMESPACE, Kind.USING}
 
@@ -56,7 +57,8 @@ class Builder:
         self.block_start = 0  # where in `shadowed` the innermost block begins
         self.labels: dict[str, int] = {}
         self.casts: dict[int, int] = {}  # by offset, the `T` of each `(T) (x)->field` being read
-        self.returned: Term | None = None
+        # The first value that is returned, and before it those that `if constexpr` guards.
+        self.returns: list[tuple[Term | None, Term]] = []
         self.result_type: Term = UNKNOWN
         self.late: list[tuple[int, Callable[[], None]]] | None = None  # a local class's methods
 
@@ -219,13 +221,26 @@ class Builder:
     @contextmanager
     def in_function(self, index: int) -> Iterator[None]:
         decl = self.decls[index]
-        outer = self.labels, self.returned, self.result_type
-        self.labels, self.returned = {}, None
+        outer = self.labels, self.returns, self.result_type
+        self.labels, self.returns = {}, []
         self.result_type = UNKNOWN if decl.type is None else decl.type
         yield
-        if is_deduced(decl.type) and self.returned is not None:
-            self.body_values[index] = self.returned
-        self.labels, self.returned, self.result_type = outer
+        if is_deduced(decl.type) and (returned := self.returned) is not None:
+            self.body_values[index] = returned
+        self.labels, self.returns, self.result_type = outer
+
+    @property
+    def is_awaiting_return(self) -> bool:
+        return not self.returns or (
+            self.returns[-1][0] is not None and len(self.returns) < _MOST_CHOICES
+        )
+
+    @property
+    def returned(self) -> Term | None:
+        whole = None
+        for condition, value in reversed(self.returns):
+            whole = value if condition is None or whole is None else Choice(condition, value, whole)
+        return whole
 
     def add_site(self, site: Site, scope_index: int) -> None:
         """A site in a plain enum makes names for the scope around the enum too."""

@@ -97,13 +97,16 @@ def _if(b: Builder, node: Node) -> Term:
     current: Node | None = node
     while current is not None:
         blocks.append(b.open_block())
-        parts, current = current.named_children, None
+        is_choosing = b.is_awaiting_return and current.children[1].type == "constexpr"
+        parts, current, terms = current.named_children, None, []
         for part in parts:
             b.catch_up(part.start_byte)
             if part.type == "else_clause" and part.children[-1].type == "if_statement":
                 current = part.children[-1]
             else:
-                b.handlers[part.kind_id](b, part)
+                terms.append(b.handlers[part.kind_id](b, part))
+            if is_choosing and len(terms) == 2 and not b.is_awaiting_return:
+                b.returns[-1], is_choosing = (terms[0], b.returns[-1][1]), False
     b.catch_up(node.end_byte)
     for outer in reversed(blocks):
         b.close_block(outer)
@@ -137,14 +140,14 @@ def _range_for(b: Builder, node: Node) -> Term:
 def _return(b: Builder, node: Node) -> Term:
     for part in node.named_children:
         term = read_value(b, part, b.result_type)
-        if b.returned is None and term != BuiltIn("nullptr"):
-            b.returned = term
+        if b.is_awaiting_return and term != BuiltIn("nullptr"):
+            b.returns.append((None, term))
     return UNKNOWN
 
 
 def _lambda(b: Builder, node: Node) -> Term:
-    outer, state = b.open_block(), (b.returned, b.result_type, b.flags)
-    b.returned, b.result_type = None, UNKNOWN
+    outer, state = b.open_block(), (b.returns, b.result_type, b.flags)
+    b.returns, b.result_type = [], UNKNOWN
     b.flags |= Flag.IN_BODY
     result = None
     for part in node.named_children:
@@ -156,7 +159,7 @@ def _lambda(b: Builder, node: Node) -> Term:
         else:
             b.read(part)
     result = b.returned if result is None else result
-    b.returned, b.result_type, b.flags = state
+    b.returns, b.result_type, b.flags = state
     b.close_block(outer)
     return Function(BuiltIn("void") if result is None else result)
 
@@ -194,6 +197,7 @@ HANDLERS: dict[str, Handler] = {
     "compound_statement": _block,
     "expression_statement": _expression,
     "if_statement": _if,
+    "condition_clause": read_statements,
     "for_statement": _for,
     "while_statement": _scoped,
     "switch_statement": _scoped,
