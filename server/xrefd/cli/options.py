@@ -6,9 +6,9 @@ from typing import Any, NamedTuple, TypeVar
 
 import click
 
+from xrefd.config import NO_LIBRARIES
 from xrefd.model.errors import UserError
 from xrefd.model.paths import absolute
-from xrefd.model.sources import NO_LIBRARIES
 
 FOUND, NOTHING_FOUND, FAILED = 0, 1, 2  # as grep's
 

@@ -21,7 +21,6 @@ CPP_SUFFIXES = SOURCE_SUFFIXES | HEADER_SUFFIXES
 DIALECT_SUFFIXES = frozenset(FILE_KINDS)
 LISTED_SUFFIXES = CPP_SUFFIXES | DIALECT_SUFFIXES
 LIST_SUFFIXES = (".def", ".inc")  # of files that macros turn into declarations
-NO_LIBRARIES = "none"  # among the folders that the user names: look for no others
 
 _Result = TypeVar("_Result")
 _NO_HEADERS = SOURCE_SUFFIXES | DIALECT_SUFFIXES

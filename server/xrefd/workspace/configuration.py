@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
+from xrefd.config import NO_LIBRARIES
 from xrefd.config.profile import Profile
 from xrefd.config.settings import SETTINGS_NAME, load_settings, profile_for, profile_path
 from xrefd.model.errors import UserError
 from xrefd.model.paths import as_in_tree, is_inside, joined
 from xrefd.model.search_path import SearchPath
-from xrefd.model.sources import NO_LIBRARIES
 
 if TYPE_CHECKING:
     from xrefd.config.compile_commands import CompileCommands
