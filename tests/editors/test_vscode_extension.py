@@ -144,6 +144,7 @@ def test_filters_say_what_they_hide_and_so_does_the_copy(found):
     found.pick("write")
     found.page.get_by_role("button", name="OK", exact=True).click()
     found.wait_for_rows(WRITES)
+    found.wait_for_message("Filter (write)")
     assert (
         found.message() == "Block::Size: 1 reference in 1 file. ⚠ Filter (write) hides 5 of 6 rows."
     )
@@ -176,6 +177,7 @@ def test_search_and_history(found):
     assert found.input.input_value() == "refs:(Size"
     found.answer("xrefd: Search", "path:queue")
     found.wait_for_rows(["Queue.h queue", "pop.cpp queue", "push.cpp queue"])
+    found.wait_for_message("path:queue: 3 files.")
     assert found.message() == "path:queue: 3 files."
     found.row("Queue.h").click()
     found.wait_for_tab("Queue.h")
@@ -228,6 +230,7 @@ def test_changes_on_disk_are_noticed_and_followed(window, tree):
     window.open("push.cpp")
     search(window, "Queue::Depth")
     window.row("drop()").wait_for()
+    window.wait_for_message("Queue::Depth: 4 references in 3 files.")
     assert window.message() == "Queue::Depth: 4 references in 3 files."
     try:
         (tree / "queue/pop.cpp").write_text('#include "Queue.h"\n\n\n\n' + TWO_POPS)
@@ -239,6 +242,7 @@ def test_changes_on_disk_are_noticed_and_followed(window, tree):
         eventually(lambda: "push.cpp 1 · queue" not in window.rows())
         window.run("xrefd: Refresh")
         window.row("9  Q.Depth--").wait_for()
+        window.wait_for_message("Queue::Depth: 3 references in 2 files.")
         assert window.message() == "Queue::Depth: 3 references in 2 files."
     finally:
         write_tree(tree, {name: FILES[name] for name in ("queue/pop.cpp", "queue/push.cpp")})
