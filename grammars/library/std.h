@@ -50,6 +50,9 @@ template <class T> struct is_trivially_copyable { static decltype(__is_trivial<T
 template <class T> struct is_trivially_copy_constructible : is_trivially_copyable<T> {};
 template <class T> struct is_trivially_move_constructible : is_trivially_copyable<T> {};
 template <class T> struct is_trivially_destructible : is_trivially_copyable<T> {};
+template <class T> bool __is_copyable();
+template <class T> struct is_copy_constructible { static decltype(__is_copyable<T>()) value; };
+template <class T> struct is_move_constructible : is_copy_constructible<T> {};
 template <class T, class... Rest> using common_type_t = T;
 template <class T> struct remove_pointer { typedef T type; };
 template <class T> struct remove_pointer<T *> { typedef T type; };

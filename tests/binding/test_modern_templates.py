@@ -103,6 +103,20 @@ def test_a_specialisation_is_picked_for_trivial_types(tmp_path):
     )
 
 
+def test_a_union_tells_whether_its_member_is_trivial(tmp_path):
+    check(
+        tmp_path,
+        """
+        template <class T> union Probe { T t; Probe(const Probe &) = default; };
+        template <class T> struct is_plain : std::is_copy_constructible<Probe<T>> {};
+        template <class T> struct is_plain<T &> : std::true_type {};
+        template <class T, bool = is_plain<T>::value> struct Vector { void «slow:push»(T); };
+        template <class T> struct Vector<T, true> { void «quick:push»(T); };
+        void f(Vector<int> a, Vector<std::string> b) { a.«quick:push»(1), b.«slow:push»(""); }
+        """,
+    )
+
+
 def test_a_wrapper_derives_only_from_a_class(tmp_path):
     check(
         tmp_path,
@@ -213,5 +227,17 @@ def test_if_constexpr_chooses_a_deduced_result(tmp_path):
           A held;
         };
         void f(Record r) { r.get().«a:n», r.get<int>()->«a:n», r.get<B>().«b:n»; }
+        """,
+    )
+
+
+def test_a_pack_of_pointers_takes_only_pointers(tmp_path):
+    check(
+        tmp_path,
+        """
+        struct List { List(int); };
+        template <class... T> void «each:make»(T *...all);
+        void «list:make»(List);
+        void f(int n) { «list:make»(n), «each:make»(&n, &n); }
         """,
     )

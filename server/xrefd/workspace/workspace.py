@@ -4,6 +4,7 @@ import os
 import time
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from xrefd.cpp.syntax.includes import scan_includes
@@ -69,6 +70,7 @@ class Workspace(IncludePlaces):
         self._view: TreeView | None = None
         self._lookups: Lookups | None = None
         self._offers: deque[Offer] = deque(maxlen=1)
+        self._unlisted: tuple[int, int, set[str]] = 0, 0, set()
         self._edited: dict[str, bytes | None] = {}
         self._refreshed_at: dict[str, float] = {}  # "" stands for every path
         self._configure()
@@ -167,7 +169,14 @@ class Workspace(IncludePlaces):
     def unlisted_paths(self) -> Collection[str]:
         """The files that queries have read though the tree does not hold them."""
         shown = self._files.shown.keys()
-        return shown - self._view.members if self._view else shown
+        if self._view is None:
+            return shown
+        state, count, unlisted = self._unlisted  # a server asks before each answer
+        if state != self._generation:
+            count, unlisted = 0, set()
+        unlisted |= {*islice(reversed(shown), len(shown) - count)} - self._view.members
+        self._unlisted = self._generation, len(shown), unlisted
+        return unlisted
 
     # What could not be used
 

@@ -39,7 +39,7 @@ def note_all(reads: Reads, more: Iterable[str]) -> None:
 
 
 def since(reads: Reads, count: int) -> list[str]:
-    return list(islice(reads, count, None)) if len(reads) > count else []
+    return list(islice(reversed(reads), max(len(reads) - count, 0)))[::-1]
 
 
 class _NotingSources:

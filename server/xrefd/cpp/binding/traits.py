@@ -42,6 +42,12 @@ def _is_trivial(db: Db, type_: Type | None, asker: File) -> bool | None:
     return known[_KEY] if _KEY in known else db.settle(known, _KEY, None, _of_class, instance)
 
 
+def _is_copyable(db: Db, type_: Type | None, asker: File) -> bool | None:
+    """A union is only if its members are trivial, which is how older code asks that."""
+    is_union = type_ is not None and type_.entity is not None and type_.entity.kind is Kind.UNION
+    return _is_trivial(db, type_, asker) if is_union else None
+
+
 def _of_class(db: Db, instance: Instance) -> bool | None:
     is_known = is_closed(db, instance.type, instance.definition.file)
     for above in ancestry(db, instance):
@@ -71,4 +77,4 @@ def _leaves_trivial(db: Db, member: Entity, owner: Instance) -> bool | None:
     return not (copied and copied.name == owner.type.name and not copied.arguments)
 
 
-TRAITS = {"__is_class": _is_class, "__is_trivial": _is_trivial}
+TRAITS = {"__is_class": _is_class, "__is_copyable": _is_copyable, "__is_trivial": _is_trivial}

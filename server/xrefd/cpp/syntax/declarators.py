@@ -131,6 +131,8 @@ def _read_parameter(b: Builder, node: Node, kind: Kind, flags: int) -> int:
     declarator.as_object(b)
     if declarator.is_pack:
         flags |= Flag.VARIADIC
+        if b"*..." in b.code[node.start_byte + b.base : node.end_byte + b.base]:
+            declarator.type = Pointer(declarator.type)  # the grammar was not shown the star
     default = node.child_by_field_name("default_value")
     value = None if default is None else read_value(b, default, declarator.type)
     if default is not None:
