@@ -10,7 +10,7 @@ from xrefd.cpp.binding.declared import declared_type, type_of_text
 from xrefd.cpp.binding.entities import CLASS, ENUM, GENERIC, Entity, File, Instance, Type, pointee
 from xrefd.cpp.binding.exports import anywhere
 from xrefd.cpp.binding.identity import symbol_of
-from xrefd.cpp.binding.instances import instance_of
+from xrefd.cpp.binding.instances import for_member, instance_of
 from xrefd.cpp.binding.names import qualified_name, type_named
 from xrefd.cpp.binding.qualified import member_made_by_build, through_using
 from xrefd.model.facts import NONE, Flag, Form
@@ -81,8 +81,9 @@ def _look_up(db: Db, owner: Type, name: str, asker: File) -> Iterator[tuple[Enti
     admitted = set(ancestry(db, start))  # it ends an endless chain of bases
     while pending:
         instance = pending.pop()
-        if own := own_members(db, instance.definition, name):
-            declaring[instance] = own
+        picked = for_member(db, instance, name)
+        if own := own_members(db, picked.definition, name):
+            declaring[picked] = own
         else:
             fresh = [p for p in parents_of(db, instance) if p in admitted and p not in seen]
             seen.update(fresh)

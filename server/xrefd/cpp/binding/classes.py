@@ -4,7 +4,7 @@ from xrefd.cpp.binding.ancestry import first_above, is_closed
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.derived import made_in_class
 from xrefd.cpp.binding.entities import CLASS, Entity, File, Instance, Members, Type
-from xrefd.cpp.binding.instances import instance_of
+from xrefd.cpp.binding.instances import for_member, instance_of
 from xrefd.cpp.binding.overload_sets import as_set_if_many
 from xrefd.cpp.binding.reads import note
 from xrefd.cpp.syntax.interface import has_errors_of_its_own
@@ -27,6 +27,7 @@ def members_of(
         return known
 
     def declared(above: Instance) -> Members | None:
+        above = for_member(db, above, name) if above.variants else above
         entities = own_members(db, above.definition, name)
         if types_only:
             entities = [entity for entity in entities if entity.kind in _SCOPE_KINDS]

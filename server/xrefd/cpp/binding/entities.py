@@ -1,6 +1,6 @@
 """What binding works with: files, their declarations, types, and the result of binding."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from enum import Enum, auto
 from functools import cache
 from types import MappingProxyType
@@ -305,10 +305,17 @@ class Members(NamedTuple):
 class Instance:
     """A class with its template arguments in place."""
 
-    __slots__ = ("definition", "memos", "substitution", "type")
+    __slots__ = ("definition", "memos", "substitution", "type", "variants")
 
-    def __init__(self, type_: Type, definition: Entity, substitution: Substitution) -> None:
+    def __init__(
+        self,
+        type_: Type,
+        definition: Entity,
+        substitution: Substitution,
+        variants: Sequence[Entity],
+    ) -> None:
         self.type, self.definition, self.substitution = type_, definition, substitution
+        self.variants = variants  # among which `for_member` has still to choose
         self.memos: dict[Hashable, Any] = {}  # its bases, and what was found among them
 
 

@@ -1,6 +1,6 @@
 """From a class's type to its definition, with the template arguments in place."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -25,6 +25,7 @@ from xrefd.cpp.binding.templates import Match, detail_of, fill, is_pack, unify
 from xrefd.model.facts import Flag, Key
 from xrefd.model.paths import shared_depth
 from xrefd.model.symbols import RECORD_KINDS, TAG_KINDS
+from xrefd.model.terms import Binary, BuiltIn, Term
 
 _NO_TYPES = ("true", "false", "void")
 
@@ -108,7 +109,10 @@ def _instantiate(db: Db, type_: Type) -> Instance | None:
     entity = type_.entity
     assert entity is not None
     substitution = dict(substitution_of(db, type_.outer, entity.file))
-    if type_.arguments and entity.decl.specialises is None:
+    variants = _alike_but_for_members(db, entity, type_.arguments)
+    if variants:
+        substitution.update(zip(entity.template, type_.arguments, strict=False))
+    elif type_.arguments and entity.decl.specialises is None:
         arguments = fill(db, entity, type_.arguments, substitution)
         if special := _specialisation(db, entity, arguments):
             entity, deduced = special
@@ -117,7 +121,39 @@ def _instantiate(db: Db, type_: Type) -> Instance | None:
         return None
     if substitution or type_.arguments:
         substitution[entity] = type_
-    return Instance(type_, entity, substitution or GENERIC)
+    return Instance(type_, entity, substitution or GENERIC, variants)
+
+
+def for_member(db: Db, instance: Instance, name: str) -> Instance:
+    """The instance, or if that matters for the name, the variant that its condition picks."""
+    if not any(name in variant.inner.names for variant in instance.variants):
+        return instance
+    type_, template = instance.type, instance.definition
+    arguments = fill(db, template, type_.arguments, dict(instance.substitution))
+    return instance_of(db, replace(type_, arguments=tuple(arguments)), template.file) or instance
+
+
+def _alike_but_for_members(
+    db: Db, primary: Entity, arguments: Sequence[Type | None]
+) -> Sequence[Entity]:
+    """The template and its specialisations, if a last, nameless condition picks one and all have
+    the same bases. Working it out may load many classes, and few lookups need it."""
+    if len(arguments) + 1 != len(primary.decl.template or ()) or not primary.is_definition:
+        return ()
+    last = primary.template[-1].decl
+    if last.name or type(last.value) is not Binary or primary.decl.specialises is not None:
+        return ()
+    variants = [primary, *_specialisations(db, primary, list(arguments))]
+    bases = {tuple(_written(each.file, base) for base in each.inner.bases) for each in variants}
+    is_plain = not any(each.inner.sites for each in variants)
+    return variants if arguments and len(bases) == 1 and is_plain else ()
+
+
+def _written(file: File, term: Term) -> Hashable:
+    if not isinstance(term, int):
+        return term if isinstance(term, BuiltIn) else object()
+    use = file.uses[term]
+    return use.name, *(_written(file, each) for each in use.template_arguments or ())
 
 
 def _specialisations(db: Db, primary: Entity, arguments: list[Type | None]) -> list[Entity]:
