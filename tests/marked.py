@@ -15,6 +15,8 @@ from unittest import mock
 from xrefd.features.project import Project
 from xrefd.features.references import find_references
 from xrefd.model.symbols import Certainty
+from xrefd.semantics import analysis, link
+from xrefd.semantics.linking import linker, whole_files
 from xrefd.workspace.indexer import Indexer
 from xrefd.workspace.pool import Pool
 from xrefd.workspace.workspace import Workspace
@@ -63,11 +65,29 @@ def db_of(project):
 
 def check(root, fixture):
     """The marks of one label are all the uses of one symbol, asked from any that is bound: first
-    with no index, and then with one."""
+    with no index, then with one, and then from the reference table."""
     project, marks = open_tree(root, fixture)
     assert marks, "the fixture has no marks"
     _check_marks(project, marks)
     _check_marks(indexed(Project(Workspace(str(root)))), marks)
+    with mock.patch.object(analysis, "FILES_WORTH_THE_TABLE", 0):
+        with mock.patch.object(linker, "Pool", InProcess):
+            assert link(Workspace(str(root)), lambda done, total: None, 1) is not None
+        _check_marks(Project(Workspace(str(root))), marks)
+
+
+class InProcess:
+    """Stands for the linker's pool, since starting a worker takes longer than a test."""
+
+    def __init__(self, *_):
+        whole_files._opened.cache_clear()
+
+    def map(self, work, batches, poll):
+        for batch in batches:
+            yield from zip(batch, work(batch), strict=True)
+
+    def end_idle(self):
+        whole_files._opened.cache_clear()
 
 
 class _KeptPool(Pool):

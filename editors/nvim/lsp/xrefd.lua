@@ -15,6 +15,12 @@ return {
     -- A file of no project may be a library's, which the server of its user answers for.
     return config.root_dir == nil or client.root_dir == config.root_dir
   end,
+  capabilities = { experimental = { xrefdStatus = true } },
+  handlers = {
+    ['xrefd/status'] = function(_, status, context)
+      require('xrefd.status').take(context.client_id, status)
+    end,
+  },
   -- The server decides what it offers before it can ask for settings.
   before_init = function(params, config)
     params.initializationOptions = config.init_options or vim.tbl_get(config, 'settings', 'xrefd')

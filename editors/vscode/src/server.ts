@@ -7,7 +7,7 @@ import { DeletedDocuments } from "./deleted";
 import { SELECTOR } from "./languages";
 import { complain } from "./notices";
 import { findProgram, HOW_TO_INSTALL } from "./program";
-import { Status } from "./status";
+import { type Linking, Status } from "./status";
 
 // A slow machine may need longer, so the program is only reported, not ended.
 const SILENT_SECONDS = 10;
@@ -110,6 +110,7 @@ export class Server {
           includeUndecided: settings().get("includeUndecided"),
           includeLibraryUses: settings().get("includeLibraryUses"),
           libraries: settings().get("libraries"),
+          link: settings().get("link"),
           profile: settings().get("profile"),
         }),
         synchronize: { configurationSection: "xrefd" },
@@ -124,6 +125,17 @@ export class Server {
       },
       (message) => this.explain("stopped", message),
     );
+    client.registerFeature({
+      fillClientCapabilities: (capabilities) => {
+        capabilities.experimental = { xrefdStatus: true };
+      },
+      initialize: () => undefined,
+      getState: () => ({ kind: "static" }),
+      clear: () => undefined,
+    });
+    client.onNotification("xrefd/status", (linking: Linking) => {
+      if (!signal.aborted) this.status.takeLinking(linking);
+    });
     client.onDidChangeState(({ newState }) => {
       if (signal.aborted) return;
       if (newState === State.Running) this.status.show("ready");

@@ -3,6 +3,7 @@
 import sys
 import time
 from contextlib import ExitStack
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
@@ -40,9 +41,18 @@ class ProgressBars(ExitStack):
             self._bar.update(done - self._bar.pos)
 
 
-def index_with_bars(workspace: "Workspace", *, quick: bool = False) -> "Outcome":
+def index_with_bars(workspace: "Workspace", *, quick: bool = False, workers: int = 0) -> "Outcome":
     from xrefd.workspace.indexer import Indexer
 
     with ProgressBars() as bars:
-        indexer = Indexer(workspace, lambda now: bars.show(now.stage.value, now.done, now.total))
+        indexer = Indexer(
+            workspace, lambda now: bars.show(now.stage.value, now.done, now.total), workers=workers
+        )
         return indexer.run(quick=quick)
+
+
+def link_with_bar(workspace: "Workspace", workers: int) -> int | None:
+    from xrefd.semantics import link
+
+    with ProgressBars() as bars:
+        return link(workspace, partial(bars.show, "linking"), workers)

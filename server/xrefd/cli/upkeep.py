@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from xrefd.workspace.status import Status
 
 COMPLETION_VARIABLE = "_XREFD_COMPLETE"
+_ATTEMPTS_AT_LINKING = 3  # each goes on from the last
 _STAGES = {
     "none": "none (`xrefd index` makes answers faster)",
     "ready": "words only (`xrefd index` adds declarations)",
@@ -21,28 +22,46 @@ _STAGES = {
 
 @click.command(short_help="Build or update the index, which makes answers faster.")
 @click.option("--quick", is_flag=True, help="Stop once no query has to scan the tree.")
+@click.option("--no-link", is_flag=True, help="Stop before the uses of every file are bound.")
+@click.option(
+    "--jobs",
+    type=click.IntRange(1, 256),
+    metavar="N",
+    help="The most workers at a time (default: one for each core, 12 at most).",
+)
 @root_option
-def index(quick: bool) -> None:
+def index(quick: bool, no_link: bool, jobs: int | None) -> None:
     """Build or update the tree's index. Answers are the same without it, only slower.
 
-    An interrupted run goes on where it stopped. The index is kept in the user's cache folder, or
-    in XREFD_CACHE_DIR.
+    The last stage, linking, takes longest, and makes common names as quick as rare ones. An
+    interrupted run goes on where it stopped. The index is kept in the user's cache folder, or in
+    XREFD_CACHE_DIR.
 
     \b
     Examples:
       xrefd index
+      xrefd index --no-link --jobs 2
       xrefd index --quick --root ~/src/llvm-project
     """
-    from xrefd.cli.progress import index_with_bars
+    from xrefd.cli.progress import index_with_bars, link_with_bar
     from xrefd.cli.trees import open_workspace
     from xrefd.store.turns import SECONDS_INDEXING_WAITS
+    from xrefd.workspace.workspace import Workspace
 
     started, workspace = time.monotonic(), open_workspace()
     workspace.store.patience = SECONDS_INDEXING_WAITS
     for problem in workspace.check_settings():
         warn(f"{problem} (this is left out)")
-    outcome = index_with_bars(workspace, quick=quick)
+    outcome = index_with_bars(workspace, quick=quick, workers=jobs or 0)
     work = f"{outcome.scanned:,} scanned, {outcome.parsed:,} parsed"
+    for _ in range(0 if quick or no_link or outcome.trouble else _ATTEMPTS_AT_LINKING):
+        if (linked := link_with_bar(workspace, jobs or 0)) is not None:
+            work += f", {linked:,} linked"
+            break
+        workspace = Workspace.like(workspace.recipe)
+        workspace.store.patience = SECONDS_INDEXING_WAITS
+        if (outcome := index_with_bars(workspace, workers=jobs or 0)).trouble:
+            break
     took = f"{time.monotonic() - started:.1f} s"
     show(
         [inert(f"Indexed {counted(outcome.files, 'file')} of {workspace.root} in {took} ({work})")]
@@ -61,9 +80,11 @@ def status(format: str) -> None:
     import json
 
     from xrefd.cli.trees import open_workspace
+    from xrefd.semantics import Semantics
     from xrefd.workspace.status import status as status_of
 
-    now = status_of(open_workspace())
+    now = status_of(workspace := open_workspace())
+    linked = Semantics(workspace).share_linked() if now.stage == "done" else 0.0
     if format == "json":
         cache = {"path": now.cache_path, "bytes": now.cache_bytes, "limit": now.cache_limit}
         names = "root", "profile", "stage", "files", "changed", "skipped", "problems"
@@ -71,7 +92,7 @@ def status(format: str) -> None:
             [
                 json.dumps(
                     {name: getattr(now, name) for name in (*names, "profile_file")}
-                    | {"libraries": libraries_json(now), "cache": cache}
+                    | {"linked": linked, "libraries": libraries_json(now), "cache": cache}
                 )
             ]
         )
@@ -82,6 +103,7 @@ def status(format: str) -> None:
         *(("Library", words) for words in libraries_in_words(now)),
         ("Files", f"{now.files:,}"),
         ("Index", state_of_index(now)),
+        ("Linked", f"{int(100 * linked)}%" + " (`xrefd index` links the rest)" * (linked < 1)),
         (
             "Cache",
             f"{now.cache_path}: {megabytes(now.cache_bytes)} of {megabytes(now.cache_limit)}",

@@ -83,6 +83,13 @@ class CompileCommands:
         entries = [self._for_all] if self._for_all else self._by_file.values()
         return list({id(each): each for each in map(self._search_path, entries)}.values())
 
+    @cached_property
+    def summary(self) -> str:
+        """All that the commands say of includes."""
+        numbers = {id(search): number for number, search in enumerate(self.search_paths)}
+        by_file = {file: numbers.get(id(self._search_path(e))) for file, e in self._by_file.items()}
+        return repr((self.search_paths, by_file))
+
     def _key(self, path: str) -> str:
         folder = parent_of(path)
         if folder not in self._real_folders:

@@ -32,9 +32,12 @@ def grouped(
 ) -> Iterator[FileGroups]:
     """The occurrences must be sorted by path, then by offset."""
     for path, in_file in groupby(occurrences, key=lambda occurrence: occurrence.path):
-        listed, text = list(in_file), sources.text(path)
-        is_narrow = encoding == "utf-8" or text.isascii()
-        starts = positions(text, [o.offset for o in listed], "utf-8" if is_narrow else encoding)
+        listed, text, is_narrow = list(in_file), b"", True
+        starts = [(o.line, o.column) for o in listed]
+        if min(starts)[0] < 0:
+            text = sources.text(path)
+            is_narrow = encoding == "utf-8" or text.isascii()
+            starts = positions(text, [o.offset for o in listed], "utf-8" if is_narrow else encoding)
         groups: dict[Container | None, Group] = {}
         for occurrence, (line, column) in zip(listed, starts, strict=True):
             length = occurrence.length

@@ -5,8 +5,8 @@ from xrefd.workspace.workspace import Workspace
 
 
 class Project:
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace, self.semantics = workspace, Semantics(workspace)
+    def __init__(self, workspace: Workspace, *, uses_table: bool = True) -> None:
+        self.workspace, self.semantics = workspace, Semantics(workspace, uses_table=uses_table)
 
     def trim(self) -> None:
         """To be called between files. A server lets other requests through here."""

@@ -18,7 +18,6 @@ class Answer(Struct):
     occurrences: list[Occurrence]  # by path, then by offset
     related: list[Related]
     notes: list[str]  # every cut, in words for the user
-    elsewhere: int  # uses of the name, in the files that were searched, that are something else
 
 
 def find_references(
@@ -34,8 +33,8 @@ def find_references(
     `within` names the only files to search. Of a library, only declarations are listed, unless
     `library_uses` or `within` asks for more."""
     search = project.semantics.search(symbol, project.trim, library_uses=library_uses)
-    total = search.file_count() if within is None else len(within)
-    for done, found in enumerate(search.by_file(within), 1):
+    total = 0
+    for done, (found, total) in enumerate(search.by_file(within), 1):
         if on_file:
             on_file(found, done, total)
     late = search.entries(within)
@@ -44,7 +43,7 @@ def find_references(
     if on_file and late:
         on_file(late, total, total)
     occurrences = sorted(search.found + late, key=lambda o: (o.path, o.offset))
-    return Answer(symbol, occurrences, search.related, search.notes(), search.elsewhere)
+    return Answer(symbol, occurrences, search.related, search.notes())
 
 
 def _macro_calls(

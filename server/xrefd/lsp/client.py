@@ -44,6 +44,9 @@ class Client:
     def log(self, message: str, level: types.MessageType = types.MessageType.Log) -> None:
         self._connection.notify(types.WINDOW_LOG_MESSAGE, {"type": level.value, "message": message})
 
+    def notify(self, method: str, params: Json) -> None:
+        self._connection.notify(method, params)
+
     def progress(self, token: Token, value: object) -> None:
         self._connection.notify(types.PROGRESS, {"token": token, "value": value})
 

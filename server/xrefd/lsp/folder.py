@@ -8,9 +8,12 @@ from xrefd.features.declared_names import DeclaredNames
 from xrefd.features.project import Project
 from xrefd.lsp.client import Client, WorkDone
 from xrefd.lsp.documents import Buffer, Snapshot
+from xrefd.lsp.uris import uri_of
 from xrefd.model.paths import is_within, parent_of, prefix_of
 from xrefd.model.sources import is_library_name
+from xrefd.semantics import link
 from xrefd.workspace.background import BackgroundIndexer
+from xrefd.workspace.background_linking import BackgroundLinker, Linking
 from xrefd.workspace.configuration import Selection
 from xrefd.workspace.forks import is_copy
 from xrefd.workspace.indexer import Progress, Stage
@@ -59,14 +62,20 @@ class Folder:
         self._problems: set[str] = set()
         self._bar: WorkDone | None = None
         self.watcher = Watcher(self.workspace, wake, client.show)
-        self._indexer = BackgroundIndexer(self.workspace, self._report, client.show)
+        self.linker = BackgroundLinker(self.workspace, link, self._tell_linking)
+        self._indexer = BackgroundIndexer(
+            self.workspace, self._report, client.show, self.linker.follow_indexing
+        )
 
     def start(self) -> None:
         self._indexer.start()
+        if not self.workspace.shallow:
+            self.linker.start()
         self.tell_problems()
 
     def stop(self) -> None:
         self._indexer.stop()
+        self.linker.stop()
         self.watcher.stop()
 
     @property
@@ -133,6 +142,18 @@ class Folder:
         for problem in sorted(problems - self._problems):
             self._client.show(problem)
         self._problems = problems
+
+    def _tell_linking(self, status: Linking) -> None:
+        """Not as progress, which would keep a spinner turning for a quarter of an hour."""
+        if self._client.can("experimental.xrefdStatus"):
+            params = {
+                "root": uri_of(self.root),
+                "linked": status.share,
+                "linking": status.is_running,
+            }
+            self._client.notify("xrefd/status", params)
+        if not status.is_running:
+            self._wake()  # so that the table is opened before it is needed
 
     def _report(self, progress: Progress) -> None:
         stage, done, total = progress

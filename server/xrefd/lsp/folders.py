@@ -59,6 +59,8 @@ class Folders:
         for folder in self._given.values():
             self._configure(folder.workspace)
             folder.forget_spellings()
+        for folder in self:
+            folder.linker.switch(is_on=settings.link)
         self.follow(self._snapshot)
 
     def _configure(self, workspace: Workspace) -> None:
@@ -155,5 +157,6 @@ class Folders:
         project = SharedProject(workspace, self._turns)
         folder = Folder(project, self._client, self._on_news)
         folder.show(self._snapshot)
+        folder.linker.switch(is_on=self._settings.link)
         folder.start()
         return folder

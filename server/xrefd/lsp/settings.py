@@ -39,6 +39,7 @@ class Settings(msgspec.Struct, frozen=True, rename="camel"):
     profile: str = ""  # overrules that of each tree's settings file
     libraries: list[str] = []  # so do these, if there are any
     include_library_uses: bool = False
+    link: bool = True
 
     def is_on(self, feature: str) -> bool:
         return self.features.get(feature, True)
@@ -80,6 +81,7 @@ class Preferences:
             given = {key: value for key, value in given.items() if value not in (None, [])}
             given.setdefault("includeUndecided", self._initial.include_undecided)
             given.setdefault("includeLibraryUses", self._initial.include_library_uses)
+            given.setdefault("link", self._initial.link)
             given.setdefault("libraries", self._initial.libraries)
             given["profile"] = given.get("profile") or self._initial.profile
         try:

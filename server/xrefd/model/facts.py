@@ -173,3 +173,6 @@ class FileFacts(Protocol):
 
     def complete(self) -> None:
         """Read every body that is still unread."""
+
+    def load_all(self) -> Mapping[int, int]:
+        """The same, for one who is about to touch nearly every use. Returns them by offset."""

@@ -18,6 +18,8 @@ class Meaning(Struct, gc=False):
     is_qualified: bool = False
     is_macro_value: bool = False  # the macro whose body holds it stands for this very object
     missing_from: str = ""  # the class that has no such member, so that the use is broken
+    line: int = -1  # as for an `Occurrence`
+    column: int = -1
 
     @property
     def is_member_access(self) -> bool:

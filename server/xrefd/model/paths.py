@@ -9,7 +9,7 @@ import os
 import re
 import sys
 from bisect import bisect_left
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from types import ModuleType
@@ -189,6 +189,11 @@ def inside_any(paths: Iterable[str], folders: Iterable[str]) -> list[str]:
     return [path for path in paths if path.startswith(prefixes)] if prefixes else []
 
 
+def shared_folder(one: str, other: str) -> str:
+    """The prefix of the deepest that holds both."""
+    return folder_of(os.path.commonprefix((one, other)))  # noqa: RUF071 - cut at a separator
+
+
 def shared_depth(one: str, other: str) -> int:
     """How many folders two paths share."""
     return _shared_depth(one[: one.rfind(_sep) + 1], other[: other.rfind(_sep) + 1])
@@ -278,7 +283,8 @@ def under(paths: Sequence[str], prefix: str, depth: int) -> Iterator[str]:
             yield path
 
 
-def near_glob(paths: Sequence[str], root: str, glob: str) -> Iterator[str]:
+def near_glob(paths_in: Callable[[str], Sequence[str]], root: str, glob: str) -> Iterator[str]:
     """Those that may match a glob whose wildcards, `*` and `{name}`, each stay in one part."""
     fixed = re.split(r"[*{]", glob)[0]
-    return under(paths, prefix_of(root) + fixed.replace("/", _sep), glob.count("/", len(fixed)))
+    prefix = prefix_of(root) + fixed.replace("/", _sep)
+    return under(paths_in(parent_of(prefix)), prefix, glob.count("/", len(fixed)))

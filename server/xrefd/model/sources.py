@@ -100,6 +100,12 @@ class Sources(Protocol):
     def paths(self) -> Sequence[str]:
         """Every C, C++ and dialect file, sorted."""
 
+    def paths_in(self, folder: str) -> Sequence[str]:
+        """Those at any depth below it. A result outlives more changes than one from `paths`."""
+
+    def paths_ending(self, endings: tuple[str, ...]) -> Sequence[str]:
+        """The same for endings, each of which holds a whole suffix."""
+
     def holds(self, path: str) -> bool:
         """Is it among `paths`? No index speaks for any other file, such as a library's header."""
 

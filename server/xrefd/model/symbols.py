@@ -141,6 +141,9 @@ class Occurrence(Struct, gc=False):
     container: Container | None
     via_macro: str | None = None  # set on the call site of a macro whose body holds the use
     via_base: str | None = None  # set on a call of the method that the symbol overrides
+    # From 0, if they are known without the file's text and are the same in every encoding.
+    line: int = -1
+    column: int = -1
 
 
 class OutlineItem(Struct):

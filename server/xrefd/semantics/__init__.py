@@ -33,14 +33,30 @@ from xrefd.semantics.warming import Warming
 from xrefd.text import Encoding
 from xrefd.workspace.workspace import Workspace
 
-__all__ = ["Declaration", "Explanation", "Gaps", "Related", "Search", "Semantics", "Step"]
+__all__ = ["Declaration", "Explanation", "Gaps", "Related", "Search", "Semantics", "Step", "link"]
+
+_FILES_OF_A_LONG_SEARCH = 600
+
+
+def link(
+    workspace: Workspace, on_progress: Callable[[int, int], object], workers: int = 0
+) -> int | None:
+    """Bring the reference table of an indexed tree with no buffers up to date. Returns how many
+    files were bound, or None if the files have changed since they were indexed."""
+    from xrefd.semantics.linking.linker import Linker, Outdated
+
+    try:
+        return Linker(workspace, on_progress, workers).run()
+    except Outdated:
+        return None
 
 
 class Semantics:
     """It follows the workspace's changes. Not safe for threads: ask one question at a time."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._now = Analysis(workspace)
+    def __init__(self, workspace: Workspace, *, uses_table: bool = True) -> None:
+        """Doing without the reference table is for checking it."""
+        self._now = Analysis(workspace, uses_table=uses_table)
         self._warming = Warming(self._now)
 
     # From a place or a name to symbols
@@ -209,6 +225,20 @@ class Semantics:
         return self._now.dialect_of(symbol)
 
     # Upkeep
+
+    def share_linked(self) -> float:
+        """Of the files that linking binds, from 0 to 1. After many changes it is 0, as it then is
+        for most searches."""
+        from xrefd.semantics.linking.linker import linkable
+
+        workspace = self._now.workspace
+        if not workspace.view().has_index():
+            return 0.0
+        linked = self._now.linked(_FILES_OF_A_LONG_SEARCH)
+        paths = linkable(workspace) if linked else ()
+        return (
+            sum(path in linked.places for path in paths) / len(paths) if linked and paths else 0.0
+        )
 
     def trim(self) -> None:
         """Let go of what has been loaded, if it is too much. Call it between files."""

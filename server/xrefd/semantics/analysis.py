@@ -1,5 +1,7 @@
 """The analysis of a workspace as it is now, and what of it outlives each change."""
 
+from typing import TYPE_CHECKING
+
 from xrefd.cpp.binding.binder import Binder
 from xrefd.cpp.binding.db import Db, Layout
 from xrefd.cpp.binding.entities import Entity
@@ -11,6 +13,10 @@ from xrefd.semantics.edits import Edit
 from xrefd.semantics.kept_meanings import KeptMeanings
 from xrefd.workspace.workspace import Workspace
 
+if TYPE_CHECKING:
+    from xrefd.semantics.linking.table import LinkedFiles, ReferenceTable
+
+FILES_WORTH_THE_TABLE = 12  # fewer are bound in the time that opening it takes
 _MOST_EDITS_COMPARED = 30  # more come from a checkout, and comparing costs as much as binding
 
 
@@ -22,12 +28,13 @@ class Analysis:
     """Any change makes a new `Db`, so none of its memos can be stale. A change to the layout drops
     all else too. An edit drops only the kept meanings that read something which it changed."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
+    def __init__(self, workspace: Workspace, *, uses_table: bool = True) -> None:
+        self.workspace, self._uses_table = workspace, uses_table
         self._generation = self._layout_generation = -1
         self._db: Db | None = None
         self._outdated: list[Db] = []  # a running query may still be using one
         self._kept = KeptMeanings()
+        self._table: ReferenceTable | None = None
         self._edits: dict[str, bytes | None] = {}  # not yet held against what is kept
 
     @property
@@ -53,6 +60,14 @@ class Analysis:
             self._edits.pop(path, None)
             self._catch_up()  # reading it may have shown a further change
         return self._kept
+
+    def linked(self, files: int) -> "LinkedFiles | None":
+        """For a search of so many files, if the reference table is of use to it."""
+        if self._table is None and self._uses_table and files >= FILES_WORTH_THE_TABLE:
+            from xrefd.semantics.linking.table import ReferenceTable
+
+            self._table = ReferenceTable(self.workspace)
+        return self._table.linked(files) if self._table else None
 
     def trim(self) -> None:
         """Let go of what has been loaded, if it is too much. Hold no entity across this."""

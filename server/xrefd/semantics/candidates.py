@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from xrefd.cpp.binding import exports
 from xrefd.cpp.binding.entities import Entity
@@ -20,11 +21,15 @@ from xrefd.semantics.locating import entity_of
 from xrefd.text import word_offsets
 from xrefd.workspace.words import holds_word
 
+if TYPE_CHECKING:
+    from xrefd.semantics.linking.table import LinkedFiles
+
 # The index leaves standalone tests out, so one answer pays for all that it looks at.
 _MOST_PROGRAMS_PARSED = 200
 _MOST_PROGRAMS_READ = 3000
 # With no index, parsing more headers than these costs more than finding out who includes them.
 _FRAGMENTS_BEFORE_A_SCAN = 12
+_FILES_FOLLOWED_FORWARD = 300  # for more, it is quicker to follow the class's header backwards
 
 
 class Candidates:
@@ -44,7 +49,8 @@ class Candidates:
         owners = [each.owner for each in (inside, *bases)]
         self._owner_names = {owner.decl.name for owner in owners if owner and owner.decl.name}
         self._name = entity.decl.name
-        self._fragments = 0
+        self._fragments = self._followed = 0
+        self.table: LinkedFiles | None = None  # it spares following a file's includes
         self._is_field_or_method = entity.kind in (Kind.MEMBER, Kind.METHOD)
         self._namespace = entity.file.scopes[entity.decl.scope].namespace
         self.is_linked = entity.kind in (Kind.FUNCTION, Kind.GLOBAL) and not is_private(entity)
@@ -118,10 +124,24 @@ class Candidates:
         """Does it include the class, or name it?"""
         workspace, graph = self._now.workspace, self._now.db.graph
         if workspace.is_ready() and not self._in_library:
-            return path in self._seeing or path in self._naming_class
+            return path in self._naming_class or self._sees_class(path)
         view = graph.view(path).joined(graph.per_target())
         sees = any(graph.holds(view, home) for home in self._homes)
         return sees or bool(self._holding([path], self._owner_names))
+
+    def _sees_class(self, path: str) -> bool:
+        if self._is_built:
+            return path in self._seeing
+        if not (self.table and path in self.table.places):
+            self._followed += 1
+            if self._followed > _FILES_FOLLOWED_FORWARD and path not in self._seeing:
+                return False
+        return any(self._sees(path, home) for home in self._homes)
+
+    @cached_property
+    def _is_built(self) -> bool:
+        """Into a header whose includers a view may not lead to it."""
+        return any(map(self._now.db.graph.built_from, self._homes))
 
     def _is_fragment(self, path: str) -> bool:
         return is_header(path) or not self._now.workspace.includes(path)
@@ -148,10 +168,14 @@ class Candidates:
             return True
         if is_header(path):
             return self._sees(path, self._home) or self.is_with_class(path)
+        if self._sees(path, self._home):
+            return True
         graph = self._now.db.graph
         return graph.holds(graph.context(path), self._home) or self._may_get_class(path)
 
     def _sees(self, path: str, other: str) -> bool:
+        if self.table and (known := self.table.sees(path, other)) is not None:
+            return known
         graph = self._now.db.graph
         return suffix_of(path) in CPP_SUFFIXES and graph.holds(graph.view(path), other)
 

@@ -75,9 +75,8 @@ class FileMeanings:
     def _bind(self, path: str, word: str, own_reads: set[str]) -> InFile:
         now, workspace = self._now, self._now.workspace
         meanings: list[Meaning] = []
-        ruled_out = 0
         if dialect := now.dialect_for(path):
-            meanings, ruled_out = meanings_in_snippets(now.db, dialect, path, word, self._sought)
+            meanings = meanings_in_snippets(now.db, dialect, path, word, self._sought)
         elif suffix_of(path) in CPP_SUFFIXES or path == self._declared_in:
             offsets = list(word_offsets(workspace.text(path), word.encode(), *self._body or ()))
             for first in range(0, len(offsets), _USES_A_TURN):
@@ -87,9 +86,7 @@ class FileMeanings:
                 else:
                     workspace.prepare(path, self._pause)
                 db, some = now.db, offsets[first : first + _USES_A_TURN]
-                found, skipped = meanings_at(db, path, some, self._sought)
-                meanings += found
-                ruled_out += skipped
+                meanings += meanings_at(db, path, some, self._sought)
                 if (reads := db.file(path).reads) is not db.reads:
                     own_reads.update(reads)
-        return InFile(meanings, ruled_out, may_hide(workspace, path, word))
+        return InFile(meanings, may_hide(workspace, path, word))

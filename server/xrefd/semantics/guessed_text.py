@@ -14,10 +14,14 @@ ADVICE = f"its encoding was only guessed: set `encoding` in {SETTINGS_NAME}"
 _BACKSLASH_OR_HALF = re.compile(rb"\\(?<=[\x80-\xff]\\)")
 
 
+def may_be_misread(text: bytes) -> bool:
+    return not text.isascii() and _BACKSLASH_OR_HALF.search(text) is not None
+
+
 def may_hide(workspace: Workspace, path: str, word: str) -> bool:
     """Would another encoding put the word in code, where ours has it in a string or a comment?"""
     text, needle = workspace.text(path), word.encode()
-    if text.isascii() or not _BACKSLASH_OR_HALF.search(text):
+    if not may_be_misread(text):
         return False
 
     def count(reading: bytes) -> int:

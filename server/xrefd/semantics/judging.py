@@ -59,6 +59,16 @@ class Judge:
         self._bases = set(self.related)
         self.candidates = Candidates(now, entity, bases) if entity else None
 
+    def may_matter(self, symbols: tuple[Symbol, ...]) -> bool:
+        """Could `occurrence` keep, or learn from, a use of these? Not for a local."""
+        symbol = self.symbol
+        if not symbols or any(each.id == symbol.id or each.id in self._bases for each in symbols):
+            return True
+        other = symbols[0]
+        may_override = self._is_virtual and other.kind is Kind.METHOD
+        is_namesake = other.qualified_name == symbol.qualified_name
+        return may_override or is_namesake or differ_only_in_home(symbol, other)
+
     def occurrence(self, path: str, meaning: Meaning, length: int) -> Occurrence | None:
         """None if the use is something else."""
         symbol, certainty, role, via_base = self.symbol, meaning.certainty, meaning.role, None
@@ -92,7 +102,7 @@ class Judge:
         if certainty is not Certainty.BOUND and meaning.symbols and not self._is_in_reach(path):
             return None
         found = Occurrence(path, meaning.offset, length, role, certainty, meaning.container)
-        found.via_base = via_base
+        found.via_base, found.line, found.column = via_base, meaning.line, meaning.column
         if meaning.missing_from:
             self._broken.append((found, meaning.missing_from))
         return found

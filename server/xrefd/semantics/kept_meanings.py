@@ -1,31 +1,30 @@
 """What searches have bound, each result with what it read, so that it outlives most edits."""
 
 from collections.abc import Collection, Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from msgspec.msgpack import Decoder, encode
 from msgspec.structs import replace
 
-from xrefd.cpp.binding.reads import Reads
+from xrefd.cpp.binding.reads import Read, Reads
 from xrefd.model.facts import Form
 from xrefd.model.lru import SizedCache
 from xrefd.model.meanings import Meaning, Sought
 from xrefd.model.symbols import Certainty, Container, Role, Symbol
-from xrefd.semantics.edits import Edit
+from xrefd.semantics.edits import NEVER, Edit
 
 _BUDGET = 40_000_000  # bytes
 _BYTES_A_FILE = 240
 _BYTES_A_SYMBOL = 600
 _Row = tuple[int, int, Certainty, Role, int, Form, bool, bool, str]
-_decode = Decoder(tuple[int, bool, list[Container | None], list[_Row]]).decode
+_decode = Decoder(tuple[bool, list[Container | None], list[_Row]]).decode
 
 
 class InFile(NamedTuple):
     """The uses of one word in one file."""
 
     meanings: list[Meaning]
-    ruled_out: int = 0  # without being bound
     may_hide_more: bool = False  # if the guess at its encoding is wrong
 
 
@@ -47,12 +46,12 @@ class _OfWord:
         self._numbers: dict[tuple[tuple[str, str, int], ...], int] = {}
 
     def unpacked(self, packed: bytes) -> InFile:
-        ruled_out, may_hide_more, containers, rows = _decode(packed)
+        may_hide_more, containers, rows = _decode(packed)
         meanings = [
             Meaning(row[0], self._symbols[row[1]], row[2], row[3], containers[row[4]], *row[5:])
             for row in rows
         ]
-        return InFile(meanings, ruled_out, may_hide_more)
+        return InFile(meanings, may_hide_more)
 
     def packed(self, found: InFile) -> bytes:
         containers: dict[Container | None, int] = {}
@@ -64,7 +63,7 @@ class _OfWord:
             )
             for each in found.meanings
         ]
-        return encode((found.ruled_out, found.may_hide_more, list(containers), rows))
+        return encode((found.may_hide_more, list(containers), rows))
 
     def _number_of(self, symbols: tuple[Symbol, ...]) -> int:
         key = tuple([(symbol.id, symbol.qualified_name, symbol.kind) for symbol in symbols])
@@ -118,7 +117,8 @@ class KeptMeanings:
             for path, packed in list(known.files.items()):
                 log = packed.shared_reads
                 if id(log) not in by_log:
-                    by_log[id(log)] = edit.first_changed(log), edit.seen_from(log)
+                    first = partial(_first_among, log)
+                    by_log[id(log)] = edit.first_changed(first), edit.seen_from(first)
                 first_changed, seen_from = by_log[id(log)]
                 is_stale = path == edit.path or first_changed < packed.shared_count
                 if not is_stale and seen_from < packed.shared_count:
@@ -132,6 +132,13 @@ class KeptMeanings:
 
     def clear(self) -> None:
         self._words.clear()
+
+
+def _first_among(log: Reads, reads: frozenset[str]) -> int:
+    """The include graph is older than the log, so any header may have been in sight."""
+    if any(read.startswith(Read.SEEN) for read in reads):
+        return -1
+    return min((log[read] for read in reads if read in log), default=NEVER)
 
 
 @lru_cache(maxsize=16)

@@ -204,4 +204,4 @@ def _spelled_so(now: Analysis, paths: list[str], word: str, name: str) -> Iterat
 
 def _meanings(now: Analysis, path: str, word: str) -> list[Meaning]:
     offsets = list(word_offsets(now.workspace.text(path), word.encode()))
-    return meanings_at(now.db, path, offsets, ANYTHING)[0] if offsets else []
+    return meanings_at(now.db, path, offsets, ANYTHING) if offsets else []

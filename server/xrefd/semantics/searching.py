@@ -1,5 +1,6 @@
 """One search for references: bind each occurrence of a symbol's name, and keep its own."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import cached_property
@@ -29,7 +30,9 @@ from xrefd.semantics.judging import Judge, Related
 from xrefd.semantics.kept_meanings import InFile
 from xrefd.semantics.locating import cpp_entity_of
 from xrefd.semantics.notes import Gaps, unread_programs_note, unspelled_use_notes
+from xrefd.text import IDENTIFIER
 
+_PLAIN_WORD = re.compile(IDENTIFIER)
 _WHOLE_FILE = 0, 1 << 62
 
 
@@ -45,7 +48,6 @@ class Search:
         library_uses: bool = False,
     ) -> None:
         self.found: list[Occurrence] = []
-        self.elsewhere = 0  # uses of the name that are something else
         self.macro_values: set[tuple[str, int]] = set()  # the macro stands for this very use
         self.in_directives: set[tuple[str, int]] = set()
         self._now, self._symbol, self._pause = now, symbol, pause
@@ -67,32 +69,60 @@ class Search:
     def related(self) -> list[Related]:
         return list(self._judge.related.values())
 
-    def file_count(self) -> int:
-        return len(self._words_in)
-
-    def by_file(self, within: Sequence[str] | None = None) -> Iterator[list[Occurrence]]:
-        """What is found in each file. The nearest come first, so that a long search has rows to
-        show at once."""
+    def by_file(
+        self, within: Sequence[str] | None = None
+    ) -> Iterator[tuple[list[Occurrence], int]]:
+        """What is found in each file, with the number of files. The nearest come first, so that a
+        long search has rows to show at once."""
         now, first, candidates = self._now, self._declared_in or "", self._judge.candidates
 
         def find(path: str) -> Parcel:
             now.workspace.check_cancelled()
             now.trim()
-            if within is not None:
-                return meanings.find(path, self._words)
-            is_admitted = not candidates or candidates.admits(path)
-            return meanings.find(path, self._words_in[path] if is_admitted else [])
+            return meanings.find(path, unlinked[path] if admits(path) else [])
 
-        paths, self._judge.is_narrowed = within, within is not None
+        def admits(path: str) -> bool:
+            return within is not None or not candidates or candidates.admits(path)
+
+        self._judge.is_narrowed = within is not None
         self._library_uses |= within is not None
-        if paths is None:
-            paths = sorted(self._words_in, key=lambda p: (p != first, -shared_depth(first, p), p))
+        words_in = self._words_in if within is None else dict.fromkeys(within, self._words)
+        linked, unlinked = self._from_table(words_in)
+        paths = [path for path in words_in if path in linked or path in unlinked]
+        if within is None:
+            paths.sort(key=lambda path: (path != first, -shared_depth(first, path), path))
         meanings = FileMeanings(now, self._sought, self._declared_in, self._body, self._pause)
-        with closing(now.workspace.forks.map(find, paths, meanings.take_reads)) as parcels:
-            for path, parcel in zip(paths, parcels, strict=True):
+        to_bind = [path for path in paths if path in unlinked]
+        with closing(now.workspace.forks.map(find, to_bind, meanings.take_reads)) as parcels:
+            for path in paths:
+                if path in unlinked:
+                    by_word = meanings.keep(path, next(parcels))
+                else:
+                    by_word = linked[path] if admits(path) else {}
                 now.workspace.check_cancelled()
-                yield self._own_among(path, meanings.keep(path, parcel))
+                yield self._own_among(path, by_word), len(paths)
                 self._pause()
+
+    def _from_table(
+        self, words_in: dict[str, list[str]]
+    ) -> tuple[dict[str, dict[str, InFile]], dict[str, list[str]]]:
+        """The files where the table has uses that matter, and those that are left to bind."""
+        sought, judge = self._sought, self._judge
+        is_stored = sought.no_local and not sought.special_name and not self._is_local
+        is_stored = is_stored and all(_PLAIN_WORD.fullmatch(w.encode()) for w in self._words)
+        if not (table := self._now.linked(len(words_in)) if is_stored else None):
+            return {}, words_in
+        if judge.candidates:
+            judge.candidates.table = table
+        linked: dict[str, dict[str, InFile]] = {}
+        left: set[str] = set()
+        for word in self._words:
+            paths = [path for path, words in words_in.items() if word in words]
+            found, unlinked = table.look_up(word, sought, paths, judge.may_matter)
+            left |= unlinked
+            for path, meanings in found.items():
+                linked.setdefault(path, {})[word] = InFile(meanings)
+        return linked, {path: words_in[path] for path in left}
 
     def entries(self, within: Sequence[str] | None) -> list[Occurrence]:
         """Those that binding the word does not find: a dialect's, and a generated name's entry."""
@@ -165,13 +195,10 @@ class Search:
         found = []
         for word, uses in by_word.items():
             self._doubts += [hidden_use_note(path, word)] if uses.may_hide_more else []
-            self.elsewhere += uses.ruled_out
             length = len(word.encode())
             for meaning in uses.meanings:
-                if (occurrence := self._judge.occurrence(path, meaning, length)) is None:
-                    self.elsewhere += 1
-                    continue
-                if not self._is_listed(occurrence):
+                occurrence = self._judge.occurrence(path, meaning, length)
+                if occurrence is None or not self._is_listed(occurrence):
                     continue
                 found.append(occurrence)
                 if meaning.form is Form.MACRO:

@@ -6,10 +6,12 @@ from xrefd.model.sources import CPP_SUFFIXES, is_test, suffix_of
 from xrefd.semantics.analysis import Analysis
 
 _USES_A_FILE = 5000  # by then, the classes and the generated names that it needs are loaded
+_FILES_OF_A_LONG_SEARCH = 600
 
 
 class Warming:
-    """It binds each open file once, and follows the tree's includes. Answers never depend on it."""
+    """It opens the reference table, binds each open file once, and follows the tree's includes.
+    Answers never depend on it."""
 
     def __init__(self, now: Analysis) -> None:
         self._now = now
@@ -23,6 +25,8 @@ class Warming:
             return
         if self._layout != workspace.layout_generation:
             self._layout, self._bound, self._followed = workspace.layout_generation, set(), 0
+        now.linked(_FILES_OF_A_LONG_SEARCH)
+        yield
         for path in workspace.open_paths():
             if path not in self._bound and suffix_of(path) in CPP_SUFFIXES:
                 db = now.db

@@ -7,6 +7,7 @@ from xrefd.model.sources import C_SUFFIXES, suffix_of
 from xrefd.store.database import Store
 from xrefd.store.keys import LAST_USE, TREE, facts_key, tree_prefix
 from xrefd.store.records import TreeRecord, load_tree
+from xrefd.store.tables import keys_of_table
 
 _AIM = 0.75  # of the limit, so that the next few changes evict nothing
 _KEYS_A_WRITE = 2000
@@ -27,7 +28,8 @@ def evict(store: Store, limit: int, spared_tree: bytes) -> None:
     for place, key in enumerate(trees, 1):
         tree = load_tree(store, key)
         if tree and os.path.isdir(tree.root):
-            rank.update(dict.fromkeys([key, LAST_USE + key, *_needed_by(tree)], place))
+            needed = [key, LAST_USE + key, *_needed_by(tree), *keys_of_table(store, key)]
+            rank.update(dict.fromkeys(needed, place))
     spared_rank = rank.get(spared_tree)
     excess = sum(sizes.values()) - limit * _AIM
     doomed, last_rank = [], 0

@@ -9,12 +9,13 @@ from importlib.util import find_spec
 
 import msgspec
 
-from xrefd.config.profile import Macros
+from xrefd.config.profile import Macros, data_path
 from xrefd.model.languages import PACKAGES
 
 DIGEST_BYTES = 16
 # A key's first byte says what it names.
 FACTS, DERIVED, TREE, LAST_USE, PIECE = b"f", b"d", b"t", b"u", b"p"
+TABLE, LATEST_TABLE, RECENT_TABLES, SNAPSHOT, TEXT = b"r", b"l", b"w", b"n", b"s"
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 _PARSERS = ("tree_sitter", "tree_sitter_c", "tree_sitter_cpp")
@@ -72,6 +73,15 @@ def tree_prefix() -> bytes:
 
 
 @cache
+def binder_version() -> bytes:
+    """Changes with any code or data that decides what a use is bound to."""
+    dialects = [package.removeprefix("xrefd.") for package in PACKAGES]
+    code = _sources("cpp", "model", "config", "semantics", "workspace", "store", *dialects)
+    data = [path for name in ("library", "profiles") for path in _files_under(data_path(name))]
+    return digest(tree_prefix(), *code, *map(_read, data))
+
+
+@cache
 def _expander_version() -> bytes:
     dialects = [package.removeprefix("xrefd.") for package in PACKAGES]
     return digest(
@@ -83,23 +93,24 @@ def _sources(*names: str) -> list[bytes]:
     paths = []
     for name in names:
         place = os.path.join(_PACKAGE, name)
-        paths += [place] if name.endswith(".py") else _modules_under(place)
-    contents = []
-    for path in paths:
-        try:
-            with open(path, "rb") as file:
-                contents.append(file.read())
-        except OSError:  # an upgrade is under way
-            contents.append(b"gone")
-    return contents
+        paths += [place] if name.endswith(".py") else _files_under(place, ".py")
+    return list(map(_read, paths))
 
 
-def _modules_under(folder: str) -> list[str]:
+def _read(path: str) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except OSError:  # an upgrade is under way
+        return b"gone"
+
+
+def _files_under(folder: str, suffix: str = "") -> list[str]:
     return sorted(
         os.path.join(parent, name)
         for parent, _, names in os.walk(folder)
         for name in names
-        if name.endswith(".py")
+        if name.endswith(suffix)
     )
 
 

@@ -2,11 +2,11 @@
 
 from array import array
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import count
-from operator import sub
-from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
+from itertools import chain, count
+from operator import add, sub
+from typing import TYPE_CHECKING, Generic, NamedTuple, Protocol, TypeVar
 
 from msgspec import Raw, Struct
 from msgspec.msgpack import Decoder, encode
@@ -61,7 +61,16 @@ _decode_exports = Decoder(dict[str, tuple[int, ...]]).decode
 _decode_values = Decoder(dict[int, Raw]).decode
 _decode_term = Decoder(Term).decode
 _split = Decoder(list[Raw]).decode
-_SCOPES, _DECLS, _USES = Decoder(Scope), Decoder(Decl), Decoder(Use)
+
+
+class _Decoders(NamedTuple, Generic[_Entry]):
+    entry: "Decoder[_Entry]"
+    page: "Decoder[list[list[_Entry]]]"
+
+
+_SCOPES = _Decoders(Decoder(Scope), Decoder(list[list[Scope]]))
+_DECLS = _Decoders(Decoder(Decl), Decoder(list[list[Decl]]))
+_USES = _Decoders(Decoder(Use), Decoder(list[list[Use]]))
 
 
 class _FreshFacts(FileFacts, Protocol):
@@ -124,15 +133,16 @@ if TYPE_CHECKING:
     class _Memo(Generic[_Entry]):
         def __getitem__(self, index: int, /) -> _Entry: ...
         def __setitem__(self, index: int, entry: _Entry, /) -> None: ...
+        def update(self, entries: Iterable[tuple[int, _Entry]], /) -> None: ...
 else:
     _Memo = dict  # so that an entry seen before is found with no Python call
 
 
 class _LazyTable(_Memo[_Entry]):
-    __slots__ = ("_blocks", "_decoder", "_pages", "_size")
+    __slots__ = ("_blocks", "_decoders", "_pages", "_size")
 
-    def __init__(self, table: _PackedTable, decoder: "Decoder[_Entry]") -> None:
-        self._size, self._pages, self._decoder = table.size, table.pages, decoder
+    def __init__(self, table: _PackedTable, decoders: _Decoders[_Entry]) -> None:
+        self._size, self._pages, self._decoders = table.size, table.pages, decoders
         self._blocks: dict[int, list[Raw]] = {}  # of each page that has been opened
 
     def __missing__(self, index: int) -> _Entry:
@@ -145,8 +155,11 @@ class _LazyTable(_Memo[_Entry]):
         if blocks is None:
             blocks = self._blocks[page] = _split(decompress(self._pages[page]))
         block = _split(blocks[index % _PAGE // _BLOCK])
-        entry = self[index] = self._decoder.decode(block[index % _BLOCK])
+        entry = self[index] = self._decoders.entry.decode(block[index % _BLOCK])
         return entry
+
+    def load_all(self) -> None:
+        self.update(enumerate(iter(self)))
 
     def __len__(self) -> int:
         return self._size
@@ -154,8 +167,7 @@ class _LazyTable(_Memo[_Entry]):
     def __iter__(self) -> Iterator[_Entry]:
         """Keeps nothing, so that one pass over a file does not fill the memo."""
         for page in self._pages:
-            for block in _split(decompress(page)):
-                yield from map(self._decoder.decode, _split(block))
+            yield from chain.from_iterable(self._decoders.page.decode(decompress(page)))
 
 
 class StoredFacts:
@@ -165,8 +177,8 @@ class StoredFacts:
         packed = _decode_packed(entry.packed)
         self.weight = len(entry.packed) * 3 + 3000  # some pages get opened, and a little decoded
         self.scopes: Table[Scope] = _LazyTable(packed.scopes, _SCOPES)
-        self.decls: Table[Decl] = _LazyTable(packed.decls, _DECLS)
-        self.uses: Table[Use] = _LazyTable(packed.uses, _USES)
+        self.decls = _LazyTable(packed.decls, _DECLS)
+        self.uses = _LazyTable(packed.uses, _USES)
         self.errors = packed.errors
         self._exports, self._packed_offsets = packed.exports, packed.offsets
         self._packed_values = packed.body_values
@@ -197,3 +209,8 @@ class StoredFacts:
 
     def complete(self) -> None:
         """Every body was read before the facts were stored."""
+
+    def load_all(self) -> dict[int, int]:
+        self.uses.load_all()
+        indexes = list(map(add, count(), self._offsets[2]))
+        return {self.uses[index].offset: index for index in indexes}

@@ -105,16 +105,16 @@ def encode_tree(tree: TreeRecord) -> bytes:
     listing = tree.listing
     stored = _StoredTree(
         os.fsencode(tree.root),
-        _join(listing.paths),
+        join_paths(listing.paths),
         _pack(listing.folders),
         _pack({f: (r.digest, r.user, _pack(r.stamps)) for f, r in listing.rules.items()}),
         _pack(listing.filtered),
         _pack(listing.skipped),
-        _join(listing.links),
-        _join(listing.included),
-        (_join(listing.others), _join(listing.others.values())),
-        _join(listing.passed_over),
-        [_StoredSegment(_join(s.paths), replace(s, paths=[])) for s in tree.segments],
+        join_paths(listing.links),
+        join_paths(listing.included),
+        (join_paths(listing.others), join_paths(listing.others.values())),
+        join_paths(listing.passed_over),
+        [_StoredSegment(join_paths(s.paths), replace(s, paths=[])) for s in tree.segments],
     )
     return compress(encode(stored))
 
@@ -122,9 +122,9 @@ def encode_tree(tree: TreeRecord) -> bytes:
 def decode_tree(value: bytes) -> TreeRecord:
     stored = _decode_tree(decompress(value))
     for segment in stored.segments:
-        segment.rest.paths = _split(segment.paths)
+        segment.rest.paths = split_paths(segment.paths)
     listing = Listing(
-        _split(stored.paths),
+        split_paths(stored.paths),
         _unpack(stored.folders),
         {
             folder: RuleSources(digest, user, _unpack(stamps))
@@ -132,25 +132,25 @@ def decode_tree(value: bytes) -> TreeRecord:
         },
         _unpack(stored.filtered),
         _unpack(stored.skipped),
-        _split(stored.links),
-        tuple(_split(stored.included)),
-        _unpack((stored.others[0], _split(stored.others[1]))),
-        _split(stored.passed_over),
+        split_paths(stored.links),
+        tuple(split_paths(stored.included)),
+        _unpack((stored.others[0], split_paths(stored.others[1]))),
+        split_paths(stored.passed_over),
     )
     return TreeRecord(os.fsdecode(stored.root), listing, [s.rest for s in stored.segments])
 
 
 def _pack(by_path: dict[str, _Value]) -> tuple[bytes, list[_Value]]:
-    return _join(by_path), list(by_path.values())
+    return join_paths(by_path), list(by_path.values())
 
 
 def _unpack(packed: tuple[bytes, list[_Value]]) -> dict[str, _Value]:
-    return dict(zip(_split(packed[0]), packed[1], strict=True))
+    return dict(zip(split_paths(packed[0]), packed[1], strict=True))
 
 
-def _join(paths: Iterable[str]) -> bytes:
+def join_paths(paths: Iterable[str]) -> bytes:
     return os.fsencode("\0".join(["", *paths]))
 
 
-def _split(joined: bytes) -> list[str]:
+def split_paths(joined: bytes) -> list[str]:
     return os.fsdecode(joined).split("\0")[1:]

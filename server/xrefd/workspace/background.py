@@ -18,7 +18,8 @@ QUIET_SECONDS_AFTER_MANY = 1.0
 class BackgroundIndexer:
     """Indexes at once, and again whenever `Workspace.refresh` has found changes.
 
-    Both callbacks are called on its thread. Each series of reports ends with `Stage.DONE`.
+    The callbacks are called on its thread. Each series of reports ends with `Stage.DONE`. `on_run`
+    is told False before each run, and True after one whose index other processes can read.
     """
 
     def __init__(
@@ -26,8 +27,9 @@ class BackgroundIndexer:
         workspace: Workspace,
         on_progress: Callable[[Progress], object] = bool,
         on_trouble: Callable[[str], object] = bool,
+        on_run: Callable[[bool], object] = bool,
     ) -> None:
-        self._on_progress, self._on_trouble = on_progress, on_trouble
+        self._on_progress, self._on_trouble, self._on_run = on_progress, on_trouble, on_run
         self._indexer = Indexer(workspace, self._report, lambda: self._is_stopping)
         self._process = IndexProcess(workspace, self._report)
         self._store = workspace.store
@@ -59,7 +61,9 @@ class BackgroundIndexer:
     def _serve(self) -> None:
         while not self._is_stopping:
             try:
+                self._on_run(False)
                 trouble = self._index()
+                self._on_run(not trouble)
             except Cancelled:
                 return
             except UserError as error:

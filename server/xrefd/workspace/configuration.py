@@ -131,6 +131,12 @@ class Configuration:
     def has_commands(self) -> bool:
         return any(each.commands for each in (self, *self._joined.values()))
 
+    @property
+    def summary_of_folders(self) -> str:
+        """All that the settings and the commands say of where includes are."""
+        every = (self, *self._joined.values())
+        return "".join(f"{c.set_folders}{c.commands and c.commands.summary}" for c in every)
+
     @cached_property
     def command_folders(self) -> list[str]:
         return list(dict.fromkeys(f for search in self.search_paths for f in search.folders))

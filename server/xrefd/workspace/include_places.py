@@ -49,6 +49,9 @@ class IncludePlaces(ABC):
     def search_paths(self) -> Sequence[SearchPath]:
         return self._configuration.search_paths
 
+    def summary_of_folders(self) -> str:
+        return self._configuration.summary_of_folders
+
     def command_folders(self) -> Sequence[str]:
         return self._configuration.command_folders
 

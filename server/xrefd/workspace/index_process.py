@@ -4,7 +4,6 @@ On a thread it would wait for the interpreter's lock after each system call, so 
 would all but stop it, and its peak of memory would stay with the server.
 """
 
-import os
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -17,11 +16,10 @@ from xrefd.model.errors import Cancelled, UserError
 from xrefd.store.keys import reader_version, tree_key
 from xrefd.store.records import decode_tree, encode_tree
 from xrefd.store.turns import SECONDS_INDEXING_WAITS
-from xrefd.workspace.configuration import Selection
 from xrefd.workspace.indexer import Indexer, Progress
 from xrefd.workspace.pool import Inbox, Worker
 from xrefd.workspace.worker import Finished, from_parent, tell_parent
-from xrefd.workspace.workspace import Offer, Workspace
+from xrefd.workspace.workspace import Offer, Recipe, Workspace
 
 
 class _Index(NamedTuple):
@@ -41,10 +39,7 @@ class IndexProcess:
         """Did it index the tree? It cannot when, for one, the cache is not writable."""
         workspace, checked_at = self._workspace, time.monotonic()
         selection, told = workspace.selection, None
-        cache_folder = os.path.dirname(workspace.store.path)
-        task = partial(
-            _index, selection, workspace.named_profile, workspace.named_libraries, cache_folder
-        )
+        task = partial(_index, workspace.recipe)
         inbox: Inbox = SimpleQueue()
         with self._lock:
             if self._is_stopped:
@@ -78,10 +73,7 @@ class IndexProcess:
 class _ServersWorkspace(Workspace):
     """Stands for the workspace of the parent process."""
 
-    def __init__(self, selection: Selection) -> None:
-        super().__init__(selection.root, shallow=selection.shallow, joined=selection.joined)
-        self.store.patience = SECONDS_INDEXING_WAITS
-        self._open: Sequence[str] = ()
+    _open: Sequence[str] = ()
 
     def open_paths(self) -> Sequence[str]:
         while not from_parent.empty():
@@ -97,13 +89,9 @@ class _ServersWorkspace(Workspace):
         tell_parent(message)
 
 
-def _index(
-    selection: Selection, profile: str, libraries: Sequence[str] | None, cache_folder: str
-) -> bool:
-    os.environ["XREFD_CACHE_DIR"] = cache_folder
-    workspace = _ServersWorkspace(selection)
-    workspace.use_profile(profile)
-    workspace.use_libraries(libraries)
+def _index(recipe: Recipe) -> bool:
+    workspace = _ServersWorkspace.like(recipe)
+    workspace.store.patience = SECONDS_INDEXING_WAITS
     with closing(workspace.store):
         try:
             Indexer(workspace, workspace.tell).run()

@@ -27,7 +27,6 @@ class Lookups:
         """`exports` outlives this object: it holds the keys of loose files already parsed."""
         self._view, self._sources, self._reader, self._exports = view, sources, reader, exports
         self._lists: SizedCache[Sequence[str]] = SizedCache(_PATHS_KEPT)
-        self._exporters: SizedCache[Collection[str]] = SizedCache(_PATHS_KEPT)
 
     def files_with_word(self, word: str, headers_only: bool) -> Sequence[str]:
         key = ("h" if headers_only else "w") + word
@@ -46,13 +45,13 @@ class Lookups:
         return found
 
     def exporters(self, key: str) -> Collection[str] | None:
-        found = self._exporters.get(key)
-        if found is None and self._loose_exports is not None:
-            paths = self._view.index.exporters(key, self._reader) - self._view.masked
+        """Binding remembers these."""
+        if self._loose_exports is None:
+            return None
+        paths = self._view.index.exporters(key, self._reader) - self._view.masked
+        if self._loose_exports:
             paths.update(path for path, keys in self._loose_exports if key in keys)
-            found = dict.fromkeys(sorted(paths))  # ordered, and quick to ask
-            self._exporters.put(key, found, len(found) + 10)
-        return found
+        return sorted(paths)
 
     @cached_property
     def _loose_includers(self) -> dict[bytes, list[str]] | None:

@@ -9,10 +9,13 @@ from contextlib import suppress
 PATIENCE = 10.0  # seconds of CPU to parse a small file; LLVM's and GCC's take a hundredth of that
 STALLED = "it crashed or stalled the parser"
 _MEMORY_LIMIT = 3 << 30
-_NICENESS = 10
+_NICENESS, _LOWEST_NICENESS = 10, 19
+_DARWIN_PROCESS, _DARWIN_BACKGROUND = 4, 0x1000
 _MEGABYTES_OF_SLACK = 12
 _SECONDS_BETWEEN_TRIMS = 1.0  # a large reply is freed by another thread, after its job
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
+_windows_priority = 0
 
 
 def core_count() -> int:
@@ -49,6 +52,39 @@ def hold_on_to_memory() -> None:
 def lower_priority() -> None:
     if sys.platform != "win32":
         os.nice(max(0, _NICENESS - os.nice(0)))
+
+
+def become_idle() -> None:
+    """Run only when no other program wants to, as do the workers that this process starts."""
+    global _windows_priority
+    import psutil
+
+    with suppress(OSError, psutil.Error):
+        if sys.platform == "win32":
+            psutil.Process().nice(_windows_priority := psutil.IDLE_PRIORITY_CLASS)
+        elif sys.platform == "darwin":
+            os.setpriority(_DARWIN_PROCESS, 0, _DARWIN_BACKGROUND)
+        else:
+            os.nice(_LOWEST_NICENESS)
+            if sys.platform == "linux":
+                os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+                psutil.Process().ionice(psutil.IOPRIO_CLASS_IDLE)
+
+
+def workers_creation_flags() -> int:
+    """On Windows a priority is given, and elsewhere inherited."""
+    import subprocess
+
+    return _windows_priority or getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0)
+
+
+def is_on_battery() -> bool:
+    import psutil
+
+    with suppress(OSError, AttributeError):  # some systems cannot tell
+        battery = psutil.sensors_battery()
+        return battery is not None and battery.power_plugged is False
+    return False
 
 
 def restrain() -> None:

@@ -20,7 +20,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from xrefd.model.errors import UserError
 from xrefd.workspace.forks import is_copy
-from xrefd.workspace.machine import core_count, hold_on_to_memory, restrain
+from xrefd.workspace.machine import core_count, hold_on_to_memory, restrain, workers_creation_flags
 from xrefd.workspace.worker import Finished, Started
 
 _Item = TypeVar("_Item")
@@ -59,7 +59,7 @@ class Worker:
 
     def __init__(self, version: bytes, task: Callable[[], object], inbox: Inbox) -> None:
         self.inbox, self.polls = inbox, 0
-        flags = getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0)
+        flags = workers_creation_flags()
         first = pickle.dumps(task)
         try:
             self.process = subprocess.Popen(

@@ -51,6 +51,7 @@ class TreeView:
         self._selection, self._store, self._buffers, self._poll = selection, store, buffers, poll
         self._scanner = WordScanner(buffers, selection.codec, poll)
         self._named: dict[str, dict[str, list[str]]] = {}  # by suffix
+        self._by_endings: dict[tuple[str, ...], list[str]] = {}
         self._indexed: set[str] = set().union(*(segment.paths for segment in tree.segments))
         self._indexed.discard("")
         self._changed: set[str] = set()  # indexed files whose text is now another
@@ -216,6 +217,11 @@ class TreeView:
                 named.setdefault(folded(name_of(path)), []).append(path)
         return self._named[suffix].get(base_name, ())
 
+    def paths_ending(self, endings: tuple[str, ...]) -> Sequence[str]:
+        if endings not in self._by_endings:
+            self._by_endings[endings] = [path for path in self.paths if path.endswith(endings)]
+        return self._by_endings[endings]
+
     @cached_property
     def _less_common(self) -> list[str]:
         return [path for path in self.paths if not path.endswith(_COMMONEST_SUFFIXES)]
@@ -283,6 +289,7 @@ class TreeView:
             self.members = members
             self.paths = sorted([*self.listing.paths, *extra]) if extra else self.listing.paths
             self._named.clear()
+            self._by_endings.clear()
             self._forget_derived()
 
     def _is_extra(self, path: str) -> bool:

@@ -5,12 +5,12 @@ import time
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, Self, TypeVar
 
 from xrefd.cpp.syntax.includes import scan_includes
 from xrefd.model.errors import Cancelled
 from xrefd.model.facts import FileFacts, Include
-from xrefd.model.paths import absolute, as_in_tree, inside_any
+from xrefd.model.paths import absolute, all_inside, as_in_tree, inside_any, parent_of
 from xrefd.model.sources import DIALECT_SUFFIXES, Sources, suffix_of
 from xrefd.store.database import Missing, Store
 from xrefd.store.keys import derived_key, tree_key
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from xrefd.workspace.lookups import Lookups
     from xrefd.workspace.view import TreeView
 
-__all__ = ["Offer", "Workspace", "find_project", "find_root"]
+__all__ = ["Offer", "Recipe", "Workspace", "find_project", "find_root"]
 
 _Answer = TypeVar("_Answer")
 EVERYTHING = 1 << 30  # a count of changed files
@@ -46,6 +46,15 @@ class Offer(NamedTuple):
     checked_at: float  # it knows nothing of changes after this `time.monotonic()`
 
 
+class Recipe(NamedTuple):
+    """For another process to open the same tree, as it is on disk."""
+
+    selection: Selection
+    profile: str
+    libraries: tuple[str, ...] | None
+    cache_folder: str
+
+
 class Workspace(IncludePlaces):
     """Implements `Sources`. One thread uses it; others may call `offer` and `open_paths`.
 
@@ -53,14 +62,19 @@ class Workspace(IncludePlaces):
     """
 
     def __init__(
-        self, root: str, *, shallow: bool = False, joined: tuple[Selection, ...] = ()
+        self,
+        root: str,
+        *,
+        shallow: bool = False,
+        joined: tuple[Selection, ...] = (),
+        cache: str = "",
     ) -> None:
         self.root = absolute(root)
         self.shallow = shallow or is_too_wide(self.root)
         self._joined = joined
         self.named_profile = ""
         self.named_libraries: Sequence[str] | None = None
-        self.store = Store(cache_folder())
+        self.store = Store(cache or cache_folder())
         self.is_cancelled: Callable[[], bool] = bool
         self.on_stale: Callable[[int], object] = bool  # told how many files the index has missed
         self._generation = self._layout_generation = 0
@@ -74,6 +88,19 @@ class Workspace(IncludePlaces):
         self._edited: dict[str, bytes | None] = {}
         self._refreshed_at: dict[str, float] = {}  # "" stands for every path
         self._configure()
+
+    @classmethod
+    def like(cls, recipe: Recipe) -> Self:
+        root, shallow, *_ = selection = recipe.selection
+        workspace = cls(root, shallow=shallow, joined=selection.joined, cache=recipe.cache_folder)
+        workspace.use_profile(recipe.profile)
+        workspace.use_libraries(recipe.libraries)
+        return workspace
+
+    @property
+    def recipe(self) -> Recipe:
+        libraries = None if self.named_libraries is None else tuple(self.named_libraries)
+        return Recipe(self.selection, self.named_profile, libraries, parent_of(self.store.path))
 
     # What has changed
 
@@ -225,6 +252,12 @@ class Workspace(IncludePlaces):
     def paths(self) -> Sequence[str]:
         return self.view().paths
 
+    def paths_in(self, folder: str) -> Sequence[str]:
+        return all_inside(self.paths(), folder)
+
+    def paths_ending(self, endings: tuple[str, ...]) -> Sequence[str]:
+        return self.view().paths_ending(endings)
+
     def holds(self, path: str) -> bool:
         return path in self.view()
 
@@ -266,9 +299,17 @@ class Workspace(IncludePlaces):
             return self._files.shown[path]
         return content
 
+    def content_now(self, path: str) -> bytes:
+        """Whatever queries have seen."""
+        return content_id(self._files.read(path))
+
     def facts(self, path: str) -> FileFacts:
         facts = self._facts.kept.get(path)
         return self._get_facts(path, self.check_cancelled) if facts is None else facts
+
+    def let_go_of(self, path: str) -> None:
+        """Its facts, which have grown large."""
+        self._facts.kept.drop(path)
 
     def prepare(self, path: str, meanwhile: Callable[[], None]) -> None:
         """Get the facts of a large file. `meanwhile` is called while another process parses it,

@@ -167,6 +167,12 @@ function M.history()
   end)
 end
 
+---For 'statusline': how much is linked, while that goes on.
+---@return string
+function M.status()
+  return require('xrefd.status').text()
+end
+
 ---Switches between a source file and its header.
 function M.header()
   local buffer = vim.api.nvim_get_current_buf()

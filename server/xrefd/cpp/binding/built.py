@@ -8,7 +8,7 @@ from xrefd.cpp.binding.exports import declared_in
 from xrefd.cpp.binding.includes import NOTHING, View
 from xrefd.model.dialects import GeneratedText, GeneratedTexts
 from xrefd.model.facts import NONE, Flag, Key
-from xrefd.model.paths import all_inside, name_in, parent_of, prefix_of, stem_of
+from xrefd.model.paths import name_in, parent_of, prefix_of, stem_of
 from xrefd.model.sources import CPP_SUFFIXES, is_header, suffix_of
 from xrefd.model.symbols import LOCAL_KINDS, Kind, Place, word_of
 
@@ -145,9 +145,7 @@ def _host_of(db: Db, folder: str) -> File | None:
     if folder not in db.memos.hosts:
         sources, prefix = db.sources, prefix_of(folder)
         is_foreign = sources.in_library(prefix)
-        inside = (
-            sources.library_files_in(prefix) if is_foreign else all_inside(sources.paths(), folder)
-        )
+        inside = sources.library_files_in(prefix) if is_foreign else sources.paths_in(folder)
         beside = [p for p in inside if parent_of(p) == folder and suffix_of(p) in CPP_SUFFIXES]
         hosts = [
             path

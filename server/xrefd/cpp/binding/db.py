@@ -48,9 +48,11 @@ _EXPANDED_BYTES_KEPT = 600_000  # each takes 20 as facts
 class Layout:
     """What outlives a `Db`: it holds while the set of files and their includes stay the same."""
 
-    def __init__(self, sources: Sources, profile: Profile) -> None:
+    def __init__(
+        self, sources: Sources, profile: Profile, graph: IncludeGraph | None = None
+    ) -> None:
         self.sources, self.profile = sources, profile
-        self.graph = IncludeGraph(sources, profile)
+        self.graph = graph or IncludeGraph(sources, profile)
         self.library_headers = LibraryHeaders(sources, self.graph)
         self.expansions: SizedCache[Any] = SizedCache(_EXPANDED_BYTES_KEPT)  # each checks itself
 
@@ -99,11 +101,11 @@ class SharedMemos(Struct):
 
 
 class Db(Memos):
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, reads: Reads | None = None) -> None:
         super().__init__()
         self.layout, self.sources, self.profile = layout, layout.sources, layout.profile
         self.graph = layout.graph
-        self.reads: Reads = {}  # of the memos that files share
+        self.reads: Reads = {} if reads is None else reads  # of the memos that files share
         self.cuts: set[str] = set()  # the limits that stopped expansions
         self._begin()
 
@@ -190,9 +192,9 @@ class Db(Memos):
 
     # Bounds
 
-    def trim(self, *, has_stored_facts: bool) -> None:
+    def trim(self, *, has_stored_facts: bool, sources_kept: int = _SOURCES_KEPT) -> None:
         """Let go of what has been loaded, if it is too much. Hold no entity across this."""
-        while len(self._recent_sources) > _SOURCES_KEPT:  # other files seldom refer to one
+        while len(self._recent_sources) > sources_kept:  # other files seldom refer to one
             file = self._recent_sources.popleft()
             del self.files[file.path]
             self.weight -= file.facts.weight

@@ -154,7 +154,11 @@ def _made_by(db: Db, path: str, namespace: str, name: str) -> list[Entity]:
         if has_list or not words.isdisjoint(parts):
             file = db.file(path)
             by_word = _sites_by_word(db, file, namespace)
-            sites = {site.start: (i, site) for part in parts for i, site in by_word.get(part, ())}
+            sites = {
+                site.start: (i, site)
+                for part in by_word.keys() & parts
+                for i, site in by_word[part]
+            }
             for _, (index, site) in sorted(sites.items()):
                 found += _made_at(db, Host(file, index), site, name)
         if is_header(path):

@@ -9,7 +9,7 @@ from xrefd.cpp.binding.db import Db, Exporters
 from xrefd.cpp.binding.entities import Entity, File
 from xrefd.cpp.binding.includes import View
 from xrefd.cpp.binding.reads import Read, note
-from xrefd.cpp.binding.text_filter import may_export, name_of_key, word_of_key, words_needed
+from xrefd.cpp.binding.text_filter import may_export, word_of_key, words_needed
 from xrefd.model.facts import Key
 from xrefd.model.paths import depth_of, folder_of, parent_of, shared_depth
 from xrefd.model.sources import CPP_SUFFIXES, is_header, is_test, is_test_program, suffix_of
@@ -67,8 +67,7 @@ def anywhere(db: Db, key: str, near: str, *, headers_only: bool) -> Iterator[Ent
     """In the whole tree, nearest first. Only a test sees into the test suites."""
     root = db.sources.root
     in_test = is_test(near, root)
-    if not headers_only:
-        note(db.reads, Read.ANYWHERE + name_of_key(key))
+    note(db.reads, (Read.ANY_HEADER if headers_only else Read.ANYWHERE) + word_of_key(key))
     ranked = []
     tests = folder_of(near) if in_test else None
     for path in candidates_anywhere(db, key, headers_only=headers_only, tests=tests):

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from xrefd.cpp.binding.includes import NOTHING, IncludeGraph, View
 from xrefd.model.paths import folded, name_in, name_of
-from xrefd.model.sources import CPP_SUFFIXES, Sources, is_header, is_test, outside_tests, suffix_of
+from xrefd.model.sources import CPP_SUFFIXES, Sources, is_test, outside_tests, suffix_of
 
 _MOST_UNITS_JOINED = 400  # together, more files than these see nearly every header
 
@@ -25,7 +25,7 @@ class Includers:
         for path in pending:
             new = [other for other in self._includers_of(path, with_tests) if other not in found]
             found.update(new)
-            pending += filter(is_header, new)
+            pending += new
         return found
 
     def seen_by(self, paths: Collection[str]) -> View | None:

@@ -210,7 +210,7 @@ class IncludeGraph:
         """Each `{target}` in the glob stands for the same name."""
         glob = glob.replace("{target}", self._profile.target or "{target}")
         root = self._sources.root
-        near = near_glob(self._sources.paths(), root, glob)
+        near = near_glob(self._sources.paths_in, root, glob)
         pattern = re.escape(glob).replace(r"\*", "[^/]*").replace(r"\{target\}", "([^/]+)", 1)
         matches = re.compile(pattern.replace(r"\{target\}", r"\1")).fullmatch
         return [path for path in near if matches(relative(path, root))]

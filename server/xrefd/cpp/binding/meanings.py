@@ -51,29 +51,24 @@ _LONGEST_COMMENT = 4000  # that is recognised by a look back
 _LONGEST_GAP = 80  # after the `~` of a destructor
 
 
-def meanings_at(
-    db: Db, path: str, offsets: Sequence[int], sought: Sought
-) -> tuple[list[Meaning], int]:
-    """Also returns the number of uses that were ruled out without being bound."""
+def meanings_at(db: Db, path: str, offsets: Sequence[int], sought: Sought) -> list[Meaning]:
+    """Less those that cannot be what is sought, which are not bound."""
     text, file = db.sources.text(path), db.file(path)
-    meanings, skipped, unread = [], 0, []
+    meanings, unread = [], []
     for offset in offsets:
         if (index := file.facts.use_at(offset)) == NONE:
             unread.append(offset)
             continue
         use = file.uses[index]
         if _is_ruled_out(db, file, use, sought) or not _may_spell(text, use, sought.special_name):
-            skipped += 1
             continue
         meanings.append(meaning_sought(db, file, index, sought))
         if sought.special_name.startswith("~") and (use.base is not None or use.form is Form.SCOPE):
             meanings[-1].symbols += _destructors(db, file, index)
-    if unread := _in_code(text, unread) if len(file.uses) else []:
-        meanings += [
-            Meaning(at, (), Certainty.UNDECIDED, Role.READ, None, Form.LOOSE) for at in unread
-        ]
+    if unread and (passed_over := unread_meanings(file, text, unread)):
+        meanings += passed_over
         meanings.sort(key=lambda meaning: meaning.offset)
-    return meanings, skipped
+    return meanings
 
 
 def meaning_sought(db: Db, file: File, index: int, sought: Sought) -> Meaning:
@@ -122,12 +117,16 @@ def meaning_of(
     return meaning
 
 
-def _in_code(text: bytes, offsets: list[int]) -> list[int]:
+def unread_meanings(file: File, text: bytes, offsets: list[int]) -> list[Meaning]:
     """The parser passes over about one name in 10,000. Nearly all other words with no use are
     plainly in a comment or a string, which spares finding out."""
-    suspects = [at for at in offsets if _may_be_name(text, at)]
+    suspects = [at for at in offsets if _may_be_name(text, at)] if len(file.uses) else []
     code = _searchable_code(text) if suspects else b""
-    return [at for at in suspects if code[at] == text[at]]
+    return [
+        Meaning(at, (), Certainty.UNDECIDED, Role.READ, None, Form.LOOSE)
+        for at in suspects
+        if code[at] == text[at]
+    ]
 
 
 _searchable_code = lru_cache(maxsize=1)(searchable_code)
@@ -179,9 +178,13 @@ def _is_ruled_out(db: Db, file: File, use: Use, sought: Sought) -> bool:
         return sought.no_member
     if use.target != NONE:
         return sought.no_local and file.decls[use.target].kind in _VARIABLES
-    if not sought.only_member or use.base is not None or use.form is Form.LOOSE:
-        return False
-    if sought.special_name.startswith("~"):  # it is written as its class's name
+    is_destructor = sought.special_name.startswith("~")  # it is written as its class's name
+    return sought.only_member and not is_destructor and cannot_be_member(db, file, use)
+
+
+def cannot_be_member(db: Db, file: File, use: Use) -> bool:
+    """Of a use that is no access, and that the file does not settle by itself."""
+    if use.base is not None or use.form is Form.LOOSE:
         return False
     around = surroundings(db, file, use.scope)
     if around.classes or around.is_open or around.macro:

@@ -34,18 +34,15 @@ def snippet_file(db: Db, dialect: Dialect, path: str, snippet: Snippet) -> tuple
 
 def meanings_in_snippets(
     db: Db, dialect: Dialect, path: str, word: str, sought: Sought
-) -> tuple[list[Meaning], int]:
+) -> list[Meaning]:
     """As `meanings_at`, for each use of the word."""
     text, needle = db.sources.text(path), word.encode()
-    meanings, skipped = list(_meanings_where_built(db, dialect, path, word, sought)), 0
+    meanings = list(_meanings_where_built(db, dialect, path, word, sought))
     built = {meaning.offset for meaning in meanings}
     for snippet in dialect.snippets(path, word):
         written = word_offsets(text, needle, snippet.start, snippet.end)
         offsets = [offset for offset in written if offset not in built]
-        if not offsets:
-            continue
-        if sought.only_member and (count := _parameter_uses(dialect, path, snippet, word)):
-            skipped += count
+        if not offsets or (sought.only_member and _is_parameter(dialect, path, snippet, word)):
             continue
         file, shift = snippet_file(db, dialect, path, snippet)
         for offset in offsets:
@@ -54,7 +51,7 @@ def meanings_in_snippets(
                 meaning = meaning_sought(db, file, index, sought)
                 meaning.offset, meaning.container = offset, snippet.container
                 meanings.append(meaning)
-    return meanings, skipped
+    return meanings
 
 
 def _meanings_where_built(
@@ -72,13 +69,11 @@ def _meanings_where_built(
             yield meaning
 
 
-def _parameter_uses(dialect: Dialect, path: str, snippet: Snippet, word: str) -> int:
-    """0 unless every use of the word is plainly the parameter that the generator declares.
+def _is_parameter(dialect: Dialect, path: str, snippet: Snippet, word: str) -> bool:
+    """Is every use of the word plainly the parameter that the generator declares?
     GCC has `operands` in tens of thousands of snippets, and this spares parsing them."""
     name = re.escape(word)
     if not re.search(rf"[\w>][ *&]+{name}[,)]", snippet.prefix):
-        return 0
+        return False
     code = code_of(dialect.snippet_text(path, snippet))
-    if re.search(rf"(?:\.|->|::)\s*{name}\b|struct|class|union|offsetof".encode(), code):
-        return 0
-    return sum(1 for _ in word_offsets(code, word.encode()))
+    return not re.search(rf"(?:\.|->|::)\s*{name}\b|struct|class|union|offsetof".encode(), code)

@@ -1,6 +1,7 @@
 """Bind a use to its declarations, by the rule that its form calls for."""
 
 from collections.abc import Iterator
+from itertools import islice
 from operator import attrgetter
 
 from xrefd.cpp.binding.db import Db
@@ -31,7 +32,7 @@ from xrefd.cpp.binding.reads import Read, note
 from xrefd.cpp.binding.scopes import surroundings
 from xrefd.cpp.binding.unqualified import unqualified
 from xrefd.model.facts import ACCESS_FORMS, NONE, Form, Use
-from xrefd.model.sources import CPP_SUFFIXES, suffix_of
+from xrefd.model.sources import CPP_SUFFIXES, is_header, suffix_of
 from xrefd.model.symbols import FUNCTION_KINDS, LOCAL_KINDS, Certainty, Kind, Role
 from xrefd.model.terms import Term
 from xrefd.text import word_offsets
@@ -128,7 +129,7 @@ def _is_undeclared_variable(db: Db, file: File, term: Term | None) -> bool:
 
 def _bind_by_calls(db: Db, macro: Entity, use: Use) -> Binding | None:
     """A macro's parameter has no type, but its calls show what it is given."""
-    for _, (caller, call) in zip(range(_MACRO_CALLS_TRIED), _calls_of(db, macro), strict=False):
+    for caller, call in islice(_calls_of(db, macro), _MACRO_CALLS_TRIED):
         given = macro_arguments(db, macro, caller, call, GENERIC)
         binding = _bind(db, macro.file, macro.file.facts.use_at(use.offset), given)
         if binding.entities:
@@ -145,7 +146,13 @@ def _calls_of(db: Db, macro: Entity) -> Iterator[tuple[File, Use]]:
     def paths() -> Iterator[str]:
         yield home.path
         note(db.reads, Read.WORD + name)
-        yield from (path for path in db.files_with_word(name) if path != home.path)
+        others = (p for p in db.files_with_word(name) if suffix_of(p) in CPP_SUFFIXES)
+        yield from (path for path in others if path != home.path and may_see(path))
+
+    def may_see(path: str) -> bool:
+        graph = db.graph
+        is_everywhere = is_header(path) or graph.holds(graph.per_target(), home.path)
+        return is_everywhere or graph.holds(graph.view(path), home.path)
 
     for path in paths():
         if suffix_of(path) not in CPP_SUFFIXES:

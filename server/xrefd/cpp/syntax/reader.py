@@ -51,6 +51,10 @@ class ParsedFacts:
         for number in range(len(self._unread)):
             self._read(number)
 
+    def load_all(self) -> dict[int, int]:
+        self.complete()
+        return self.use_index
+
     def _read(self, number: int) -> None:
         body, self._unread[number] = self._unread[number], None
         if body is not None:

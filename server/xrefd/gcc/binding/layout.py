@@ -89,8 +89,8 @@ class Layout:
         """By target. A folder of `config` with no machine description is an operating system's."""
         endings = (*SUFFIXES, *(suffix.upper() for suffix in SUFFIXES), _MODES_SUFFIX)
         by_folder: dict[str, list[str]] = {SHARED: []}
-        for path in self._sources.paths():
-            if path.endswith(endings) and self.sees_generated_names(path):
+        for path in self._sources.paths_ending(endings):
+            if self.sees_generated_names(path):
                 by_folder.setdefault(self._folder_name(path), []).append(path)
         files: dict[str, list[str]] = {SHARED: []}
         for name, paths in by_folder.items():

@@ -39,9 +39,6 @@ def _knows_own_parents(files: Files, root: str) -> bool:
 
 
 class Roots:
-    # An edit seldom changes the list of paths, and then the workspace hands out the same one.
-    _last_listing: tuple[Sequence[str], list[str]] = (), []
-
     def __init__(self, files: Files, rules: Rules) -> None:
         self.files = files
         self.rules = rules
@@ -54,10 +51,7 @@ class Roots:
 
     @cached_property
     def paths(self) -> list[str]:
-        listing, last = self._sources.paths(), Roots._last_listing
-        if listing is not last[0]:
-            Roots._last_listing = last = listing, [p for p in listing if p.endswith(_SUFFIXES)]
-        return last[1]
+        return list(self._sources.paths_ending(_SUFFIXES))
 
     @cached_property
     def generating(self) -> list[str]:

@@ -11,7 +11,6 @@ from msgspec import Struct
 from xrefd.model.derived import digest, load
 from xrefd.model.dialects import Snippet
 from xrefd.model.paths import (
-    all_inside,
     child,
     ending_of,
     folders_above,
@@ -292,14 +291,14 @@ class SnippetFinder:
 
     def _includer(self, generated: str) -> str:
         """The nearest source file that includes the generated one; any source file for ""."""
-        paths, root = self._sources.paths(), self._sources.root
+        paths_in, root = self._sources.paths_in, self._sources.root
         # The sources for `include/mlir/X` are in `lib/X`.
         mirror = joined(re.sub(r"(.*)/include/[^/]+/", r"\1/lib/", spelled(self._root)))
         beside = f"{name_of(parent_of(self._root))}/{generated}"
         read: set[str] = set()
         found = []
         for folders in zip(folders_above(self._root), folders_above(mirror), strict=False):
-            below = (path for each in dict.fromkeys(folders) for path in all_inside(paths, each))
+            below = (path for each in dict.fromkeys(folders) for path in paths_in(each))
             near = [path for path in below if suffix_of(path) in SOURCE_SUFFIXES]
             for path in [each for each in near if each not in read][: _MAX_FILES_NEAR - len(read)]:
                 read.add(path)

@@ -1,0 +1,1 @@
+"""The reference table: whole files, bound ahead of any question, and stored."""

@@ -1,0 +1,107 @@
+"""The reference table as a search sees it. It speaks only for files that are fresh."""
+
+from collections.abc import Callable, Collection, Mapping
+from operator import attrgetter
+
+from xrefd.model.meanings import Meaning, Sought
+from xrefd.semantics.linking.freshness import Freshness, setting_of
+from xrefd.semantics.linking.shards import Shard, Symbols
+from xrefd.store.database import Missing
+from xrefd.store.keys import tree_key
+from xrefd.store.tables import TableRecord, latest_table, load_table
+from xrefd.workspace.workspace import Workspace
+
+FILES_A_CHANGE = 12  # a search binds so many in the time that it takes to judge one changed file
+
+_OFFSET = attrgetter("offset")
+
+
+class LinkedFiles:
+    """Those that the table speaks for, in one state of the tree."""
+
+    def __init__(self, fresh: Mapping[Shard, Collection[int]]) -> None:
+        self.places = {shard.paths[n]: (shard, n) for shard, some in fresh.items() for n in some}
+        self._unbound = {s.paths[n] for s in fresh for n in s.record.unbound if n in fresh[s]}
+        self._seeing: dict[tuple[Shard, str], int | None] = {}
+
+    def sees(self, path: str, other: str) -> bool | None:
+        """Does it include the other at any depth? None if the table cannot tell."""
+        if (place := self.places.get(path)) is None or path in self._unbound:
+            return None
+        key = place[0], other
+        if key not in self._seeing:
+            try:
+                self._seeing[key] = place[0].seeing(other)
+            except Missing:
+                self._seeing[key] = None
+        bits = self._seeing[key]
+        return None if bits is None else bits >> place[1] & 1 > 0
+
+    def look_up(
+        self, word: str, sought: Sought, paths: Collection[str], matters: Callable[[Symbols], bool]
+    ) -> tuple[dict[str, list[Meaning]], set[str]]:
+        """The meanings that matter, by path; and the paths that are left to bind."""
+        places, wanted, found = self.places, set(paths), {}
+        left = (wanted - places.keys()) | (wanted & self._unbound)
+        wanted -= left
+        for shard in {places[path][0] for path in wanted}:
+            try:
+                by_file = shard.meanings(word, sought, matters)
+            except Missing:
+                left.update(path for path in wanted if places[path][0] is shard)
+                continue
+            for number, meanings in by_file.items():
+                path = shard.paths[number]
+                if path in wanted and places[path] == (shard, number):
+                    meanings.sort(key=_OFFSET)
+                    found[path] = meanings
+        return found, left
+
+
+class ReferenceTable:
+    """It follows the tree, and what any linker stores for it."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._latest: bytes | None = None
+        self._record: TableRecord | None = None
+        self._freshness: Freshness | None = None
+        self._shards: list[Shard] = []
+        self._setting = -1, b""
+        self._known: tuple[object, LinkedFiles] | None = None
+
+    def linked(self, files: int) -> LinkedFiles | None:
+        """For a search of so many files. None if binding them is quicker, or nothing is linked."""
+        workspace = self._workspace
+        self._follow_store()
+        record, freshness = self._record, self._freshness
+        if not record or not freshness or not workspace.view().has_index():
+            return None
+        if self._setting[0] != workspace.layout_generation:
+            self._setting = workspace.layout_generation, setting_of(workspace)
+        if record.setting != self._setting[1]:
+            return None
+        if (outside := freshness.changed_outside(record.outside)) is None:
+            return None
+        changes = freshness.changes()
+        state = self._latest, changes, outside
+        if self._known is None or self._known[0] != state:
+            if files < FILES_A_CHANGE * freshness.unjudged(changes):
+                return None
+            self._known = state, LinkedFiles(freshness.fresh(self._shards, changes, outside))
+        return self._known[1]
+
+    def _follow_store(self) -> None:
+        workspace, before = self._workspace, self._record
+        store, root = workspace.store, workspace.root
+        latest = latest_table(store, tree_key(repr(workspace.selection)))
+        if latest == self._latest:
+            return
+        self._latest, self._known = latest, None
+        self._record = record = load_table(store, latest) if latest else None
+        self._shards = [Shard(store, shard, root) for shard in record.shards] if record else []
+        if not (record and before and record.snapshot == before.snapshot and self._freshness):
+            try:
+                self._freshness = Freshness(workspace, record) if record else None
+            except Missing:
+                self._freshness = None

@@ -1,0 +1,181 @@
+"""A worker's part of linking: every use of some files, bound as a search would bind it."""
+
+import gc
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple, cast
+
+from xrefd.cpp.binding.binder import Binder
+from xrefd.cpp.binding.db import Db, Layout
+from xrefd.cpp.binding.entities import File
+from xrefd.cpp.binding.exports import visible
+from xrefd.cpp.binding.identity import identify
+from xrefd.cpp.binding.meanings import cannot_be_member, meaning_of, unread_meanings
+from xrefd.cpp.binding.reads import Reads
+from xrefd.cpp.syntax.lexer import KEYWORDS, searchable_code
+from xrefd.model.facts import ACCESS_FORMS, NONE, Key
+from xrefd.model.lru import SizedCache
+from xrefd.model.meanings import Meaning
+from xrefd.model.sources import Sources, is_header
+from xrefd.model.symbols import LOCAL_KINDS, TYPE_KINDS, Container, Kind
+from xrefd.semantics.guessed_text import may_be_misread
+from xrefd.semantics.linking.freshness import setting_of, snapshot_of
+from xrefd.semantics.linking.recording import RecordingGraph, RecordingSources, stored
+from xrefd.semantics.linking.shards import Row, ShardWriter, Symbols, Trait
+from xrefd.store.records import join_paths
+from xrefd.store.tables import Outside, ShardRecord, encode_snapshot
+from xrefd.workspace.machine import die_after
+from xrefd.workspace.workspace import Recipe, Workspace
+
+_WORD = re.compile(rb"(?<![\w$\x80-\xff])[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")
+_SETTLED_LOCALS = LOCAL_KINDS - {Kind.LABEL}  # a label in capitals may be a macro
+_MEMBER_KINDS = frozenset({Kind.MEMBER, Kind.METHOD})
+_EXPANDED_BYTES_KEPT = 2 << 20
+_SOURCES_KEPT = 2  # one that is bound whole takes a hundred times the memory of one that is not
+_MEMORY_A_USE = 80  # of a header that is bound whole, in the units of `Db.weight`
+_NO_MEMBER = int(Trait.NO_MEMBER)
+_SECONDS_A_FILE, _SECONDS_A_BYTE = 120, 1e-4  # of CPU; the first may expand a TableGen root
+
+
+class Job(NamedTuple):
+    """The tree must be in the state that the table is for."""
+
+    recipe: Recipe
+    setting: bytes
+    snapshot: bytes
+
+
+class Bound(NamedTuple):
+    record: ShardRecord
+    entries: dict[bytes, bytes]
+    outside: Outside
+
+
+def bind_runs(job: Job, runs: Sequence[Sequence[str]]) -> list[Bound | None]:
+    """None if the tree has changed."""
+    opened = _opened(job)
+    gc.disable()  # the `Db` breaks most of its cycles itself, and a collection walks all it holds
+    try:
+        return [opened and bind_run(*opened, paths) for paths in runs]
+    finally:
+        die_after(0)
+        gc.enable()
+        gc.collect(0)  # all that the run has made is still young
+
+
+@lru_cache(maxsize=1)
+def _opened(job: Job) -> tuple[Workspace, int] | None:
+    workspace = Workspace.like(job.recipe)
+    state = setting_of(workspace), encode_snapshot(snapshot_of(workspace))[0]
+    is_same = workspace.is_done() and state == (job.setting, job.snapshot)
+    return (workspace, workspace.generation) if is_same else None
+
+
+@lru_cache(maxsize=1)
+def _expansions(workspace: Workspace) -> SizedCache[Any]:
+    """Each checks itself for a new `Db`, and so notes its inputs again."""
+    return SizedCache(_EXPANDED_BYTES_KEPT)
+
+
+def bind_run(workspace: Workspace, generation: int, paths: Sequence[str]) -> Bound | None:
+    """With a new graph and new memos, so that the log holds all that the results rest on."""
+    reads: Reads = {}
+    recording = RecordingSources(workspace, reads)
+    sources = cast(Sources, recording)
+    graph = RecordingGraph(sources, workspace, reads)
+    layout = Layout(sources, workspace.profile, graph)
+    layout.expansions = _expansions(workspace)
+    db = Binder(layout, reads)
+    writer, unbound = ShardWriter(workspace.root, reads), []
+    for number, path in enumerate(paths):
+        db.trim(has_stored_facts=True, sources_kept=_SOURCES_KEPT)
+        text = workspace.text(path)
+        die_after(_SECONDS_A_FILE + _SECONDS_A_BYTE * len(text))
+        file, containers = db.file(path), dict[Container | None, int]()
+        view, rows = graph.view(path), list(_rows(db, file, text, containers))
+        # An answer has notes on these, which only binding them gives.
+        if db.cuts or workspace.why_unparsed(path) or may_be_misread(text):
+            unbound.append(number)
+            rows.clear()
+        if db.cuts:
+            db.cuts.clear()
+            db.reset()  # or the next file would meet the cut in silence
+        seen = (*view.sources, *graph.headers_in(view.headers))
+        writer.add(rows, list(containers), seen, () if file.reads is reads else file.reads)
+        workspace.let_go_of(path)
+        db.weight += _MEMORY_A_USE * len(file.uses) * is_header(path)
+        if workspace.generation != generation:
+            return None
+    db.reset()
+    pieces, entries = writer.pieces()
+    names = join_paths(stored(path, workspace.root) for path in paths)
+    outside = recording.outside()
+    is_sure = workspace.generation == generation
+    return Bound(ShardRecord(pieces, names, unbound), entries, outside) if is_sure else None
+
+
+def _rows(
+    db: Db, file: File, text: bytes, containers: dict[Container | None, int]
+) -> Iterator[tuple[bytes, Symbols, Row]]:
+    is_narrow, line, line_start, counted = text.isascii(), 0, 0, 0
+    for word, meaning, traits in _meanings(db, file, text):
+        at = meaning.offset
+        if ends := text.count(b"\n", counted, at):
+            line, line_start = line + ends, text.rfind(b"\n", counted, at) + 1
+        counted = at
+        container = containers.setdefault(meaning.container, len(containers))
+        traits |= meaning.is_qualified | meaning.is_macro_value << 1
+        row = Row(
+            0, at, line if is_narrow else -1, at - line_start, container, meaning.role,
+            meaning.form, traits, meaning.certainty, meaning.missing_from,
+        )  # fmt: skip
+        yield word, meaning.symbols, row
+
+
+def _meanings(db: Db, file: File, text: bytes) -> Iterator[tuple[bytes, Meaning, int]]:
+    """In order, and with their traits."""
+    uses, view, is_macro = file.uses, db.view(file), dict[str, bool]()
+    macro, constructor = Kind.MACRO, Kind.CONSTRUCTOR
+    for at, index in _places(file, text):
+        if not (word := _WORD.match(text, at)):
+            continue
+        if index == NONE:
+            yield from ((word[0], each, 0) for each in unread_meanings(file, text, [at]))
+            continue
+        use, meaning, traits = uses[index], meaning_of(db, file, index, None, identify), 0
+        symbols, is_open = meaning.symbols, use.target == NONE
+        kind = symbols[0].kind if symbols else None
+        if is_open and use.base is None and use.form not in ACCESS_FORMS:
+            may_be_member = len(symbols) != 1 or kind in _MEMBER_KINDS
+            traits = _NO_MEMBER if may_be_member and cannot_be_member(db, file, use) else 0
+        if use.arguments is not None and kind in TYPE_KINDS:
+            made = meaning_of(db, file, index, constructor, identify)
+            if made != meaning:
+                traits |= Trait.NOT_FOR_CONSTRUCTOR
+                yield word[0], made, Trait.FOR_CONSTRUCTOR
+        if symbols and is_open and kind is not macro:
+            if use.name not in is_macro:
+                is_macro[use.name] = bool(visible(db, Key.MACRO + use.name, view))
+            if is_macro[use.name]:
+                traits |= Trait.NOT_FOR_MACRO
+                yield word[0], meaning_of(db, file, index, macro, identify), Trait.FOR_MACRO
+        yield word[0], meaning, traits
+
+
+def _places(file: File, text: bytes) -> list[tuple[int, int]]:
+    """Each name's offset, with its use if it has one. Locals are left out: a search for one binds
+    its body."""
+    index_at, uses = file.facts.load_all(), file.uses
+    locals_ = {index for index, decl in enumerate(file.decls) if decl.kind in _SETTLED_LOCALS}
+    places = [
+        (at, index)
+        for at, index in index_at.items()
+        if (use := uses[index]).target not in locals_ or use.form in ACCESS_FORMS
+    ]
+    places += [
+        (word.start(), NONE)
+        for word in _WORD.finditer(searchable_code(text))
+        if word.start() not in index_at and word[0] not in KEYWORDS
+    ]
+    return sorted(places)
