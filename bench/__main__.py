@@ -45,6 +45,7 @@ def main() -> None:
         try:
             session.measure_peers()
             session.measure_empty_cache()
+            session.measure_indexing()
             session.measure_commands()
             session.measure_sample()
             session.measure_large_answers()

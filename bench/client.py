@@ -1,4 +1,4 @@
-"""Just enough of an editor to time `xrefd serve`."""
+"""Just enough of an editor to time a language server."""
 
 import os
 import queue
@@ -12,33 +12,33 @@ from urllib.request import url2pathname
 
 import msgspec
 
-from bench.processes import cache_in, xrefd
+from bench.processes import Command, cache_in, xrefd
 from bench.questions import Question
 
 _PATIENCE = 600
 _QUIET_SECONDS = 2.0  # with no progress for this long, the server is idle
-_ROWS = "rows"  # the token of partial results
 
 
 class Answer(NamedTuple):
     seconds: float
-    first_rows_seconds: float
     rows: int
 
 
 class Server:
-    def __init__(self, root: Path, cache: Path) -> None:
+    def __init__(self, root: Path, cache: Path, command: Command = ()) -> None:
+        """xrefd's own linker is switched off: the tree is linked, and is not saved to."""
         self._root, self._last_id = root, 0
         self._versions: dict[Path, int] = {}  # of the open files
         self._messages: queue.SimpleQueue[tuple[float, Any]] = queue.SimpleQueue()
         self._last_result: Any = None
         self._working: set[object] = set()
         self.process = subprocess.Popen(
-            xrefd("serve"),
+            command or xrefd("serve"),
             cwd=root,
             env=os.environ | cache_in(cache),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL if command else None,
         )
         threading.Thread(target=self._listen, daemon=True).start()
         capabilities = {
@@ -46,7 +46,7 @@ class Server:
             "textDocument": {"references": {"container": True}},
         }
         start = {"processId": os.getpid(), "rootUri": root.as_uri(), "capabilities": capabilities}
-        self._request("initialize", start)
+        self._request("initialize", start | {"initializationOptions": {"link": False}})
         self._send(method="initialized", params={})
 
     def close(self) -> None:
@@ -54,12 +54,14 @@ class Server:
         self._send(method="exit")
         self.process.wait(_PATIENCE)
 
-    def wait_until_idle(self) -> None:
+    def wait_until_idle(self) -> float:
+        """Returns the `perf_counter` of the last message."""
+        at = time.perf_counter()
         while True:
             try:
-                self._next(_PATIENCE if self._working else _QUIET_SECONDS)
+                at, _ = self._next(_PATIENCE if self._working else _QUIET_SECONDS)
             except queue.Empty:
-                return
+                return at
 
     def open(self, file: Path, *, alone: bool = True) -> None:
         if file in self._versions:
@@ -78,11 +80,9 @@ class Server:
         params = self._document(file, version=self._versions[file]) | {"contentChanges": [change]}
         self._send(method="textDocument/didChange", params=params)
 
-    def references(self, question: Question, *, streamed: bool = False) -> Answer:
+    def references(self, question: Question) -> Answer:
         params = self._cursor(question) | {"context": {"includeDeclaration": True}}
-        return self._request(
-            "textDocument/references", params | ({"partialResultToken": _ROWS} if streamed else {})
-        )
+        return self._request("textDocument/references", params)
 
     def declaration(self, question: Question) -> tuple[Path, int]:
         """Its file and line."""
@@ -101,19 +101,15 @@ class Server:
 
     def _request(self, method: str, params: object) -> Answer:
         self._last_id += 1
-        began, first_rows_at, count = time.perf_counter(), None, 0
+        began = time.perf_counter()
         self._send(id=self._last_id, method=method, **({"params": params} if params else {}))
         while True:
             at, message = self._next(_PATIENCE)
-            if message.get("method") == "$/progress" and message["params"]["token"] == _ROWS:
-                first_rows_at = first_rows_at or at
-                count += len(message["params"]["value"])
-            elif "method" not in message:
+            if "method" not in message:
                 if "error" in message:
                     raise SystemExit(f"{method} {params}: {message['error']}")
                 self._last_result = message["result"]
-                count += len(message["result"] or ())
-                return Answer(at - began, (first_rows_at or at) - began, count)
+                return Answer(at - began, len(message["result"] or ()))
 
     def _next(self, patience: float) -> tuple[float, Any]:
         at, message = self._messages.get(timeout=patience)
@@ -123,7 +119,7 @@ class Server:
             self._send(
                 id=message["id"], result=[None] * len(params["items"]) if is_settings else None
             )
-        elif method == "$/progress" and params["token"] != _ROWS:
+        elif method == "$/progress":
             has_ended = params["value"]["kind"] == "end"
             (self._working.discard if has_ended else self._working.add)(params["token"])
         return at, message

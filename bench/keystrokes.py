@@ -20,20 +20,24 @@ class Keystroke(NamedTuple):
     type_and_ask: Callable[[int], Answer]  # given the number of the round
 
 
-def keystrokes(server: Server, tree: Tree, question: Question) -> Iterator[Keystroke]:
-    """In the file of the question, and in the header that declares its name."""
+def keystrokes(
+    server: Server, tree: Tree, question: Question, asked: Question
+) -> Iterator[Keystroke]:
+    """In the file of the question, and in the header that declares its name. After each, the other
+    is asked."""
+    server.open(question.file, alone=False)
     header, declared_at = server.declaration(question)
     added: dict[Path, list[int]] = {question.file: [], header: []}
 
     def now_at(file: Path, line: int) -> int:
-        return line + sum(earlier <= line for earlier in added[file])
+        return line + sum(earlier <= line for earlier in added.get(file, ()))
 
     def type_and_ask(file: Path, before: int, text: str, round_: int) -> Answer:
         server.open(file, alone=False)
         began = time.perf_counter()
         server.insert_line(file, now_at(file, before), text.format(round_))
         added[file].append(before)
-        answer = server.references(question._replace(line=now_at(question.file, question.line)))
+        answer = server.references(asked._replace(line=now_at(asked.file, asked.line)))
         return answer._replace(seconds=time.perf_counter() - began)
 
     for file in added:

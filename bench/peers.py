@@ -54,11 +54,6 @@ def ripgrep(tree: Tree, word: str, times: int) -> float:
     return median_of(times, ["rg", "-w", "-tc", "-tcpp", word, "."], tree.root).seconds
 
 
-def word_count(tree: Tree, word: str) -> int:
-    command = ["rg", "-w", "-tc", "-tcpp", "--count-matches", "--no-filename", word, "."]
-    return sum(map(int, run(command, tree.root, weigh=False).output.split()))
-
-
 def bare_parse(tree: Tree, files: list[Path]) -> float:
     """The seconds that stock tree-sitter takes, on as many cores as xrefd uses."""
     paths = [str(tree.root / file) for file in files]

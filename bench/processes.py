@@ -44,6 +44,15 @@ def resident_bytes(pid: int) -> int:
     return total
 
 
+def weigh_until(ended: threading.Event, pid: int, samples: list[int]) -> None:
+    def sample() -> None:
+        # The first few come sooner, for commands that are over quickly.
+        while not ended.wait(min(_SAMPLE_SECONDS, 0.02 * 2 ** min(len(samples), 9))):
+            samples.append(resident_bytes(pid))
+
+    threading.Thread(target=sample, daemon=True).start()
+
+
 def run(
     command: Command,
     folder: Path,
@@ -53,12 +62,6 @@ def run(
 ) -> Cost:
     """Status 1 means "nothing found", as for grep. Any higher one ends the benchmark."""
     samples, ended = [0], threading.Event()
-
-    def sample(pid: int) -> None:
-        # The first few come sooner, for commands that are over quickly.
-        while not ended.wait(min(_SAMPLE_SECONDS, 0.02 * 2 ** min(len(samples), 9))):
-            samples.append(resident_bytes(pid))
-
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         began = time.perf_counter()
         process = subprocess.Popen(
@@ -70,7 +73,7 @@ def run(
             stderr=errors,
         )
         if weigh:
-            threading.Thread(target=sample, args=(process.pid,), daemon=True).start()
+            weigh_until(ended, process.pid, samples)
         status = process.wait()
         seconds = time.perf_counter() - began
         ended.set()

@@ -25,7 +25,7 @@ class Row(NamedTuple):
         verdict = "" if self.target is None else "met" if ratio <= self.target else "**missed**"
         return [
             self.what,
-            _size(self.value) if self.yardstick.is_bytes else _time(self.value),
+            shown_size(self.value) if self.yardstick.is_bytes else shown_time(self.value),
             f"{ratio:.3g} × {self.yardstick.name}",
             "" if self.target is None else f"{self.target:g} ×",
             f"**missed**: {self.fault}" if self.fault else verdict,
@@ -41,31 +41,36 @@ class Point(NamedTuple):
 
 
 def targets_table(rows: Iterable[Row]) -> str:
-    return _table(["What", "Measured", "Ratio", "Target", ""], [row.cells() for row in rows])
+    return table(["What", "Measured", "Ratio", "Target", ""], [row.cells() for row in rows])
 
 
 def peers_table(peers: Iterable[Peer]) -> str:
     rows = [
         [
             peer.name,
-            _time(peer.indexing.seconds) if peer.indexing else "",
-            _size(peer.indexing.peak_bytes) if peer.indexing and peer.indexing.peak_bytes else "",
-            _size(peer.index_bytes) if peer.index_bytes else "",
-            _time(peer.query_seconds) if peer.query_seconds else "",
+            shown_time(peer.indexing.seconds) if peer.indexing else "",
+            shown_size(peer.indexing.peak_bytes)
+            if peer.indexing and peer.indexing.peak_bytes
+            else "",
+            shown_size(peer.index_bytes) if peer.index_bytes else "",
+            shown_time(peer.query_seconds) if peer.query_seconds else "",
         ]
         for peer in peers
     ]
-    return _table(["Tool", "Indexing", "Peak memory", "Index", "One query"], rows)
+    return table(["Tool", "Indexing", "Peak memory", "Index", "One query"], rows)
 
 
 def growth_table(points: Sequence[Point]) -> str:
     tools = list(points[0].seconds)
     rows = [
-        [_size(point.source_bytes)]
-        + [f"{_time(point.seconds[tool])}, {_size(point.peak_bytes[tool])}" for tool in tools]
+        [shown_size(point.source_bytes)]
+        + [
+            f"{shown_time(point.seconds[tool])}, {shown_size(point.peak_bytes[tool])}"
+            for tool in tools
+        ]
         for point in points
     ]
-    return _table(["Source", *tools], rows)
+    return table(["Source", *tools], rows)
 
 
 def plot(points: Sequence[Point], title: str, path: Path) -> None:
@@ -84,13 +89,13 @@ def plot(points: Sequence[Point], title: str, path: Path) -> None:
     figure.savefig(path)
 
 
-def _table(heading: list[str], rows: list[list[str]]) -> str:
+def table(heading: list[str], rows: list[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in [heading, ["---"] * len(heading), *rows])
 
 
-def _time(seconds: float) -> str:
+def shown_time(seconds: float) -> str:
     return f"{seconds:.3g} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
 
 
-def _size(size: float) -> str:
+def shown_size(size: float) -> str:
     return f"{size / 1e6:.0f} MB" if size >= 1e7 else f"{size / 1e6:.1f} MB"

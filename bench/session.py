@@ -9,6 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from bench import peers
+from bench.checkout import change_files
 from bench.client import Answer, Server
 from bench.keystrokes import keystrokes
 from bench.pairs import Pair, beside, percentile
@@ -25,7 +26,6 @@ from bench.processes import (
 )
 from bench.questions import (
     COMMON,
-    MEMBER,
     POPULAR,
     RARE,
     Question,
@@ -39,6 +39,9 @@ _GTAGS, _RG = "`gtags`", "`rg -w`"
 _ROUNDS = 3
 _EDITS = 5
 _WHOLE_FILES = 100
+_MANY_REFERENCES = 10_000
+_FILES_OF_A_CHECKOUT = 200
+_GIGABYTE = Yardstick("1 GB", 1e9, True)
 _BATCH = 100  # questions between two times of the yardstick
 _SETTLING_SECONDS = 2.5  # xrefd trusts no younger time stamp, and a user's files are older
 
@@ -53,8 +56,7 @@ class Session:
     def __init__(self, tree: Tree, questions: list[Question], scratch: Path) -> None:
         self._tree, self._scratch, self._cache = tree, scratch, scratch / "xrefd"
         self._questions = questions
-        self._rare = next(question for question in questions if question.kind == RARE)
-        self._refs = xrefd("refs", self._rare.spelled(), "--root", tree.root, "--format", "vimgrep")
+        self._rare = self._first_of(RARE)
         self.rows: list[Row] = []
         self.peers: list[Peer] = []
         self.points: list[Point] = []
@@ -74,44 +76,57 @@ class Session:
     def measure_empty_cache(self) -> None:
         say("no index")
         rounds = beside(self._gtags, [self._first_answer_and_ready] * _ROUNDS)
-        (self._first, self._ready), _ = rounds[-1]
+        (self._first, _), _ = rounds[-1]
         self._firsts = [Pair(first.seconds, gtags) for (first, _), gtags in rounds]
         self._readies = [Pair(ready.seconds, gtags) for (_, ready), gtags in rounds]
 
+    def measure_indexing(self) -> None:
+        tree = self._tree
+
+        def parse() -> float:
+            tree.warm()
+            return peers.bare_parse(tree, tree.cpp_files)
+
+        say("indexing and linking")
+        stages = [partial(_index, tree, self._cache, *flags) for flags in (["--no-link"], [])]
+        (done, before), (self._linking, after) = beside(parse, stages)
+        self._linked = _sum(done, self._linking)
+        parsing = (done.seconds * before + self._linking.seconds * after) / self._linked.seconds
+        self._index_bytes = bytes_under(self._cache)
+        self.points.append(_point(self._source_bytes, self._gtags_run, done, self._linked))
+        self.peers.append(Peer("a bare parse", Cost(parsing, 0, b""), None, None))
+        gtags_index = Yardstick("that of `gtags`", self._gtags_run.index_bytes or 0, True)
+        self.rows += [
+            _row("No index to done", Pair(done.seconds, before), "a bare parse", 4),
+            _row("No index to linked", Pair(self._linked.seconds, parsing), "a bare parse", 12),
+            Row("Memory at the peak of indexing", done.peak_bytes, _GIGABYTE, 1),
+            Row("Memory at the peak of linking", self._linking.peak_bytes, _GIGABYTE, 1),
+            Row("Index on disk, linked", self._index_bytes, gtags_index, 2),
+        ]
+
     def measure_commands(self) -> None:
-        say("indexing")
-        tree, parsed = self._tree, self._tree.parsed_files()
-        tree.warm()
-        whole, narrow = peers.bare_parse(tree, tree.cpp_files), peers.bare_parse(tree, parsed)
-        done = _index(tree, self._cache)
-        tree.warm()
-        narrow = (narrow + peers.bare_parse(tree, parsed)) / 2
-        whole = (whole + peers.bare_parse(tree, tree.cpp_files)) / 2
-        index_bytes = bytes_under(self._cache)
-        self.points.append(_point(self._source_bytes, self._gtags_run, self._ready, done))
         say("command line")
-        quick = xrefd("index", "--quick", "--root", tree.root)
+        quick = xrefd("index", "--quick", "--root", self._tree.root)
         restarts = beside(self._gtags, [partial(self._indexed, quick, 5)])
-        answers = beside(self._rg, [partial(self._indexed, self._refs, 1)] * 7)
-        indexed = _median(answers)
+        answers = beside(self._rg, [partial(self._indexed, self._refs_of(self._rare), 1)] * 7)
+        common = self._first_of(COMMON)
+        long = beside(self._rg, [partial(self._indexed, self._refs_of(common), 1)] * _ROUNDS)
         output, name = answers[0][0].output, self._rare.name
         empty = "" if output else "no references"
         wrong = empty or ("" if self._first.output == output else "not the indexed answer")
-        self.peers.insert(0, Peer("xrefd", done, index_bytes, indexed.seconds))
-        self.peers.append(Peer("a bare parse", Cost(whole, 0, b""), None, None))
-        fewer = f"a bare parse of the {len(parsed):,} files that xrefd parses"
-        gtags_index = Yardstick("that of `gtags`", self._gtags_run.index_bytes or 0, True)
-        self.rows += [
+        self.peers.insert(
+            0, Peer("xrefd", self._linked, self._index_bytes, _median(answers).seconds)
+        )
+        self.rows[:0] = [
             _row(
                 f"No index: first answer for `{name}`", percentile(self._firsts), _GTAGS, 0.3, wrong
             ),
             _row("No index to ready", percentile(self._readies), _GTAGS, 0.5),
-            _row("Every stage done", Pair(done.seconds, whole), "a bare parse", 4),
-            _row("The same", Pair(done.seconds, narrow), fewer, 4),
-            _row(f"Command line, indexed: `{name}`", indexed, _RG, 2, empty),
+        ]
+        self.rows += [
             _row("Restart with nothing changed, to ready", _median(restarts), _GTAGS, 0.1),
-            Row("Memory at the peak of indexing", done.peak_bytes, Yardstick("1 GB", 1e9, True), 1),
-            Row("Index on disk", index_bytes, gtags_index, 1.5),
+            _row(f"Command line: `{name}`", _median(answers), _RG, 2, empty),
+            _row(f"Command line: `{common.name}`", _median(long), _RG, 3),
         ]
 
     def measure_sample(self) -> None:
@@ -131,33 +146,24 @@ class Session:
         )
         server.close()
         pairs = [Pair(seconds, rg) for times, rg in batches for seconds in times]
-        members = [pair for pair, q in zip(pairs, sample, strict=True) if q.kind == MEMBER]
         what = f"Server: {len(sample):,} questions"
         self.rows += [
             _row(f"{what}, median", percentile(pairs), _RG, 0.05),
-            _row(f"{what}, 95th percentile", percentile(pairs, 0.95), _RG, 4),
-            _row("Server: members alone, 95th percentile", percentile(members, 0.95), _RG, 1),
-            Row("Server: memory after the questions", sizes[-1], Yardstick("500 MB", 5e8, True), 1),
+            _row(f"{what}, 95th percentile", percentile(pairs, 0.95), _RG, 0.1),
+            Row("Server: memory after the questions", sizes[-1], Yardstick("400 MB", 4e8, True), 1),
         ]
 
     def measure_large_answers(self) -> None:
-        """The target grows with a name's count."""
         say("large answers")
-        popular = next(question for question in self._questions if question.kind == POPULAR)
-        popular_count = peers.word_count(self._tree, popular.name)
         for question in self._questions:
             if question.kind not in (POPULAR, COMMON):
                 continue
             answers = beside(self._rg, [partial(self._ask_new_server, question)] * _ROUNDS)
             rows = min(answer.rows for answer, _ in answers)
             what = f"Server: `{question.name}`, {rows:,} references"
-            fault = "" if rows else "no references"
-            target = round(4 * peers.word_count(self._tree, question.name) / popular_count, 1)
             whole = percentile(Pair(answer.seconds, rg) for answer, rg in answers)
-            self.rows.append(_row(what, whole, _RG, target, fault))
-            if question.kind == COMMON:
-                first = percentile(Pair(answer.first_rows_seconds, rg) for answer, rg in answers)
-                self.rows.append(_row(f"{what}, first rows", first, _RG, 1, fault))
+            target = 0.5 if rows < _MANY_REFERENCES else 2
+            self.rows.append(_row(what, whole, _RG, target, "" if rows else "no references"))
 
     def measure_edit(self) -> None:
         """Each edit adds a use of the local, which the next answer must hold."""
@@ -180,30 +186,33 @@ class Session:
 
     def measure_keystrokes(self) -> None:
         say("keystrokes")
-        question = next(question for question in self._questions if question.kind == POPULAR)
-        server = self._idle_server(question)
-        rows = server.references(question).rows
-        for what, target, type_and_ask in keystrokes(server, self._tree, question):
-            answers = beside(self._rg_unwatched, [partial(type_and_ask, n) for n in range(_EDITS)])
-            fault = "" if all(answer.rows == rows for answer, _ in answers) else "a wrong answer"
-            pair = percentile(Pair(answer.seconds, rg) for answer, rg in answers)
-            what = f"Server: `{question.name}` again, after {what}"
-            self.rows.append(_row(what, pair, _RG, target, fault))
-        server.close()
+        edited = self._first_of(POPULAR)
+        for asked in (edited, self._first_of(COMMON)):
+            server = self._idle_server(asked)
+            rows = server.references(asked).rows
+            for what, target, type_and_ask in keystrokes(server, self._tree, edited, asked):
+                rounds = [partial(type_and_ask, number) for number in range(_EDITS)]
+                answers = beside(self._rg_unwatched, rounds)
+                fault = (
+                    "" if all(answer.rows == rows for answer, _ in answers) else "a wrong answer"
+                )
+                pair = percentile(Pair(answer.seconds, rg) for answer, rg in answers)
+                what = f"Server: `{asked.name}` again, after {what}"
+                self.rows.append(_row(what, pair, _RG, target if asked is edited else 1, fault))
+            server.close()
 
     def measure_whole_files(self) -> None:
         say("whole files")
         tree, files = self._tree, some_sources(self._tree, _WHOLE_FILES)
         command: Command = [sys.executable, "-m", "bench.whole_files", tree.root, *files]
         binding = partial(run, command, Path(__file__).parent.parent, cache_in(self._cache))
-        binding()  # it stores the expansions that these files need
         [(cost, parsing)] = beside(partial(peers.parse_in_turn, tree, files), [binding])
         uses, seconds = map(float, cost.output.split())
         what = f"Binding {len(files)} whole files, {seconds / uses * 1e6:.0f} µs for each use"
         self.rows.append(Row(what, seconds, Yardstick("a bare parse on one core", parsing), None))
 
     def measure_worktree(self) -> None:
-        say("a second worktree")
+        say("a second worktree, and a checkout in it")
         copy = self._copy
 
         def index() -> Cost:
@@ -211,8 +220,14 @@ class Session:
             return _index(copy, self._cache)
 
         pair = _median(beside(self._gtags, [index]))
+        self.rows.append(_row("Second worktree, to linked", pair, _GTAGS, 2))
+        changed = change_files(copy, _FILES_OF_A_CHECKOUT)
+        time.sleep(_SETTLING_SECONDS)
+        again = index()
         shutil.rmtree(copy.root)
-        self.rows.append(_row("Second worktree, every stage done", pair, _GTAGS, 1))
+        linked = again.output.decode().rpartition(", ")[2].split()[0]
+        what = f"{changed} files changed, to linked again ({linked} files)"
+        self.rows.append(_row(what, Pair(again.seconds, self._linked.seconds), "the first", 0.1))
 
     def measure_growth(self, shares: list[float]) -> None:
         for share in sorted(shares, reverse=True):
@@ -222,9 +237,15 @@ class Session:
             time.sleep(_SETTLING_SECONDS)
             size, gtags = part.warm(), peers.gtags(part, scratch, self._rare.name)
             cache = scratch / "xrefd"
-            ready, done = _ready(part, cache), _index(part, cache)
-            self.points.insert(0, _point(size, gtags, ready, done))
+            done = _index(part, cache, "--no-link")
+            self.points.insert(0, _point(size, gtags, done, _sum(done, _index(part, cache))))
             shutil.rmtree(scratch)
+
+    def _first_of(self, kind: str) -> Question:
+        return next(question for question in self._questions if question.kind == kind)
+
+    def _refs_of(self, question: Question) -> Command:
+        return xrefd("refs", question.spelled(), "--root", self._tree.root, "--format", "vimgrep")
 
     def _rg(self) -> float:
         return peers.ripgrep(self._tree, self._rare.name, 3)
@@ -247,7 +268,7 @@ class Session:
 
     def _first_answer_and_ready(self) -> tuple[Cost, Cost]:
         root, cache = self._tree.root, self._scratch / "empty"
-        first = run(self._refs, root, cache_in(cache))
+        first = run(self._refs_of(self._rare), root, cache_in(cache))
         shutil.rmtree(cache, ignore_errors=True)
         return first, _ready(self._tree, cache)
 
@@ -256,7 +277,7 @@ class Session:
 
     def _ask_new_server(self, question: Question) -> Answer:
         server = self._idle_server(question)
-        answer = server.references(question, streamed=question.kind == COMMON)
+        answer = server.references(question)
         server.close()
         return answer
 
@@ -287,8 +308,12 @@ def _row(what: str, pair: Pair, yardstick: str, target: float, fault: str = "") 
     return Row(what, pair.seconds, Yardstick(yardstick, pair.yardstick_seconds), target, fault)
 
 
-def _point(size: int, gtags: Peer, ready: Cost, done: Cost) -> Point:
+def _sum(first: Cost, second: Cost) -> Cost:
+    return Cost(first.seconds + second.seconds, max(first.peak_bytes, second.peak_bytes), b"")
+
+
+def _point(size: int, gtags: Peer, done: Cost, linked: Cost) -> Point:
     assert gtags.indexing
-    costs = {"xrefd, done": done, "xrefd, ready": ready, "gtags": gtags.indexing}
+    costs = {"xrefd, linked": linked, "xrefd, done": done, "gtags": gtags.indexing}
     seconds = {tool: cost.seconds for tool, cost in costs.items()}
     return Point(size, seconds, {tool: cost.peak_bytes for tool, cost in costs.items()})

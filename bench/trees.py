@@ -5,8 +5,6 @@ import shutil
 from pathlib import Path
 
 from xrefd.model.sources import CPP_SUFFIXES, suffix_of
-from xrefd.workspace.indexer import Indexer
-from xrefd.workspace.order import is_standalone_test
 from xrefd.workspace.workspace import Workspace
 
 
@@ -20,14 +18,6 @@ class Tree:
     def warm(self) -> int:
         """Bring the C and C++ files into the system's cache. Returns their size."""
         return sum(len((self.root / file).read_bytes()) for file in self.cpp_files)
-
-    def parsed_files(self) -> list[Path]:
-        """The C and C++ files that indexing parses."""
-        workspace = Workspace(str(self.root))
-        Indexer(workspace).run(quick=True)
-        workspace.refresh()
-        can_wait = is_standalone_test(workspace.root, workspace.view().index)
-        return [file for file in self.cpp_files if not can_wait(str(self.root / file))]
 
     def worktree(self, root: Path) -> "Tree":
         shutil.copytree(self.root, root, symlinks=True, ignore=shutil.ignore_patterns(".git"))

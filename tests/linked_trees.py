@@ -1,5 +1,7 @@
 """Linking small trees, and comparing what the table answers with what binding does."""
 
+from msgspec.structs import replace
+
 from marked import indexed
 from xrefd.features.groups import grouped
 from xrefd.features.project import Project
@@ -16,8 +18,7 @@ def link_tree(root, on_progress=lambda done, total: None):
 def whole_answer(project, symbol):
     answer = find_references(project, symbol, macro_calls=True)
     rows = [
-        (use.path, use.offset, row.line, row.column, row.end_column, use.role, use.certainty)
-        + (use.container, use.via_base, use.via_macro)
+        (use.path, row.line, row.column, row.end_column, replace(use, line=-1, column=-1))
         for file in grouped(project.workspace, answer.occurrences, "utf-16")
         for group in file.groups
         for row in group.rows

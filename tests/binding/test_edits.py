@@ -10,7 +10,6 @@ from marked import indexed, open_tree
 from xrefd.features.project import Project
 from xrefd.features.references import find_references
 from xrefd.semantics import file_meanings
-from xrefd.workspace import forks
 from xrefd.workspace.workspace import Workspace
 
 
@@ -46,7 +45,6 @@ def bound(monkeypatch):
         return meanings_at(db, path, *rest)
 
     monkeypatch.setattr(file_meanings, "meanings_at", noting)
-    monkeypatch.setattr(forks, "_may_fork", False)
     return paths
 
 
@@ -62,8 +60,6 @@ def test_each_kind_of_edit_is_followed(tmp_path, change):
 def test_after_random_edits_the_answers_are_those_with_and_without_an_index(
     tmp_path, seed, monkeypatch
 ):
-    monkeypatch.setattr(forks, "SECONDS_WORTH_A_FORK", 0)  # what a fork has read must count too
-    monkeypatch.setattr(forks, "SECONDS_A_MEGABYTE", 1e-12)
     chance, (project, _) = random.Random(seed), open_tree(tmp_path / "tree", TREE)
     indexed(project)
     for _ in range(10):

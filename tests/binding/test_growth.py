@@ -9,7 +9,6 @@ from marked import check, db_of, open_tree
 from xrefd.features.references import find_references
 from xrefd.model.errors import Cancelled
 from xrefd.model.symbols import Certainty
-from xrefd.workspace import forks
 
 pytestmark = pytest.mark.slow
 
@@ -68,8 +67,7 @@ def counted_answer(root, fixture):
     ],
     ids=["overloads", "heirs as arguments", "defined overloads", "methods", "chain"],
 )
-def test_eight_times_the_input_takes_about_eight_times_the_work(tmp_path, monkeypatch, shape):
-    monkeypatch.setattr(forks, "_may_fork", False)
+def test_eight_times_the_input_takes_about_eight_times_the_work(tmp_path, shape):
     work = []
     for count in (20, 40, 320):  # the first loads what every query needs
         fixture, uses = shape(count)

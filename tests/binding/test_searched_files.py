@@ -10,7 +10,6 @@ from xrefd.cpp.binding import db
 from xrefd.cpp.binding.entities import File
 from xrefd.features.references import find_references
 from xrefd.model.symbols import Certainty
-from xrefd.workspace import forks
 from xrefd.workspace.indexer import Indexer
 
 TREE = """
@@ -86,7 +85,6 @@ def test_a_long_search_keeps_few_of_the_files_that_it_has_passed(tmp_path, monke
     ten_files = 10 * project.workspace.facts(str(tmp_path / "0.cpp")).weight
     monkeypatch.setattr(db, "_LINGERING_BUDGET", ten_files)
     monkeypatch.setattr(db, "_SOURCES_KEPT", 2)
-    monkeypatch.setattr(forks, "_may_fork", False)  # or timing decides who binds which file
     kept = []
 
     def count_kept(found, done, total):

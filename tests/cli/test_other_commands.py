@@ -153,14 +153,16 @@ def test_the_seed_alone_decides_the_sample(xrefd):
 def test_index_status_and_clean(xrefd):
     xrefd.write(CALLS)
     answer = xrefd("refs", "leaf")
-    for command, stage in (
-        ("status", "none"),
-        ("index --quick", "ready"),
-        ("index", "done"),
-        ("clean", "none"),
+    for command, stage, linked in (
+        ("status", "none", 0),
+        ("index --quick", "ready", 0),
+        ("index --no-link", "done", 0),
+        ("index --jobs 1", "done", 1),
+        ("clean", "none", 0),
     ):
         assert xrefd(*command.split()).code == 0
-        assert xrefd("status", "-f", "json").json["stage"] == stage
+        status = xrefd("status", "-f", "json").json
+        assert (status["stage"], status["linked"]) == (stage, linked)
         assert xrefd("refs", "leaf") == answer
 
 

@@ -40,6 +40,7 @@ def test_indexing_shows_a_bar_on_a_terminal_only(xrefd):
     xrefd.write("int count;")
     shown = on_a_terminal("index")
     assert "Reading declarations" in shown
+    assert "Linking" in shown
     assert "1/1" in shown
     xrefd("clean")
     assert xrefd("index", "--quick").err == ""

@@ -133,3 +133,8 @@ def eventually(probe):
         assert time.monotonic() < deadline, "the editor never got there"
         time.sleep(0.05)
     return value
+
+
+LONG_TO_LINK = "int total;\n" + "".join(
+    f"int step{number}() {{ return total + total * total; }}\n" for number in range(5000)
+)

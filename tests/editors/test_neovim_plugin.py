@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from editor_setting import (
+    LONG_TO_LINK,
     TWO_POPS,
     WIDE_LINE,
     crashing_program,
@@ -356,3 +357,10 @@ def test_help_and_completion_know_every_command(vim, tmp_path):
     assert "refs" in commands
     assert [name for name in commands if f":Xrefd {name}" not in text] == []
     assert vim.api.funcs.getcompletion("Xrefd refs de", "cmdline") == ["declaration", "definition"]
+
+
+def test_the_status_shows_the_share_while_the_server_links(vim, tree):
+    (tree / "long.cpp").write_text(LONG_TO_LINK)
+    vim.edit("Block.cpp")
+    assert eventually(lambda: vim.lua("return require('xrefd').status()")) == "xrefd: linking 0%"
+    eventually(lambda: vim.lua("return require('xrefd').status()") == "")

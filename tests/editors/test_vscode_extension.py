@@ -8,6 +8,7 @@ import json
 import pytest
 from editor_setting import (
     FILES,
+    LONG_TO_LINK,
     TWO_POPS,
     WIDE_LINE,
     crashing_program,
@@ -224,6 +225,17 @@ def test_identical_lines_are_told_apart_through_edits_and_refreshes(window):
         window.wait_for_status("Ln 38, Col 36 (4 selected)")
     finally:
         window.run("File: Revert File")
+
+
+def test_the_status_item_shows_the_share_while_the_server_links(window, tree):
+    window.open("Block.cpp")
+    (tree / "long.cpp").write_text(LONG_TO_LINK)
+    try:
+        window.run("xrefd: Restart Server")
+        window.wait_for_status("xrefd: linking")
+        window.wait_for_server("ready")
+    finally:
+        (tree / "long.cpp").unlink()
 
 
 def test_changes_on_disk_are_noticed_and_followed(window, tree):

@@ -3,7 +3,6 @@ import pytest
 from marked import InProcess
 from xrefd.semantics import analysis, file_meanings
 from xrefd.semantics.linking import linker, table
-from xrefd.workspace import forks
 
 
 @pytest.fixture(autouse=True)
@@ -34,5 +33,4 @@ def bound(monkeypatch):
         return meanings_at(db, path, *rest)
 
     monkeypatch.setattr(file_meanings, "meanings_at", noting)
-    monkeypatch.setattr(forks, "_may_fork", False)
     return names

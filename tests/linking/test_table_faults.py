@@ -157,7 +157,9 @@ def test_text_that_is_wide_misread_or_in_an_odd_path_gives_the_same_rows(tmp_pat
     write_tree(root, "--- s.h\nstruct S { int count; };\n")
     use = '#include "s.h"\nint f(S s) { /* größe 😀 */ return s.count; }\n'
     (root / "wide.cpp").write_text(use)
-    (root / "old.cpp").write_bytes('#include "s.h"\r\nint g(S s) { s.count; /* 表 */ }'.encode("sjis"))
+    (root / "old.cpp").write_bytes(
+        '#include "s.h"\r\nint g(S s) { s.count; /* 表 */ }'.encode("sjis")
+    )
     (root / os.fsdecode(b"caf\xe9.cpp")).write_text(use + "static int own; int h() { return own; }")
     assert link_tree(root) == 4
     project, names = Project(Workspace(str(root))), ["S::count", "own"]

@@ -71,7 +71,7 @@ def places(found):
 
 class Editor:
     def __init__(self, cache, arguments=()):
-        self.settings = None
+        self.settings, self.cache = None, cache
         self.refuses = set()  # the methods of the server's requests that get an error
         self.received, self.opened = [], []
         self._ids, self._versions = count(1), count(1)

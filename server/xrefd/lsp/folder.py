@@ -15,7 +15,6 @@ from xrefd.semantics import link
 from xrefd.workspace.background import BackgroundIndexer
 from xrefd.workspace.background_linking import BackgroundLinker, Linking
 from xrefd.workspace.configuration import Selection
-from xrefd.workspace.forks import is_copy
 from xrefd.workspace.indexer import Progress, Stage
 from xrefd.workspace.neighbours import Neighbours
 from xrefd.workspace.watcher import Watcher
@@ -40,8 +39,7 @@ class SharedProject(Project):
         workspace.is_cancelled, self._turns = turns.is_cancelled, turns
 
     def trim(self) -> None:
-        if not is_copy():
-            self._turns.take_turns()
+        self._turns.take_turns()
         super().trim()
 
 

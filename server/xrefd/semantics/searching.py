@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
 from functools import cached_property
 
 from xrefd.cpp.binding.entities import Entity
@@ -24,7 +23,7 @@ from xrefd.model.symbols import (
 from xrefd.semantics import in_libraries
 from xrefd.semantics.analysis import Analysis
 from xrefd.semantics.candidates import with_generated_scope
-from xrefd.semantics.file_meanings import FileMeanings, Parcel
+from xrefd.semantics.file_meanings import FileMeanings
 from xrefd.semantics.guessed_text import hidden_use_note
 from xrefd.semantics.judging import Judge, Related
 from xrefd.semantics.kept_meanings import InFile
@@ -76,14 +75,6 @@ class Search:
         long search has rows to show at once."""
         now, first, candidates = self._now, self._declared_in or "", self._judge.candidates
 
-        def find(path: str) -> Parcel:
-            now.workspace.check_cancelled()
-            now.trim()
-            return meanings.find(path, unlinked[path] if admits(path) else [])
-
-        def admits(path: str) -> bool:
-            return within is not None or not candidates or candidates.admits(path)
-
         self._judge.is_narrowed = within is not None
         self._library_uses |= within is not None
         words_in = self._words_in if within is None else dict.fromkeys(within, self._words)
@@ -92,16 +83,17 @@ class Search:
         if within is None:
             paths.sort(key=lambda path: (path != first, -shared_depth(first, path), path))
         meanings = FileMeanings(now, self._sought, self._declared_in, self._body, self._pause)
-        to_bind = [path for path in paths if path in unlinked]
-        with closing(now.workspace.forks.map(find, to_bind, meanings.take_reads)) as parcels:
-            for path in paths:
-                if path in unlinked:
-                    by_word = meanings.keep(path, next(parcels))
-                else:
-                    by_word = linked[path] if admits(path) else {}
-                now.workspace.check_cancelled()
-                yield self._own_among(path, by_word), len(paths)
-                self._pause()
+        for path in paths:
+            now.workspace.check_cancelled()
+            if within is None and candidates and not candidates.admits(path):
+                by_word = {}
+            elif path in unlinked:
+                now.trim()
+                by_word = {word: meanings.of(path, word) for word in unlinked[path]}
+            else:
+                by_word = linked[path]
+            yield self._own_among(path, by_word), len(paths)
+            self._pause()
 
     def _from_table(
         self, words_in: dict[str, list[str]]

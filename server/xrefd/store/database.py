@@ -4,9 +4,8 @@ import os
 import sqlite3
 import threading
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from typing import Any
-from weakref import WeakSet
 from zlib import crc32
 
 from xrefd.store import schema
@@ -37,8 +36,6 @@ class _Link:
         self.lock = threading.RLock()
         self.connection: sqlite3.Connection | None = None
         self.inode = 0
-        with _links_lock:
-            _links.add(self)
 
     def close(self) -> None:
         with self.lock:
@@ -47,22 +44,8 @@ class _Link:
             self.connection = None
 
     def __del__(self) -> None:
-        """A connection is in a cycle of its own, so it would stay open, unseen by a fork."""
+        """A connection is in a cycle of its own, so it would stay open until a collection."""
         self.close()
-
-
-_links: WeakSet[_Link] = WeakSet()
-_links_lock = threading.RLock()
-
-
-@contextmanager
-def without_connections() -> Iterator[None]:
-    """For a fork, which no SQLite connection survives. Each is opened again when it is needed."""
-    with _links_lock, ExitStack() as held:
-        for link in list(_links):
-            held.enter_context(link.lock)
-            link.close()
-        yield
 
 
 class Store:

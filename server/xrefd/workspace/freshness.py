@@ -1,11 +1,9 @@
 """Comparing an index with the disk."""
 
 from collections.abc import Callable, Iterator
-from itertools import chain
 
 from xrefd.store.records import Segment
 from xrefd.workspace.files import content_id
-from xrefd.workspace.forks import Forks
 from xrefd.workspace.reading import has_stamp, read_source
 
 _FILES_A_STEP = 512
@@ -20,18 +18,14 @@ def restamped(
     segment: Segment, codec: str, poll: Callable[[], None]
 ) -> Iterator[tuple[int, int | None]]:
     """The files whose stamps differ: with the new stamp if only that does, else with None."""
-
-    def differing(first: int) -> list[tuple[int, int | None]]:
+    for first in range(0, len(segment.paths), _FILES_A_STEP):
         poll()
         paths, stamps = segment.paths[first : first + _FILES_A_STEP], segment.stamps
-        return [
+        yield from [
             (number, _new_stamp(segment, number, codec))
             for number, path in enumerate(paths, first)
             if path and not has_stamp(path, stamps[number])
         ]
-
-    steps = range(0, len(segment.paths), _FILES_A_STEP)
-    return chain.from_iterable(Forks().map(differing, steps))
 
 
 def _new_stamp(segment: Segment, number: int, codec: str) -> int | None:

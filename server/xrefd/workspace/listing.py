@@ -25,7 +25,6 @@ from xrefd.model.paths import (
 from xrefd.model.sources import LISTED_SUFFIXES, is_source_name
 from xrefd.store.records import Listing, RuleSources
 from xrefd.workspace.configuration import Selection
-from xrefd.workspace.forks import Forks
 from xrefd.workspace.ignore import IgnoreRules, verdicts
 from xrefd.workspace.links import Links
 from xrefd.workspace.reading import UNTRUSTED, has_stamp, settled_stamp
@@ -155,8 +154,7 @@ class _Walk:
         trees = self._selection, *self._selection.joined
         level = [_Place(tree.root, _Root(tree)) for tree in trees]
         while level:
-            looks = zip(level, Forks().map(self._look_into, level), strict=True)
-            level = [inner for place, seen in looks for inner in self._take(place, seen)]
+            level = [each for place in level for each in self._take(place, self._look_into(place))]
             level = level or self._behind_links()
         self._take_linked_files()
         outdated = (f for f in known.folders if f in self._read or f not in found.folders)
@@ -222,7 +220,6 @@ class _Walk:
             found.links.append(link)
 
     def _look_into(self, place: _Place) -> _Folder:
-        """A fork may do this, so it only reports."""
         self._poll()
         folder, known = place.folder, self._known
         if (

@@ -19,7 +19,6 @@ from subprocess import PIPE
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from xrefd.model.errors import UserError
-from xrefd.workspace.forks import is_copy
 from xrefd.workspace.machine import core_count, hold_on_to_memory, restrain, workers_creation_flags
 from xrefd.workspace.worker import Finished, Started
 
@@ -164,8 +163,6 @@ class Pool:
     def _run(
         self, batches: Iterable[_Batch], poll: Callable[[], None], answer: Callable[[Any], object]
     ) -> Generator[tuple[Any, Any], None, None]:
-        if is_copy():  # the idle workers are the original's, and the cores are taken
-            raise NoWorker("a forked copy starts no worker")
         inbox: Inbox = SimpleQueue()
         busy: dict[Worker, _Batch] = {}
         fresh, retries = iter(batches), deque[_Batch]()

@@ -2,18 +2,25 @@
 
 import os
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import accumulate, pairwise
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
+from functools import cache
+from itertools import accumulate, chain, pairwise
+from typing import TYPE_CHECKING, NamedTuple
 
 from xrefd.config.files import Unreadable
 from xrefd.decoding import clean
 from xrefd.model.sources import CPP_SUFFIXES, is_header, suffix_of
 from xrefd.text import word_offsets, words_of
-from xrefd.workspace.forks import Forks
 from xrefd.workspace.included import endings_in
+from xrefd.workspace.machine import core_count
 from xrefd.workspace.reading import MAX_FILE_BYTES, read_listed
 
+if TYPE_CHECKING:
+    from xrefd.workspace.pool import Pool
+
+BATCHES_WORTH_WORKERS = 60  # fewer are read in the time that it takes to start two
+_BATCHES_A_TASK = 4
 _KEPT_BYTES = 160 << 20  # LLVM's headers are 67 MB, and GCC's small files as much
 _FILES_A_BATCH = 128
 _SMALL_FILE = 4096
@@ -77,6 +84,66 @@ class _Searched(NamedTuple):
     to_keep: _Batch | None = None
 
 
+class _Scan(NamedTuple):
+    paths: Sequence[str]
+    word: bytes
+    codec: str
+    buffers: Mapping[str, bytes]
+    surveyed: set[str]
+    most_bytes_kept: int
+
+    def run(self) -> _Searched:
+        unreadable: dict[str, str] = {}
+        texts = {path: _text(path, self.codec, self.buffers, unreadable) for path in self.paths}
+        included = {p: _endings(p, text) for p, text in texts.items() if p not in self.surveyed}
+        if sum(map(len, texts.values())) <= self.most_bytes_kept:
+            batch = _Batch.of(self.paths, list(texts.values()))
+            return _Searched(batch.holders(self.word), unreadable, included, batch)
+        holders = [path for path, text in texts.items() if holds_word(text, self.word)]
+        return _Searched(holders, unreadable, included)
+
+
+def _text(path: str, codec: str, buffers: Mapping[str, bytes], unreadable: dict[str, str]) -> bytes:
+    if path in buffers:
+        return buffers[path]
+    try:
+        return clean(read_listed(path), codec)
+    except Unreadable as error:
+        unreadable[path] = str(error)
+        return b""
+
+
+def _endings(path: str, text: bytes) -> list[str]:
+    return endings_in(text) if suffix_of(path) in CPP_SUFFIXES else []
+
+
+def _run_all(scans: Sequence[_Scan]) -> list[_Searched]:
+    return [scan.run() for scan in scans]
+
+
+def _in_workers(scans: Iterable[_Scan], poll: Callable[[], None]) -> Iterator[_Searched]:
+    """In any order. What no worker delivers is done here."""
+    from xrefd.workspace.pool import Death, NoWorker, batches
+
+    rest, handed_out = iter(scans), dict[str, _Scan]()
+    noted = (handed_out.setdefault(scan.paths[0], scan) for scan in rest)
+    results = _pool().map(_run_all, batches(noted, _BATCHES_A_TASK), poll)
+    with suppress(NoWorker), closing(results):
+        for scan, result in results:
+            if not isinstance(result, Death):
+                del handed_out[scan.paths[0]]
+                yield result
+    yield from map(_Scan.run, chain(handed_out.values(), rest))
+
+
+@cache
+def _pool() -> "Pool":
+    from xrefd.store.keys import reader_version
+    from xrefd.workspace.pool import Pool
+
+    return Pool(reader_version())
+
+
 class WordScanner:
     """Searches files in batches. It keeps headers, which a query asks about often, and small
     files, which take longer to open than to search. In passing it notes what each file adds to
@@ -106,25 +173,19 @@ class WordScanner:
 
     def search(self, word: bytes, paths: Sequence[str], small: int = _SMALL_FILE) -> list[str]:
         """A batch is kept if its files are `small` on average."""
-
-        def search_batch(first: int) -> _Searched:
-            self._poll()
+        found, unread = [], []
+        for first in range(0, len(paths), _FILES_A_BATCH):
             some = paths[first : first + _FILES_A_BATCH]
             if (kept := self._kept.get(some[0])) and kept.paths == some:
-                return _Searched(kept.holders(word), {}, {})
-            unreadable: dict[str, str] = {}
-            texts = [self._text(path, unreadable) for path in some]
-            included = self._survey(zip(some, texts, strict=True))
-            if sum(map(len, texts)) <= min(self._room, small * len(some)):
-                batch = _Batch.of(some, texts)
-                return _Searched(batch.holders(word), unreadable, included, batch)
-            pairs = zip(some, texts, strict=True)
-            holders = [path for path, text in pairs if holds_word(text, word)]
-            return _Searched(holders, unreadable, included)
-
-        found = []
-        firsts = range(0, len(paths), _FILES_A_BATCH)
-        for holders, unreadable, included, batch in Forks().map(search_batch, firsts):
+                self._poll()
+                found += kept.holders(word)
+            else:
+                unread.append(some)
+        scans = (self._scan_of(some, word, small) for some in unread)
+        is_long = len(unread) >= BATCHES_WORTH_WORKERS and core_count() > 1
+        results = _in_workers(scans, self._poll) if is_long else map(_Scan.run, scans)
+        for holders, unreadable, included, batch in results:
+            self._poll()
             found += holders
             self.unreadable |= unreadable
             self.note(included)
@@ -132,21 +193,21 @@ class WordScanner:
                 self._keep(batch)
         return found
 
+    def _scan_of(self, paths: Sequence[str], word: bytes, small: int) -> _Scan:
+        buffers = {path: self._buffers[path] for path in self._buffers.keys() & paths}
+        most = min(self._room, small * len(paths))
+        return _Scan(paths, word, self._codec, buffers, self.surveyed.intersection(paths), most)
+
     def survey(self, paths: Iterable[str]) -> None:
         for path in paths:
             self._poll()
-            self.note(self._survey([(path, self._text(path, self.unreadable))]))
+            if path not in self.surveyed:
+                text = _text(path, self._codec, self._buffers, self.unreadable)
+                self.note({path: _endings(path, text)})
 
     def note(self, included: Mapping[str, list[str]]) -> None:
         self.surveyed.update(included)
         self.included |= {path: endings for path, endings in included.items() if endings}
-
-    def _survey(self, texts: Iterable[tuple[str, bytes]]) -> dict[str, list[str]]:
-        return {
-            path: endings_in(text) if suffix_of(path) in CPP_SUFFIXES else []
-            for path, text in texts
-            if path not in self.surveyed
-        }
 
     def forget(self, path: str) -> None:
         self._last = None
@@ -156,15 +217,6 @@ class WordScanner:
         for first, batch in list(self._kept.items()):
             if first <= path <= batch.paths[-1]:
                 self._room += len(self._kept.pop(first).text)
-
-    def _text(self, path: str, unreadable: dict[str, str]) -> bytes:
-        if path in self._buffers:
-            return self._buffers[path]
-        try:
-            return clean(read_listed(path), self._codec)
-        except Unreadable as error:
-            unreadable[path] = str(error)
-            return b""
 
     def _keep(self, batch: _Batch) -> None:
         if replaced := self._kept.get(batch.paths[0]):

@@ -21,13 +21,11 @@ from xrefd.workspace.facts_cache import LARGEST_PARSE, FactsCache
 from xrefd.workspace.files import Files, content_id
 from xrefd.workspace.include_places import IncludePlaces
 from xrefd.workspace.included import endings_of
-from xrefd.workspace.machine import lower_priority
 from xrefd.workspace.reading import UNTRUSTED
 from xrefd.workspace.roots import find_project, find_root, is_too_wide
 
 if TYPE_CHECKING:
     from xrefd.store.records import Listing, TreeRecord
-    from xrefd.workspace.forks import Forks
     from xrefd.workspace.lookups import Lookups
     from xrefd.workspace.view import TreeView
 
@@ -393,25 +391,6 @@ class Workspace(IncludePlaces):
     def check_cancelled(self) -> None:
         if self.is_cancelled():
             raise Cancelled
-
-    # Other processes
-
-    @property
-    def forks(self) -> "Forks":
-        """For work that reads the tree."""
-        from xrefd.workspace.forks import Forks
-
-        return Forks(self._state, self._detach)
-
-    def _state(self) -> object:
-        """A file that a fork finds changed or unusable must be found so here too."""
-        return self.generation, len(self._files.unreadable), len(self._facts.failures)
-
-    def _detach(self) -> None:
-        """Both lead to other threads, which a fork does not copy."""
-        self.is_cancelled, self.on_stale = bool, bool
-        if not self.has_stored_facts:  # the indexer's work lasts, so a fork must not starve it
-            lower_priority()
 
     # The index
 

@@ -192,9 +192,10 @@ class Db(Memos):
 
     # Bounds
 
-    def trim(self, *, has_stored_facts: bool, sources_kept: int = _SOURCES_KEPT) -> None:
+    def trim(self, *, has_stored_facts: bool, sources_kept: int = 0) -> None:
         """Let go of what has been loaded, if it is too much. Hold no entity across this."""
-        while len(self._recent_sources) > sources_kept:  # other files seldom refer to one
+        most = sources_kept or _SOURCES_KEPT
+        while len(self._recent_sources) > most:  # other files seldom refer to one
             file = self._recent_sources.popleft()
             del self.files[file.path]
             self.weight -= file.facts.weight

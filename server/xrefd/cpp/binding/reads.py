@@ -7,7 +7,6 @@ their reads go into one log, and a result depends on as much of the log as there
 
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
-from itertools import islice
 from typing import Any, TypeAlias, cast
 
 from xrefd.model.facts import FileFacts
@@ -54,10 +53,6 @@ def words_in(text: bytes) -> list[str]:
 def note_all(reads: Reads, more: Iterable[str]) -> None:
     for read in more:
         note(reads, read)
-
-
-def since(reads: Reads, count: int) -> list[str]:
-    return list(islice(reversed(reads), max(len(reads) - count, 0)))[::-1]
 
 
 class _NotingSources:
