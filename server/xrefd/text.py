@@ -12,6 +12,7 @@ WORD_BYTES = frozenset(
     b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$" + bytes(range(128, 256))
 )
 IDENTIFIER = rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*"
+NAME = re.compile(rb"(?<![\w$\x80-\xff])" + IDENTIFIER)
 _ONLY_WORDS = bytes(byte if byte in WORD_BYTES else ord(" ") for byte in range(256))
 _SHORT_WORD = 3
 _WORD_TAIL = re.compile(rb"[\w$\x80-\xff]*")
@@ -33,6 +34,14 @@ def word_offsets(text: bytes, word: bytes, start: int = 0, end: int | None = Non
         ):
             yield at
         at = text.find(word, after, end)
+
+
+def name_offsets(text: bytes, word: bytes, start: int = 0, end: int | None = None) -> Iterator[int]:
+    """The same; for an empty word, those of every word that could be a name."""
+    if word:
+        return word_offsets(text, word, start, end)
+    last = len(text) if end is None else end
+    return (name.start() for name in NAME.finditer(text, start, last + 1) if name.end() <= last)
 
 
 def words_of(text: bytes) -> set[bytes]:

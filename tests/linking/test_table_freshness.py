@@ -11,6 +11,7 @@ from edited_tree import EDITS, NAMES, TREE
 from linked_trees import answers, link_tree, unlinked
 from marked import write_tree
 from xrefd.features.project import Project
+from xrefd.semantics import file_meanings
 from xrefd.semantics.linking import freshness
 from xrefd.workspace.workspace import Workspace
 
@@ -26,8 +27,11 @@ int configured() { return config()->size + late()->size + unseen()->size; }
 ir::Block *config();
 --- orphan.h
 inline int orphan() { return adopted()->size; }
---- rare.cpp
+--- rare.h
 #include "ir.h"
+ir::Block *rare();
+--- rare.cpp
+#include "rare.h"
 int f() { return rare()->size; }
 --- quiet.h
 // Nothing yet.
@@ -69,7 +73,7 @@ def root(tmp_path):
 
 def test_a_linked_tree_is_answered_without_binding(root, bound):
     expected = answers(project_on(root), NAMES)
-    assert link_tree(root) == 13
+    assert link_tree(root) == 14
     bound.clear()
     assert answers(project_on(root), NAMES) == expected
     assert bound == set()
@@ -122,7 +126,7 @@ def test_after_random_edits_and_saves_the_table_changes_no_answer(root, seed):
         (("far.cpp", "return o.size;", "return 1 + o.size;"), 1),
         (("new.cpp", None, "int fresh;\n"), 1),
         (("new.h", None, "int fresh;\n"), 1),
-        (("ir.h", "struct Range", "Block *rare();\nstruct Range"), 2),
+        (("rare.h", "ir::Block", "ir::Other"), 2),
     ],
 )
 def test_only_the_files_whose_inputs_changed_are_linked_again(root, edit, linked_again):
@@ -202,7 +206,9 @@ def test_a_library_that_changes_or_gains_a_header_is_followed(root, tmp_path, mo
         assert answers(project_on(root), NAMES) == (before := found)
 
 
-def test_a_change_to_a_tablegen_file_reaches_the_code_that_uses_its_names(tmp_path, bound):
+def test_a_change_to_a_tablegen_file_reaches_the_code_that_uses_its_names(
+    tmp_path, bound, monkeypatch
+):
     root, names = tmp_path / "tree", ["Toy::ADD", "Toy::SUB"]
     write_tree(
         root,
@@ -213,12 +219,17 @@ def test_a_change_to_a_tablegen_file_reaches_the_code_that_uses_its_names(tmp_pa
         class Target; def Toy : Target;
         class Instruction { string Namespace = "Toy"; }
         def ADD : Instruction;
+        class Predicate<string cond> { string CondString = cond; }
+        def IsFast : Predicate<"isFast()">;
         --- lib/Target/Toy/Toy.cpp
-        namespace llvm { int f() { return Toy::ADD + Toy::SUB; } }
+        namespace llvm { bool isFast(); int f() { return Toy::ADD + Toy::SUB; } }
         """,
     )
     link_tree(root)
     assert [len(rows) for _, rows, *_ in answers(project_on(root), names[:1])] == [2]
+    with monkeypatch.context() as patch:
+        patch.delattr(file_meanings, "meanings_in_snippets")
+        assert [len(rows) for _, rows, *_ in answers(project_on(root), ["isFast"])] == [2]
     assert bound == set()
     change(root, "lib/Target/Toy/Toy.td", "def ADD", "def SUB")
     found = answers(project_on(root), names)

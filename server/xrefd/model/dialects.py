@@ -46,7 +46,8 @@ class GeneratedTexts(Protocol):
         """Those of any folder that may declare what a user means by the word in these scopes."""
 
     def copied(self, path: str, word: str) -> Iterable[tuple[Place, Container | None]]:
-        """The places of the word in the file that some text may hold as they are written."""
+        """The places of the word in the file that some text may hold as they are written. An empty
+        word stands for every name."""
 
     def at(
         self, path: str, offset: int, *, verbatim_only: bool

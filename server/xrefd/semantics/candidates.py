@@ -188,8 +188,7 @@ class Candidates:
 
     @cached_property
     def _seen(self) -> View | None:
-        includers = self._now.includers
-        return includers.seen_by(includers.seeing(self._homes, with_tests=False))
+        return self._now.includers.seen_with(self._homes)
 
     @cached_property
     def _seeing(self) -> set[str]:

@@ -1,6 +1,5 @@
 """One search for references: bind each occurrence of a symbol's name, and keep its own."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
@@ -29,9 +28,8 @@ from xrefd.semantics.judging import Judge, Related
 from xrefd.semantics.kept_meanings import InFile
 from xrefd.semantics.locating import cpp_entity_of
 from xrefd.semantics.notes import Gaps, unread_programs_note, unspelled_use_notes
-from xrefd.text import IDENTIFIER
+from xrefd.text import NAME
 
-_PLAIN_WORD = re.compile(IDENTIFIER)
 _WHOLE_FILE = 0, 1 << 62
 
 
@@ -101,7 +99,7 @@ class Search:
         """The files where the table has uses that matter, and those that are left to bind."""
         sought, judge = self._sought, self._judge
         is_stored = sought.no_local and not sought.special_name and not self._is_local
-        is_stored = is_stored and all(_PLAIN_WORD.fullmatch(w.encode()) for w in self._words)
+        is_stored = is_stored and all(NAME.fullmatch(w.encode()) for w in self._words)
         if not (table := self._now.linked(len(words_in)) if is_stored else None):
             return {}, words_in
         if judge.candidates:

@@ -18,18 +18,21 @@ class Includers:
         self._sources, self._graph = sources, graph
         self._includers: dict[tuple[str, bool], list[str]] = {}
 
-    def seeing(self, homes: Collection[str], *, with_tests: bool) -> set[str]:
+    def seeing(self, homes: Collection[str], *, with_tests: bool, most: int = 0) -> set[str]:
         """The files themselves, and all that include one of them at any depth. Only an index
-        knows the tests among them."""
+        knows the tests among them. It may stop once it has more than `most`."""
         found, pending = set(homes), list(homes)
         for path in pending:
             new = [other for other in self._includers_of(path, with_tests) if other not in found]
             found.update(new)
             pending += new
+            if most and len(found) > most:
+                break
         return found
 
-    def seen_by(self, paths: Collection[str]) -> View | None:
-        """All that the files include. None stands for every header."""
+    def seen_with(self, homes: Collection[str]) -> View | None:
+        """All that the product's files include which see one. None stands for every header."""
+        paths = self.seeing(homes, with_tests=False, most=_MOST_UNITS_JOINED)
         if len(paths) > _MOST_UNITS_JOINED:
             return None
         view = NOTHING

@@ -1,7 +1,8 @@
 """The C++ inside a dialect's file."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from xrefd.cpp.binding.built import built_at
 from xrefd.cpp.binding.db import Db
@@ -11,8 +12,8 @@ from xrefd.cpp.syntax.lexer import code_of
 from xrefd.model.dialects import Dialect, Snippet
 from xrefd.model.facts import NONE
 from xrefd.model.meanings import Meaning, Sought
-from xrefd.model.symbols import Place, word_of
-from xrefd.text import word_offsets
+from xrefd.model.symbols import Container, Place, word_of
+from xrefd.text import name_offsets
 
 
 def snippet_file(db: Db, dialect: Dialect, path: str, snippet: Snippet) -> tuple[File, int]:
@@ -32,44 +33,56 @@ def snippet_file(db: Db, dialect: Dialect, path: str, snippet: Snippet) -> tuple
     return file, shift
 
 
+class Spot(NamedTuple):
+    """A name in a dialect's file. Code that a build copies is bound in its copies, and a base
+    class's has one for each record."""
+
+    offset: int
+    container: Container | None
+    copies: list[tuple[File, int]]
+    snippet: Snippet | None = None  # that is its one copy
+
+    def meaning(self, db: Db, sought: Sought) -> Meaning:
+        meanings = [meaning_sought(db, file, index, sought) for file, index in self.copies]
+        meaning = min(meanings, key=lambda each: each.certainty)
+        if len(meanings) > 1:
+            meaning.symbols = tuple({s.id: s for each in meanings for s in each.symbols}.values())
+        meaning.offset, meaning.container = self.offset, self.container
+        return meaning
+
+
 def meanings_in_snippets(
     db: Db, dialect: Dialect, path: str, word: str, sought: Sought
 ) -> list[Meaning]:
     """As `meanings_at`, for each use of the word."""
-    text, needle = db.sources.text(path), word.encode()
-    meanings = list(_meanings_where_built(db, dialect, path, word, sought))
-    built = {meaning.offset for meaning in meanings}
-    for snippet in dialect.snippets(path, word):
-        written = word_offsets(text, needle, snippet.start, snippet.end)
-        offsets = [offset for offset in written if offset not in built]
-        if not offsets or (sought.only_member and _is_parameter(dialect, path, snippet, word)):
-            continue
-        file, shift = snippet_file(db, dialect, path, snippet)
-        for offset in offsets:
-            index = file.facts.use_at(offset - shift)
-            if index != NONE:
-                meaning = meaning_sought(db, file, index, sought)
-                meaning.offset, meaning.container = offset, snippet.container
-                meanings.append(meaning)
-    return meanings
+
+    def is_wanted(snippet: Snippet) -> bool:
+        return not (sought.only_member and is_parameter(dialect, path, snippet, word))
+
+    meanings = [spot.meaning(db, sought) for spot in spots_of(db, dialect, path, word, is_wanted)]
+    return sorted(meanings, key=lambda meaning: meaning.offset)
 
 
-def _meanings_where_built(
-    db: Db, dialect: Dialect, path: str, word: str, sought: Sought
-) -> Iterator[Meaning]:
-    """Code that a build copies is bound in its copies. A base class's has one for each record."""
+def spots_of(
+    db: Db, dialect: Dialect, path: str, word: str, is_wanted: Callable[[Snippet], bool] = bool
+) -> Iterator[Spot]:
+    """Of the word, or of every name if it is empty."""
+    text, built = db.sources.text(path), set()
     for place, container in dialect.texts.copied(path, word) if dialect.texts else ():
-        copies = built_at(db, dialect.texts, place, verbatim_only=True)
-        meanings = [meaning_sought(db, file, index, sought) for file, index in copies]
-        if meanings:
-            symbols = {symbol.id: symbol for each in meanings for symbol in each.symbols}
-            meaning = min(meanings, key=lambda each: each.certainty)
-            meaning.symbols = tuple(symbols.values())
-            meaning.offset, meaning.container = place.offset, container
-            yield meaning
+        if copies := built_at(db, dialect.texts, place, verbatim_only=True):
+            built.add(place.offset)
+            yield Spot(place.offset, container, copies)
+    for snippet in dialect.snippets(path, word):
+        written = name_offsets(text, word.encode(), snippet.start, snippet.end)
+        offsets = [offset for offset in written if offset not in built]
+        if offsets and is_wanted(snippet):
+            file, shift = snippet_file(db, dialect, path, snippet)
+            for offset in offsets:
+                if (index := file.facts.use_at(offset - shift)) != NONE:
+                    yield Spot(offset, snippet.container, [(file, index)], snippet)
 
 
-def _is_parameter(dialect: Dialect, path: str, snippet: Snippet, word: str) -> bool:
+def is_parameter(dialect: Dialect, path: str, snippet: Snippet, word: str) -> bool:
     """Is every use of the word plainly the parameter that the generator declares?
     GCC has `operands` in tens of thousands of snippets, and this spares parsing them."""
     name = re.escape(word)

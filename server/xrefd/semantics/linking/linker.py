@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from functools import partial
 
-from xrefd.model.sources import CPP_SUFFIXES, is_header, is_test, suffix_of
+from xrefd.model.sources import DIALECT_SUFFIXES, is_header, is_test, suffix_of
 from xrefd.semantics.linking.freshness import Freshness, setting_of, snapshot_of
 from xrefd.semantics.linking.recording import local, stored
 from xrefd.semantics.linking.shards import Shard, ShardWriter
@@ -36,9 +36,9 @@ class Outdated(Exception):
 
 
 def linkable(workspace: Workspace) -> list[str]:
-    """The files that indexing parses."""
+    """All but the test programs that indexing does not parse."""
     can_wait = is_standalone_test(workspace.root, workspace.view().index)
-    return [p for p in workspace.paths() if suffix_of(p) in CPP_SUFFIXES and not can_wait(p)]
+    return [p for p in workspace.paths() if suffix_of(p) in DIALECT_SUFFIXES or not can_wait(p)]
 
 
 class Linker:
@@ -120,7 +120,7 @@ class Linker:
         for name, content in contents.items():
             workspace.check_cancelled()
             if self._store.get(key := tables.text_key(content)) is None:
-                unsaved[key] = compress(workspace.text(local(name, workspace.root)))
+                unsaved[key] = compress(workspace.text(local(name, workspace.root)), tightly=True)
                 size += len(unsaved[key])
                 self._check_current()
             if size > _BYTES_A_WRITE:
@@ -193,7 +193,7 @@ def _agree(one: Outside, other: Outside) -> bool:
 
 def _left_to_searches(path: str, workspace: Workspace) -> Bound:
     writer = ShardWriter(workspace.root, {})
-    writer.add((), [], (), ())
+    writer.add(b"", (), (), ())
     pieces, entries = writer.pieces()
     return Bound(
         ShardRecord(pieces, join_paths([stored(path, workspace.root)]), [0]), entries, Outside()
@@ -201,11 +201,11 @@ def _left_to_searches(path: str, workspace: Workspace) -> Bound:
 
 
 def _runs(paths: Sequence[str], root: str, workers: int) -> Iterator[list[str]]:
-    """Neighbours need the same headers. Tests come last."""
+    """Neighbours need the same headers. The dialects' files come after C++'s, and tests last."""
     sizes = dict(zip(paths, map(_size_of, paths), strict=True))
     share = sum(sizes.values()) // (2 * workers) if workers > 1 else BYTES_A_SHARD
     most, run, size = min(max(share, _FEWEST_BYTES_A_SHARD), BYTES_A_SHARD), list[str](), 0
-    for path in sorted(paths, key=lambda path: is_test(path, root)):
+    for path in sorted(paths, key=lambda p: (is_test(p, root), suffix_of(p) in DIALECT_SUFFIXES)):
         run.append(path)
         size += sizes[path]
         if size >= most or len(run) == _MOST_FILES_A_SHARD:

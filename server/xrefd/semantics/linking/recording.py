@@ -1,5 +1,6 @@
 """Noting all that binding asks about the layout of a tree, and about what lies outside it."""
 
+import gc
 import json
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -132,8 +133,10 @@ class RecordingSources:
         return str(self._ask("portable", path)) if is_foreign else self._workspace.portable(path)
 
     def apart(self, work: Callable[[Sources], _Result]) -> _Result:
-        """What is stored of the result has a key, and making that has noted its inputs."""
-        return self._workspace.apart(work)
+        """This is a worker already, and has memory to use again."""
+        result = work(cast(Sources, self))
+        gc.collect(0)
+        return result
 
     def _ask(self, *question: str) -> Any:
         if question not in self._answers:

@@ -4,7 +4,7 @@ search decodes little but its own rows."""
 from array import array
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from enum import IntEnum
 from functools import cached_property, lru_cache
 from typing import TypeAlias
@@ -14,7 +14,7 @@ from msgspec import Raw, Struct
 from msgspec.msgpack import Decoder, encode
 
 from xrefd.cpp.binding.reads import Read, Reads
-from xrefd.model.facts import ACCESS_FORMS, Form
+from xrefd.model.facts import Form
 from xrefd.model.meanings import Meaning, Sought
 from xrefd.model.symbols import Certainty, Container, Kind, Role, Symbol
 from xrefd.semantics.edits import NEVER
@@ -27,9 +27,12 @@ from xrefd.store.records import split_paths
 from xrefd.store.tables import ShardRecord
 
 Symbols: TypeAlias = tuple[Symbol, ...]
-# The pieces, in order. The rest are buckets of words.
-_OTHER_READS, _NAMES_READ, _CONTAINERS, _FIRST_BUCKET = range(4)
-_BYTES_A_BUCKET = 48_000
+Use: TypeAlias = tuple[bytes, Meaning, int]  # a word, and its traits
+# The pieces, in order: two logs, the pages of the files' containers, and the buckets of words.
+_OTHER_READS, _NAMES_READ, _FIRST_PAGE = range(3)
+_PAGES = 16
+_FIRST_BUCKET = _FIRST_PAGE + _PAGES
+_BYTES_A_BUCKET = 24_000
 _OWN = 1 << 15  # in a file's number: that file alone made the read, not all from there on
 _PREFIXES = frozenset(Read)
 _SIGHT = "+"  # + a path, among the words: the files that see it
@@ -38,13 +41,14 @@ _SIGHT = "+"  # + a path, among the words: the files that see it
 class Trait(IntEnum):
     """Bits of a row. A place has further rows if it also names a constructor or a macro."""
 
-    QUALIFIED = 1
-    MACRO_VALUE = 2
-    NO_MEMBER = 4
-    NOT_FOR_CONSTRUCTOR = 8
-    NOT_FOR_MACRO = 16
-    FOR_CONSTRUCTOR = 32
-    FOR_MACRO = 64
+    ACCESS = 1  # so a search for what is no member passes over it
+    NO_MEMBER = 2
+    QUALIFIED = 4
+    MACRO_VALUE = 8
+    NOT_FOR_CONSTRUCTOR = 16
+    NOT_FOR_MACRO = 32
+    FOR_CONSTRUCTOR = 64
+    FOR_MACRO = 128
 
 
 _NOT_FOR: dict[Kind | None, int] = {
@@ -54,7 +58,7 @@ _NOT_FOR: dict[Kind | None, int] = {
 }
 
 
-class Row(Struct, array_like=True, gc=False, omit_defaults=True):
+class _Row(Struct, array_like=True, gc=False, omit_defaults=True):
     file: int
     offset: int
     line: int  # -1 where columns depend on the encoding
@@ -69,7 +73,7 @@ class Row(Struct, array_like=True, gc=False, omit_defaults=True):
 
 _decode_bucket = Decoder(dict[bytes, Raw]).decode
 _decode_groups = Decoder(list[tuple[list[tuple[bytes, Kind]], Raw]]).decode
-_decode_rows = Decoder(list[Row]).decode
+_decode_rows = Decoder(list[_Row]).decode
 _decode_containers = Decoder(list[Container | None]).decode
 _decode_list, _decode_bytes = Decoder(list[Raw]).decode, Decoder(bytes).decode
 
@@ -81,25 +85,34 @@ def _bytes(text: str) -> bytes:
 class ShardWriter:
     def __init__(self, root: str, shared: Reads) -> None:
         self._root, self._shared = root, shared
-        self._rows: dict[bytes, dict[Symbols, list[Row]]] = defaultdict(dict)
+        self._rows: dict[bytes, dict[Symbols, list[_Row]]] = defaultdict(dict)
         self._containers: list[list[Container | None]] = []
         self._seeing: dict[str, int] = defaultdict(int)
         self._log_sizes: list[int] = []
         self._own_reads: list[tuple[str, int]] = []
 
     def add(
-        self,
-        rows: Iterable[tuple[bytes, Symbols, Row]],
-        containers: list[Container | None],
-        seen: Iterable[str],
-        own_reads: Collection[str],
+        self, text: bytes, uses: Iterable[Use], seen: Iterable[str], own_reads: Collection[str]
     ) -> None:
-        """The next file. It depends on all of the shared log as that is now."""
+        """The next file, with its uses in order. It depends on all of the shared log as that is
+        now."""
         number, shared = len(self._containers), self._shared
-        for word, symbols, row in rows:
-            row.file = number
-            self._rows[word].setdefault(symbols, []).append(row)
-        self._containers.append(containers)
+        containers: dict[Container | None, int] = {}
+        is_narrow, line, line_start, counted = text.isascii(), 0, 0, 0
+        qualified, macro_value = int(Trait.QUALIFIED), int(Trait.MACRO_VALUE)
+        for word, meaning, traits in uses:
+            at = meaning.offset
+            if ends := text.count(b"\n", counted, at):
+                line, line_start = line + ends, text.rfind(b"\n", counted, at) + 1
+            counted = at
+            container = containers.setdefault(meaning.container, len(containers))
+            traits |= qualified * meaning.is_qualified | macro_value * meaning.is_macro_value
+            row = _Row(
+                number, at, line if is_narrow else -1, at - line_start, container, meaning.role,
+                meaning.form, traits, meaning.certainty, meaning.missing_from,
+            )  # fmt: skip
+            self._rows[word].setdefault(meaning.symbols, []).append(row)
+        self._containers.append(list(containers))
         for path in seen:
             self._seeing[path] |= 1 << number
         self._log_sizes.append(len(shared))
@@ -109,7 +122,8 @@ class ShardWriter:
         reads = [(read, bisect_left(self._log_sizes, at + 1)) for read, at in self._shared.items()]
         others = [each for each in reads if each[0][:1] in _PREFIXES]
         names = [each for each in reads if each[0][:1] not in _PREFIXES] + self._own_reads
-        values = [self._packed(others), self._packed(names), encode(self._containers)]
+        values = [self._packed(others), self._packed(names)]
+        values += [encode(self._containers[page::_PAGES]) for page in range(_PAGES)]
         values = list(map(compress, [*values, *self._buckets()]))
         pieces = Pieces(digest(*values), len(values))
         return pieces, dict(zip(pieces.keys(), values, strict=True))
@@ -204,19 +218,21 @@ class Shard:
         """By file, in no order."""
         entry, found = self._entry(word.encode()), defaultdict[int, list[Meaning]](list)
         unwanted = _NOT_FOR[sought.also_kind] | Trait.NO_MEMBER * sought.only_member
-        unwanted_forms = ACCESS_FORMS if sought.no_member else ()
+        unwanted |= Trait.ACCESS * sought.no_member
         qualified, macro_value = int(Trait.QUALIFIED), int(Trait.MACRO_VALUE)
-        packed: Sequence[Raw] = ()
+        pages: dict[int, list[Raw]] = {}
         containers: dict[int, list[Container | None]] = {}
         for packed_symbols, rows in _decode_groups(entry) if entry else ():
             symbols = tuple(map(_symbol, packed_symbols))
             for row in _decode_rows(rows) if matters(symbols) else ():
                 file, traits = row.file, row.traits
-                if traits & unwanted or row.form in unwanted_forms:
+                if traits & unwanted:
                     continue
                 if file not in containers:
-                    packed = packed or _decode_list(self._piece(_CONTAINERS))
-                    containers[file] = _decode_containers(packed[file])
+                    place, page = divmod(file, _PAGES)
+                    if page not in pages:
+                        pages[page] = _decode_list(self._piece(_FIRST_PAGE + page))
+                    containers[file] = _decode_containers(pages[page][place])
                 meaning = Meaning(
                     row.offset, symbols, row.certainty, row.role, containers[file][row.container],
                     row.form, traits & qualified > 0, traits & macro_value > 0, row.missing_from,

@@ -41,9 +41,9 @@ class LinkedFiles:
         self, word: str, sought: Sought, paths: Collection[str], matters: Callable[[Symbols], bool]
     ) -> tuple[dict[str, list[Meaning]], set[str]]:
         """The meanings that matter, by path; and the paths that are left to bind."""
-        places, wanted, found = self.places, set(paths), {}
-        left = (wanted - places.keys()) | (wanted & self._unbound)
-        wanted -= left
+        places, found = self.places, {}
+        left = {path for path in paths if path not in places or path in self._unbound}
+        wanted = set(paths) - left
         for shard in {places[path][0] for path in wanted}:
             try:
                 by_file = shard.meanings(word, sought, matters)

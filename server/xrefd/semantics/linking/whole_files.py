@@ -1,7 +1,6 @@
 """A worker's part of linking: every use of some files, bound as a search would bind it."""
 
 import gc
-import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple, cast
@@ -13,28 +12,33 @@ from xrefd.cpp.binding.exports import visible
 from xrefd.cpp.binding.identity import identify
 from xrefd.cpp.binding.meanings import cannot_be_member, meaning_of, unread_meanings
 from xrefd.cpp.binding.reads import Reads
+from xrefd.cpp.binding.snippets import is_parameter, spots_of
 from xrefd.cpp.syntax.lexer import KEYWORDS, searchable_code
 from xrefd.model.facts import ACCESS_FORMS, NONE, Key
 from xrefd.model.lru import SizedCache
-from xrefd.model.meanings import Meaning
-from xrefd.model.sources import Sources, is_header
-from xrefd.model.symbols import LOCAL_KINDS, TYPE_KINDS, Container, Kind
+from xrefd.model.meanings import Sought
+from xrefd.model.sources import DIALECT_SUFFIXES, Sources, is_header, suffix_of
+from xrefd.model.symbols import LOCAL_KINDS, TYPE_KINDS, Kind
 from xrefd.semantics.guessed_text import may_be_misread
 from xrefd.semantics.linking.freshness import setting_of, snapshot_of
 from xrefd.semantics.linking.recording import RecordingGraph, RecordingSources, stored
-from xrefd.semantics.linking.shards import Row, ShardWriter, Symbols, Trait
+from xrefd.semantics.linking.shards import ShardWriter, Trait, Use
 from xrefd.store.records import join_paths
 from xrefd.store.tables import Outside, ShardRecord, encode_snapshot
+from xrefd.text import NAME, word_around
 from xrefd.workspace.machine import die_after
 from xrefd.workspace.workspace import Recipe, Workspace
 
-_WORD = re.compile(rb"(?<![\w$\x80-\xff])[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")
 _SETTLED_LOCALS = LOCAL_KINDS - {Kind.LABEL}  # a label in capitals may be a macro
 _MEMBER_KINDS = frozenset({Kind.MEMBER, Kind.METHOD})
 _EXPANDED_BYTES_KEPT = 2 << 20
 _SOURCES_KEPT = 2  # one that is bound whole takes a hundred times the memory of one that is not
 _MEMORY_A_USE = 80  # of a header that is bound whole, in the units of `Db.weight`
-_NO_MEMBER = int(Trait.NO_MEMBER)
+_ACCESS, _NO_MEMBER = int(Trait.ACCESS), int(Trait.NO_MEMBER)
+_ALSO_NAMED = (
+    (Kind.CONSTRUCTOR, Trait.FOR_CONSTRUCTOR, Trait.NOT_FOR_CONSTRUCTOR),
+    (Kind.MACRO, Trait.FOR_MACRO, Trait.NOT_FOR_MACRO),
+)
 _SECONDS_A_FILE, _SECONDS_A_BYTE = 120, 1e-4  # of CPU; the first may expand a TableGen root
 
 
@@ -92,19 +96,24 @@ def bind_run(workspace: Workspace, generation: int, paths: Sequence[str]) -> Bou
         db.trim(has_stored_facts=True, sources_kept=_SOURCES_KEPT)
         text = workspace.text(path)
         die_after(_SECONDS_A_FILE + _SECONDS_A_BYTE * len(text))
-        file, containers = db.file(path), dict[Container | None, int]()
-        view, rows = graph.view(path), list(_rows(db, file, text, containers))
+        seen, own_reads = list[str](), dict[str, int]()
+        if suffix_of(path) in DIALECT_SUFFIXES:
+            uses = sorted(_in_dialect(db, path, text), key=lambda use: use[1].offset)
+        else:
+            file, view = db.file(path), graph.view(path)
+            uses = list(_in_cpp(db, file, text))
+            seen = [*view.sources, *graph.headers_in(view.headers)]
+            own_reads = own_reads if file.reads is reads else file.reads
+            workspace.let_go_of(path)
+            db.weight += _MEMORY_A_USE * len(file.uses) * is_header(path)
         # An answer has notes on these, which only binding them gives.
         if db.cuts or workspace.why_unparsed(path) or may_be_misread(text):
             unbound.append(number)
-            rows.clear()
+            uses.clear()
         if db.cuts:
             db.cuts.clear()
             db.reset()  # or the next file would meet the cut in silence
-        seen = (*view.sources, *graph.headers_in(view.headers))
-        writer.add(rows, list(containers), seen, () if file.reads is reads else file.reads)
-        workspace.let_go_of(path)
-        db.weight += _MEMORY_A_USE * len(file.uses) * is_header(path)
+        writer.add(text, uses, seen, own_reads)
         if workspace.generation != generation:
             return None
     db.reset()
@@ -115,30 +124,34 @@ def bind_run(workspace: Workspace, generation: int, paths: Sequence[str]) -> Bou
     return Bound(ShardRecord(pieces, names, unbound), entries, outside) if is_sure else None
 
 
-def _rows(
-    db: Db, file: File, text: bytes, containers: dict[Container | None, int]
-) -> Iterator[tuple[bytes, Symbols, Row]]:
-    is_narrow, line, line_start, counted = text.isascii(), 0, 0, 0
-    for word, meaning, traits in _meanings(db, file, text):
-        at = meaning.offset
-        if ends := text.count(b"\n", counted, at):
-            line, line_start = line + ends, text.rfind(b"\n", counted, at) + 1
-        counted = at
-        container = containers.setdefault(meaning.container, len(containers))
-        traits |= meaning.is_qualified | meaning.is_macro_value << 1
-        row = Row(
-            0, at, line if is_narrow else -1, at - line_start, container, meaning.role,
-            meaning.form, traits, meaning.certainty, meaning.missing_from,
-        )  # fmt: skip
-        yield word, meaning.symbols, row
+def _in_dialect(db: Db, path: str, text: bytes) -> Iterator[Use]:
+    dialect = next((each for each in db.dialects if each.handles(path)), None)
+    last: File | None = None
+    for spot in spots_of(db, dialect, path, "") if dialect else ():
+        if last and last is not spot.copies[0][0]:
+            last.forget()
+        last = spot.copies[0][0] if spot.snippet else None
+        meaning, traits = spot.meaning(db, Sought(only_ids=True)), 0
+        kinds = {symbol.kind for symbol in meaning.symbols}
+        if kinds and kinds <= _SETTLED_LOCALS:
+            continue
+        word = text[spot.offset : word_around(text, spot.offset)[1]]
+        if dialect and spot.snippet and (not kinds or kinds & _MEMBER_KINDS):
+            name = word.decode(errors="replace")
+            traits = _NO_MEMBER if is_parameter(dialect, path, spot.snippet, name) else 0
+        for kind, own, others in _ALSO_NAMED:
+            if (also := spot.meaning(db, Sought(kind, only_ids=True))) != meaning:
+                traits |= others
+                yield word, also, own
+        yield word, meaning, traits
 
 
-def _meanings(db: Db, file: File, text: bytes) -> Iterator[tuple[bytes, Meaning, int]]:
-    """In order, and with their traits."""
+def _in_cpp(db: Db, file: File, text: bytes) -> Iterator[Use]:
+    """In order."""
     uses, view, is_macro = file.uses, db.view(file), dict[str, bool]()
     macro, constructor = Kind.MACRO, Kind.CONSTRUCTOR
     for at, index in _places(file, text):
-        if not (word := _WORD.match(text, at)):
+        if not (word := NAME.match(text, at)):
             continue
         if index == NONE:
             yield from ((word[0], each, 0) for each in unread_meanings(file, text, [at]))
@@ -146,7 +159,9 @@ def _meanings(db: Db, file: File, text: bytes) -> Iterator[tuple[bytes, Meaning,
         use, meaning, traits = uses[index], meaning_of(db, file, index, None, identify), 0
         symbols, is_open = meaning.symbols, use.target == NONE
         kind = symbols[0].kind if symbols else None
-        if is_open and use.base is None and use.form not in ACCESS_FORMS:
+        if use.form in ACCESS_FORMS:
+            traits = _ACCESS
+        elif is_open and use.base is None:
             may_be_member = len(symbols) != 1 or kind in _MEMBER_KINDS
             traits = _NO_MEMBER if may_be_member and cannot_be_member(db, file, use) else 0
         if use.arguments is not None and kind in TYPE_KINDS:
@@ -175,7 +190,7 @@ def _places(file: File, text: bytes) -> list[tuple[int, int]]:
     ]
     places += [
         (word.start(), NONE)
-        for word in _WORD.finditer(searchable_code(text))
+        for word in NAME.finditer(searchable_code(text))
         if word.start() not in index_at and word[0] not in KEYWORDS
     ]
     return sorted(places)

@@ -15,7 +15,7 @@ from xrefd.tablegen.binding.words import STEM, members_of, pieces_of_names, word
 from xrefd.tablegen.expansion import templates
 from xrefd.tablegen.expansion.units import by_nearness
 from xrefd.tablegen.syntax import tree
-from xrefd.text import word_offsets
+from xrefd.text import name_offsets, word_around
 
 _STARTS = re.compile(r"(\w*)\{[^{}]*\|camel\}|(\w*)\{\w+\.label\|\w+\}")
 
@@ -148,10 +148,12 @@ class Texts:
         return self._all_of(self._roots.expansion(self._roots.home(path)))
 
     def copied(self, path: str, word: str) -> Iterator[tuple[Place, Container | None]]:
-        text, needle = self._sources.text(path), word.encode()
+        if not word and not self._has_texts(path):
+            return
+        text = self._sources.text(path)
         offsets = [
             at
-            for at in word_offsets(text, needle)
+            for at in name_offsets(text, word.encode())
             if text[at - 1 : at] != b"$" and may_be_quoted(text, at) and not _is_in_prose(text, at)
         ]
         if not (offsets and self._has_texts(path)):
@@ -159,7 +161,7 @@ class Texts:
         statements = self._roots.files.document(path).statements
         for offset in offsets:
             container = outermost_container(tree.enclosing(statements, offset), text)
-            yield Place(path, offset, len(needle)), container
+            yield Place(path, offset, word_around(text, offset)[1] - offset), container
 
     def _has_texts(self, path: str) -> bool:
         if not self._files_in(parent_of(path)) and self._sources.holds(path):

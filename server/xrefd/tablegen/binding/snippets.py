@@ -302,8 +302,6 @@ class SnippetFinder:
             near = [path for path in below if suffix_of(path) in SOURCE_SUFFIXES]
             for path in [each for each in near if each not in read][: _MAX_FILES_NEAR - len(read)]:
                 read.add(path)
-                if generated.encode() not in self._sources.text(path):
-                    continue
                 endings = [ending_of(include.spelling) for include in self._sources.includes(path)]
                 if not generated or with_ending(endings, ending_of(beside)):
                     return path
