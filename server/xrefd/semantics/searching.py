@@ -182,13 +182,13 @@ class Search:
         return words_in
 
     def _own_among(self, path: str, by_word: dict[str, InFile]) -> list[Occurrence]:
-        found = []
+        found, is_own = [], not self._now.workspace.in_library(path)
         for word, uses in by_word.items():
             self._doubts += [hidden_use_note(path, word)] if uses.may_hide_more else []
             length = len(word.encode())
             for meaning in uses.meanings:
                 occurrence = self._judge.occurrence(path, meaning, length)
-                if occurrence is None or not self._is_listed(occurrence):
+                if occurrence is None or not (is_own or self._is_listed(occurrence)):
                     continue
                 found.append(occurrence)
                 if meaning.form is Form.MACRO:

@@ -19,6 +19,7 @@ class LibraryHeaders:
     def __init__(self, sources: Sources, graph: IncludeGraph) -> None:
         self._sources, self._graph = sources, graph
         self._placed = self._all = 0
+        self._is_indexed = False
         self._words: dict[str, bytes] = {}  # by path, each between spaces
         self._defining: dict[bytes, int] = {}  # b"" stands for a name that is hard to tell
         # Both give the headers that were looked at, and those of them that passed.
@@ -41,10 +42,18 @@ class LibraryHeaders:
             for word in words_needed(key):
                 suspects = self.holding(word, suspects)
             for path in self._graph.headers_in(suspects):
-                if may_export(self._sources.text(path), key):
+                if self._may_export(path, key):
                     found |= self._graph.bit(path)
             _keep(self._exporting, key, (seen | headers, found))
         return found & headers
+
+    def _may_export(self, path: str, key: str) -> bool:
+        """Indexing stores the libraries' facts, which are then quicker to ask than the text."""
+        sources = self._sources
+        self._is_indexed = self._is_indexed or sources.exporters("") is not None
+        if self._is_indexed:
+            return key in sources.facts(path).exports
+        return may_export(sources.text(path), key)
 
     def holding(self, word: str, headers: int) -> int:
         """Of what `among` gave."""
