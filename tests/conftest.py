@@ -4,6 +4,12 @@ _SLOW_FOLDERS = {"compatibility", "editors", "packaging"}
 _SLOW_FIXTURES = {"gcc_built_headers", "gcc_tree", "start_editor"}
 
 
+def pytest_configure(config):
+    import marked
+
+    marked.IS_QUICK_RUN = config.option.markexpr == "not slow"
+
+
 @pytest.hookimpl(tryfirst=True)  # before `-m` selects
 def pytest_collection_modifyitems(items):
     for item in items:

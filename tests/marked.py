@@ -21,6 +21,7 @@ from xrefd.workspace.indexer import Indexer
 from xrefd.workspace.pool import Pool
 from xrefd.workspace.workspace import Workspace
 
+IS_QUICK_RUN = False
 _MARK = re.compile(r"«(\w+)(?:@([^:=~?»]+))?(?:=(\w+))?([~?]?):([^»]+)»")
 _CERTAINTY = {"": Certainty.BOUND, "~": Certainty.LIKELY, "?": Certainty.UNDECIDED}
 
@@ -65,11 +66,13 @@ def db_of(project):
 
 def check(root, fixture):
     """The marks of one label are all the uses of one symbol, asked from any that is bound: first
-    with no index, then with one, and then from the reference table."""
+    with no index, then with one, and then, but for a quick run, from the reference table."""
     project, marks = open_tree(root, fixture)
     assert marks, "the fixture has no marks"
     _check_marks(project, marks)
     _check_marks(indexed(Project(Workspace(str(root)))), marks)
+    if IS_QUICK_RUN:
+        return
     with mock.patch.object(analysis, "FILES_WORTH_THE_TABLE", 0):
         with mock.patch.object(linker, "Pool", InProcess):
             assert link(Workspace(str(root)), lambda done, total: None, 1) is not None

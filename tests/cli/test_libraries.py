@@ -245,6 +245,13 @@ namespace llvm { namespace Intrinsic { enum ID {
     assert refs(xrefd, xrefd.at("c")) == ["Intrinsics.td:2", "a.cpp:2"]
 
 
+def test_a_checkout_beside_a_tree_that_does_not_use_it_gives_no_names(xrefd, top, tmp_path):
+    tables = "\n--- llvm/IR/Intrinsics.td\nclass Intrinsic;\ndef int_ctpop : Intrinsic;\n"
+    write_tree(tmp_path / "llvm-project/llvm/include", LLVM + tables)
+    xrefd.write("--- a.cpp\nint x = llvm::Intrinsic::«c:ctpop»;\n")
+    assert refs(xrefd, xrefd.at("c")) == ["a.cpp:1"]
+
+
 def test_tablegen_includes_lead_into_a_library(xrefd, top):
     install(top, 19, "--- llvm/Base.td\nclass Base;\nclass Derived : Base;\n")
     xrefd.write(USER + '--- ops.td\ninclude "llvm/Base.td"\ndef Mine : «b:Base»;\n')

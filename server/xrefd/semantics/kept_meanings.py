@@ -135,10 +135,11 @@ class KeptMeanings:
 
 
 def _first_among(log: Reads, reads: frozenset[str]) -> int:
-    """The include graph is older than the log, so any header may have been in sight."""
+    """The include graph is older than the log, so every header counts as having been in sight."""
     if any(read.startswith(Read.SEEN) for read in reads):
         return -1
-    return min((log[read] for read in reads if read in log), default=NEVER)
+    logged = (read for read in reads if read in log and not read.startswith(Read.ANY_HEADER))
+    return min(map(log.__getitem__, logged), default=NEVER)
 
 
 @lru_cache(maxsize=16)

@@ -109,14 +109,15 @@ class Choice:
         return found + [Library(folder, "", why) for folder, why in self._commanded.items()]
 
     def unbuilt(self, family: Family) -> list[Library]:
-        """Its libraries, unless each copy that may be chosen has what a build generates."""
+        """Its libraries, unless each copy that may be chosen has what a build generates, or the
+        tree includes none of its headers."""
         is_built = (
             search.has_header(copy.folders, header)
             for copy in self._copies(family)
             for part, header in family.generated.items()
             if any(part in search.parts_in(family, folder) for folder in copy.folders)
         )
-        return self.named + ([] if all(is_built) else self.of(family))
+        return self.named + ([] if all(is_built) or not self._is_wanted(family) else self.of(family))
 
     def offering(self, spelling: str) -> list[Library]:
         """Those that may have the header, in order."""

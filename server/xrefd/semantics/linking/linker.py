@@ -222,6 +222,6 @@ def _sources_first(run: Iterable[str]) -> list[str]:
 
 def _size_of(path: str) -> int:
     try:
-        return os.path.getsize(path)
+        return os.stat(path).st_size
     except OSError:
         return 0
