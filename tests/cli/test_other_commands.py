@@ -166,6 +166,19 @@ def test_index_status_and_clean(xrefd):
         assert xrefd("refs", "leaf") == answer
 
 
+def test_linking_goes_on_after_a_file_changes_under_it(xrefd, monkeypatch):
+    from xrefd.cli import progress
+
+    def after_a_save(workspace, workers, link=progress.link_with_bar):
+        xrefd.write("--- main.cpp\nvoid leaf() {}\n")
+        return link(workspace, workers)
+
+    xrefd.write(CALLS)
+    monkeypatch.setattr(progress, "link_with_bar", after_a_save)
+    assert xrefd("index").err == ""
+    assert xrefd("status", "-f", "json").json["linked"] == 1
+
+
 def test_an_indexed_tree_is_checked_before_each_answer(xrefd):
     xrefd.write(CALLS)
     xrefd("index", "--quick")

@@ -12,7 +12,7 @@ from linked_trees import answers, link_tree, unlinked
 from marked import write_tree
 from xrefd.features.project import Project
 from xrefd.semantics import file_meanings
-from xrefd.semantics.linking import freshness
+from xrefd.semantics.linking import freshness, linker
 from xrefd.workspace.workspace import Workspace
 
 pytestmark = pytest.mark.usefixtures("in_process")
@@ -133,6 +133,16 @@ def test_only_the_files_whose_inputs_changed_are_linked_again(root, edit, linked
     link_tree(root)
     assert change(root, *edit)
     assert link_tree(root) == linked_again
+
+
+def test_the_small_shards_of_many_saves_are_joined(root, monkeypatch):
+    monkeypatch.setattr(linker, "_MOST_SMALL_SHARDS", 3)
+    link_tree(root)
+    counts = []
+    for number in range(6):
+        change(root, f"saved{number}.cpp", None, f"int saved{number};\n")
+        counts.append(link_tree(root))
+    assert counts == [1, 1, 1, 1, 5, 1]
 
 
 def test_a_buffer_costs_only_its_file_and_is_never_stored(root, bound):

@@ -10,6 +10,7 @@ from xrefd.cli.terminal import counted, inert, megabytes, show, warn
 
 if TYPE_CHECKING:
     from xrefd.workspace.status import Status
+    from xrefd.workspace.workspace import Workspace
 
 COMPLETION_VARIABLE = "_XREFD_COMPLETE"
 _ATTEMPTS_AT_LINKING = 3  # each goes on from the last
@@ -43,10 +44,9 @@ def index(quick: bool, no_link: bool, jobs: int | None) -> None:
       xrefd index --no-link --jobs 2
       xrefd index --quick --root ~/src/llvm-project
     """
-    from xrefd.cli.progress import index_with_bars, link_with_bar
+    from xrefd.cli.progress import index_with_bars
     from xrefd.cli.trees import open_workspace
     from xrefd.store.turns import SECONDS_INDEXING_WAITS
-    from xrefd.workspace.workspace import Workspace
 
     started, workspace = time.monotonic(), open_workspace()
     workspace.store.patience = SECONDS_INDEXING_WAITS
@@ -54,14 +54,8 @@ def index(quick: bool, no_link: bool, jobs: int | None) -> None:
         warn(f"{problem} (this is left out)")
     outcome = index_with_bars(workspace, quick=quick, workers=jobs or 0)
     work = f"{outcome.scanned:,} scanned, {outcome.parsed:,} parsed"
-    for _ in range(0 if quick or no_link or outcome.trouble else _ATTEMPTS_AT_LINKING):
-        if (linked := link_with_bar(workspace, jobs or 0)) is not None:
-            work += f", {linked:,} linked"
-            break
-        workspace = Workspace.like(workspace.recipe)
-        workspace.store.patience = SECONDS_INDEXING_WAITS
-        if (outcome := index_with_bars(workspace, workers=jobs or 0)).trouble:
-            break
+    if not (quick or no_link or outcome.trouble):
+        work += f", {_link(workspace, jobs or 0):,} linked"
     took = f"{time.monotonic() - started:.1f} s"
     show(
         [inert(f"Indexed {counted(outcome.files, 'file')} of {workspace.root} in {took} ({work})")]
@@ -70,6 +64,21 @@ def index(quick: bool, no_link: bool, jobs: int | None) -> None:
         warn(f"{counted(len(skipped), 'file')} skipped: `xrefd doctor` says why")
     if outcome.trouble:
         raise click.ClickException(f"the index was not saved: {outcome.trouble}")
+
+
+def _link(workspace: "Workspace", workers: int) -> int:
+    """The index is saved by now, so whatever stops linking is only a warning."""
+    from xrefd.cli.progress import index_with_bars, link_with_bar
+
+    for _ in range(_ATTEMPTS_AT_LINKING):
+        if (linked := link_with_bar(workspace, workers)) is not None:
+            return linked
+        if workspace.store.trouble:
+            break
+        workspace.refresh()
+        index_with_bars(workspace, workers=workers)
+    warn(f"linking was not finished: {workspace.store.trouble or 'the files keep changing'}")
+    return 0
 
 
 @click.command(short_help="Show the root and the state of its index.")

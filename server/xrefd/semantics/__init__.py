@@ -30,6 +30,7 @@ from xrefd.semantics.judging import Related
 from xrefd.semantics.notes import Gaps
 from xrefd.semantics.searching import Search
 from xrefd.semantics.warming import Warming
+from xrefd.store.database import Missing
 from xrefd.text import Encoding
 from xrefd.workspace.workspace import Workspace
 
@@ -235,7 +236,10 @@ class Semantics:
         if not workspace.view().has_index():
             return 0.0
         linked = self._now.linked(_FILES_OF_A_LONG_SEARCH)
-        paths = linkable(workspace) if linked else ()
+        try:
+            paths = linkable(workspace) if linked else []
+        except Missing:  # the index is about to be made again
+            paths = []
         return (
             sum(path in linked.places for path in paths) / len(paths) if linked and paths else 0.0
         )

@@ -117,7 +117,9 @@ class Choice:
             for part, header in family.generated.items()
             if any(part in search.parts_in(family, folder) for folder in copy.folders)
         )
-        return self.named + ([] if all(is_built) or not self._is_wanted(family) else self.of(family))
+        return self.named + (
+            [] if all(is_built) or not self._is_wanted(family) else self.of(family)
+        )
 
     def offering(self, spelling: str) -> list[Library]:
         """Those that may have the header, in order."""

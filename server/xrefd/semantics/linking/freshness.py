@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -106,10 +106,11 @@ class Freshness:
         return changed
 
     def fresh(
-        self, shards: Iterable[Shard], changes: Iterable[Change], outside: Iterable[str]
+        self, shards: Iterable[Shard], changes: Sequence[Change], outside: Iterable[str]
     ) -> dict[Shard, set[int]]:
         """The numbers of each shard's files that still hold."""
-        fresh = {shard: {n for n, path in enumerate(shard.paths) if path} for shard in shards}
+        gone = {"", *(change.path for change in changes)}
+        fresh = {s: {n for n, path in enumerate(s.paths) if path not in gone} for s in shards}
         seen_outside = frozenset(Read.SEEN + path for path in outside)
         for shard, numbers in fresh.items() if seen_outside else ():
             try:
@@ -145,4 +146,4 @@ def _stale_after(edit: Edit, shard: Shard) -> set[int]:
             stale.update(number for number in names().own_readers(edit.names) if number >= seen)
     except Missing:
         return {*range(size)}
-    return stale | {number for number, path in enumerate(shard.paths) if path == edit.path}
+    return stale

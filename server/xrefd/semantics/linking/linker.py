@@ -27,6 +27,8 @@ from xrefd.workspace.workspace import Workspace
 BYTES_A_SHARD = 4 << 20
 _FEWEST_BYTES_A_SHARD = 400 << 10
 _MOST_FILES_A_SHARD = 400
+_FEW_FILES, _MOST_SMALL_SHARDS = 8, 100
+_LEAST_SHARE_FRESH = 0.05
 _BYTES_A_WRITE = 8 << 20
 _CHANGES_OF_A_NEW_VERSION = 20  # with more, the old table is another branch, and worth keeping
 
@@ -105,7 +107,7 @@ class Linker:
         outside = freshness.changed_outside(table.outside) if shards and is_worth_it else None
         if outside is None:
             return len(changes)
-        for shard, numbers in freshness.fresh(shards, changes, outside).items():
+        for shard, numbers in _worth_keeping(freshness.fresh(shards, changes, outside)):
             paths = [p if n in numbers and p in gains else "" for n, p in enumerate(shard.paths)]
             if any(paths) and shard.is_whole():
                 names = join_paths(stored(path, workspace.root) for path in paths)
@@ -181,6 +183,15 @@ class Linker:
 
     def _report(self) -> None:
         self._on_progress(len(self._wanted & self._linked), len(self._wanted))
+
+
+def _worth_keeping(fresh: dict[Shard, set[int]]) -> Iterator[tuple[Shard, set[int]]]:
+    """Each save adds a small shard, and leaves a hole in an old one. Neither may add up."""
+    are_many = sum(0 < len(each) <= _FEW_FILES for each in fresh.values()) > _MOST_SMALL_SHARDS
+    for shard, numbers in fresh.items():
+        is_hollow = len(numbers) < _LEAST_SHARE_FRESH * len(shard.paths)
+        if not is_hollow and not (are_many and len(numbers) <= _FEW_FILES):
+            yield shard, numbers
 
 
 def _agree(one: Outside, other: Outside) -> bool:
