@@ -5,15 +5,38 @@ import compileall
 import os
 import shutil
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import xrefd
 from bench.peers import PROGRAMS
 from bench.questions import read_questions, sample_questions
 from bench.report import growth_table, peers_table, plot, targets_table
-from bench.session import Session
+from bench.session import Session, say
 from bench.trees import Tree
 from xrefd.workspace.pool import worker_count
+
+
+def _measure(session: Session, shares: list[float]) -> None:
+    """A run is long, so each row is also shown when it is known."""
+    for step in (
+        session.measure_peers,
+        session.measure_empty_cache,
+        session.measure_indexing,
+        session.measure_commands,
+        session.measure_sample,
+        session.measure_large_answers,
+        session.measure_edit,
+        session.measure_keystrokes,
+        session.measure_whole_files,
+        session.measure_worktree,
+        partial(session.measure_growth, shares),
+    ):
+        shown = list(session.rows)
+        step()
+        for row in session.rows:
+            if row not in shown:
+                say("  ".join(row.cells()))
 
 
 def main() -> None:
@@ -43,18 +66,8 @@ def main() -> None:
         questions = read_questions(listed, tree) if listed else sample_questions(tree)
         session = Session(tree, questions, Path(scratch))
         try:
-            session.measure_peers()
-            session.measure_empty_cache()
-            session.measure_indexing()
-            session.measure_commands()
-            session.measure_sample()
-            session.measure_large_answers()
-            session.measure_edit()
-            session.measure_keystrokes()
-            session.measure_whole_files()
-            session.measure_worktree()
-            session.measure_growth(options.shares)
-        finally:  # a run is long, so a late failure must not lose the rest
+            _measure(session, options.shares)
+        finally:  # a late failure must not lose the rest
             title = f"{tree.root.name}: {len(tree.cpp_files):,} files, {worker_count()} cores"
             print(title, targets_table(session.rows), peers_table(session.peers), sep="\n\n")
     print(f"\n{growth_table(session.points)}")
