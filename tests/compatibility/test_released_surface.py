@@ -6,6 +6,7 @@ import pty
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 import released_script as script
@@ -109,13 +110,15 @@ def test_the_exit_code_of_a_closed_pipe(folder):
 
 
 def test_the_exit_code_of_an_interruption(folder):
-    command = [*XREFD, "serve"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+    # A shell's background jobs ignore the signal, and their children inherit that.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([*XREFD, "serve"], preexec_fn=heed, **pipes) as server:
         server.stdin.write(b"Content-Length: 1\r\n\r\n?")
         server.stdin.flush()
         server.stdout.readline()  # so it has started
         server.send_signal(signal.SIGINT)
-        assert server.wait() == 130
+        assert server.wait(timeout=60) == 130
 
 
 def test_xrefd_debug_shows_an_internal_error(folder, monkeypatch):
