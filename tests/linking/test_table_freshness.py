@@ -8,7 +8,7 @@ import shutil
 import pytest
 
 from edited_tree import EDITS, NAMES, TREE
-from linked_trees import answers, link_tree, unlinked
+from linked_trees import answers, link_tree, unlinked, whole_answer
 from marked import write_tree
 from xrefd.features.project import Project
 from xrefd.semantics import file_meanings
@@ -245,3 +245,39 @@ def test_a_change_to_a_tablegen_file_reaches_the_code_that_uses_its_names(
     found = answers(project_on(root), names)
     assert found == answers(unlinked(project_on(root)), names)
     assert [len(rows) for symbol, rows, *_ in found if symbol.origins] == [2]
+
+
+def test_an_undeclared_name_has_the_same_notes_whatever_was_bound(tmp_path):
+    root = tmp_path / "tree"
+    target = """
+        --- lib/Target/{0}/{0}.td
+        include "Absent{0}.td"
+        class Target; def {0} : Target;
+        class Instruction {{ string Namespace = "{0}"; }}
+        def ADD : Instruction;
+        --- lib/Target/{0}/{0}.cpp
+        namespace llvm {{ int f{0}() {{ return {0}::ADD + {0}::{1}; }} }}"""
+    profile = '\n        --- .xrefd.toml\n        profile = "llvm"'
+    write_tree(root, profile + target.format("Toy", "LOST") + target.format("Other", "ADD"))
+    path = root / "lib/Target/Toy/Toy.cpp"
+    [lost] = project_on(root).semantics.symbols_at(str(path), path.read_text().index("LOST"))
+    _, _, _, notes = whole_answer(project_on(root), lost)
+    assert [re.findall(r"Absent\w+", note) for note in notes if "Absent" in note] == [["AbsentToy"]]
+    link_tree(root)
+    project = project_on(root)
+    assert whole_answer(project, lost)[3] == notes
+    assert answers(project, ["Other::ADD"])
+    assert whole_answer(project, lost)[3] == notes
+
+
+def test_a_member_of_the_standard_library_is_known_to_a_project_that_never_met_it(tmp_path):
+    source = """
+        --- a.cpp
+        int f(std::pair<int, int> both) { return both.first; }
+        int g() { return first; }
+        """
+    write_tree(root := tmp_path / "tree", source)
+    project, offset = project_on(root), (root / "a.cpp").read_text().index("first")
+    [member] = project.semantics.symbols_at(str(root / "a.cpp"), offset)
+    for asked in (project, project_on(root)):
+        assert [use.offset for *_, use in whole_answer(asked, member)[1]] == [offset]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from xrefd.cpp.binding.built import built_at
 from xrefd.cpp.binding.derived import born_at
 from xrefd.cpp.binding.entities import Entity, File
-from xrefd.cpp.binding.identity import symbol_of
+from xrefd.cpp.binding.identity import identify, symbol_of
 from xrefd.cpp.binding.meanings import meaning_of
 from xrefd.cpp.binding.snippets import snippet_file
 from xrefd.model.dialects import Dialect
@@ -101,6 +101,11 @@ def entity_of(now: Analysis, symbol: Symbol) -> Entity | None:
     if symbol.origins and not (known and known.places[:1] == symbol.origins[:1]):
         handed_out.pop(symbol.id, None)
         symbols_at(now, symbol.origins[0].path, symbol.origins[0].offset)  # hands it out again
+    elif not known:  # the model of the standard library gives no origins
+        library = now.db.library
+        for index, decl in enumerate(list(library.decls)):
+            if decl.name == symbol.name:
+                identify(now.db, library.entity(index), library)
     return now.db.memos.entities.get(symbol.id) or known
 
 

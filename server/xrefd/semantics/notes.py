@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 
+from xrefd.cpp.binding.binder import Binder
 from xrefd.cpp.binding.instances import is_picked_unsurely
+from xrefd.cpp.binding.meanings import meanings_at
+from xrefd.model.meanings import Sought
 from xrefd.model.paths import relative
-from xrefd.model.sources import LIST_SUFFIXES
+from xrefd.model.sources import CPP_SUFFIXES, LIST_SUFFIXES, suffix_of
 from xrefd.model.symbols import FUNCTION_KINDS, Kind, Occurrence, Place, Symbol
 from xrefd.semantics.analysis import Analysis
 from xrefd.semantics.locating import entity_of
@@ -28,6 +31,20 @@ class Gaps:
         self._known = symbol if symbol and symbol.kind is not Kind.UNKNOWN else None
         owner = self._known and now.dialect_of(self._known)
         self._makers = [owner] if owner else [] if self._known else list(now.db.dialects)
+
+    def of_undeclared(self, uses: Sequence[Occurrence]) -> list[str]:
+        """What the lookup for the first use met. A new `Db` has met nothing else, so the notes are
+        the same whatever was bound before, and if the table spared all binding."""
+        in_cpp = (use for use in uses if suffix_of(use.path) in CPP_SUFFIXES)
+        first = min(((use.path, use.offset) for use in in_cpp), default=None)
+        db = Binder(self._now.db.layout)
+        if first:
+            meanings_at(db, first[0], [first[1]], Sought(only_ids=True))
+        self._makers = list(db.dialects)
+        self._now.db.cuts.update(db.cuts)
+        notes = self.in_uses()
+        db.reset()
+        return notes
 
     def in_definitions(self) -> list[str]:
         notes = [f"an expansion stopped at a limit: {cut}" for cut in sorted(self._now.db.cuts)]

@@ -161,7 +161,10 @@ class Search:
             skipped = workspace.skipped_with_word(word).items()
             notes += [f"{path} may hold {word}, but was skipped: {why}" for path, why in skipped]
             self._now.db.cuts.update(self._now.kept.cuts(word, self._sought))
-        return notes + workspace.left_out + self._gaps.in_uses()
+        notes += workspace.left_out
+        if symbol.kind is Kind.UNKNOWN:
+            return notes + self._gaps.of_undeclared(self.found)
+        return notes + self._gaps.in_uses()
 
     @cached_property
     def _words_in(self) -> dict[str, list[str]]:
