@@ -48,6 +48,11 @@ def doubled(items):
     return [item * 2 for item in items]
 
 
+def swell():
+    sys.ballast = b"x" * (200 << 20)
+    return os.getpid()
+
+
 def wait_for_ever():
     worker.ask_parent(os.getpid())
     signal.pause()
@@ -74,6 +79,15 @@ def test_a_worker_has_low_priority_and_serves_until_it_is_idle(pool, monkeypatch
     monkeypatch.setattr(module, "IDLE_SECONDS", 0)
     assert pool.call(os.getpid, bool) == first.pid
     first.wait(PATIENCE)
+
+
+def test_a_worker_that_has_grown_too_large_is_replaced():
+    pool = Pool(reader_version(), 1, most_megabytes=150)
+    first = pool.call(os.getpid, bool)
+    assert pool.call(swell, bool) == first
+    assert not psutil.pid_exists(first)
+    assert pool.call(os.getpid, bool) != first
+    pool.end_idle()
 
 
 def test_a_worker_that_died_idle_costs_no_task(pool):

@@ -23,10 +23,13 @@ def core_count() -> int:
     return cores or 1
 
 
-def resident_megabytes() -> int:
+def resident_megabytes(process_id: int | None = None) -> int:
     import psutil  # a short query never asks, and the import would be a tenth of its time
 
-    return psutil.Process().memory_info().rss >> 20
+    try:
+        return psutil.Process(process_id).memory_info().rss >> 20
+    except psutil.Error:  # it has ended
+        return 0
 
 
 class Heap:

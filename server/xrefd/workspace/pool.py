@@ -19,7 +19,13 @@ from subprocess import PIPE
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from xrefd.model.errors import UserError
-from xrefd.workspace.machine import core_count, hold_on_to_memory, restrain, workers_creation_flags
+from xrefd.workspace.machine import (
+    core_count,
+    hold_on_to_memory,
+    resident_megabytes,
+    restrain,
+    workers_creation_flags,
+)
 from xrefd.workspace.worker import Finished, Started
 
 _Item = TypeVar("_Item")
@@ -130,8 +136,10 @@ class Pool:
     may itself use the pool. Raises `NoWorker`.
     """
 
-    def __init__(self, version: bytes, size: int = 0) -> None:
+    def __init__(self, version: bytes, size: int = 0, most_megabytes: int = 0) -> None:
+        """A worker that has grown past `most_megabytes` is given no further task."""
         self._version, self._size = version, size or worker_count()
+        self._most_megabytes = most_megabytes
         self._idle: deque[Worker] = deque()  # the timer's thread takes from it too
         self._timer: threading.Timer | None = None
 
@@ -182,7 +190,7 @@ class Pool:
                     raise message
                 if isinstance(message, Finished):
                     done = zip(busy.pop(worker).items, message.result, strict=True)
-                    self._idle.append(worker)
+                    self._release(worker)
                 elif isinstance(message, Death):
                     work, items, is_last_try = busy.pop(worker)
                     worker.end()
@@ -209,6 +217,12 @@ class Pool:
                 return worker
             worker.end()
         return Worker(self._version, task, inbox)
+
+    def _release(self, worker: Worker) -> None:
+        if self._most_megabytes and resident_megabytes(worker.process.pid) > self._most_megabytes:
+            worker.end()
+        else:
+            self._idle.append(worker)
 
     def _take_idle(self) -> Worker | None:
         try:

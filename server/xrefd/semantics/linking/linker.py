@@ -29,6 +29,7 @@ _FEWEST_BYTES_A_SHARD = 400 << 10
 _MOST_FILES_A_SHARD = 400
 _FEW_FILES, _MOST_SMALL_SHARDS = 8, 100
 _LEAST_SHARE_FRESH = 0.05
+_MEGABYTES_A_WORKER = 340  # its heap never shrinks, and a new one is ready within a second
 _BYTES_A_WRITE = 8 << 20
 _CHANGES_OF_A_NEW_VERSION = 20  # with more, the old table is another branch, and worth keeping
 
@@ -133,7 +134,8 @@ class Linker:
     def _bind(self, runs: list[list[str]]) -> None:
         """A run that ends its worker is halved, until the file to blame is left to searches."""
         job = Job(self._workspace.recipe, self._table.setting, self._table.snapshot)
-        pool, poll = Pool(reader_version(), self._workers), self._workspace.check_cancelled
+        pool = Pool(reader_version(), self._workers, _MEGABYTES_A_WORKER)
+        poll = self._workspace.check_cancelled
         try:
             while runs:
                 pending = ([run] for run in runs if not self._linked.issuperset(run))
