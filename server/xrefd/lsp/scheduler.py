@@ -127,7 +127,7 @@ class Scheduler:
         with self._while_idle():
             for folder in self.folders:
                 folder.workspace.view()
-                folder.watcher.cover()  # the first time is slow: better now than when asked
+                folder.watcher.prepare()
                 for _ in folder.project.semantics.warming_steps():
                     folder.workspace.check_cancelled()
 

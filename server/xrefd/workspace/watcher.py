@@ -63,6 +63,11 @@ class Watcher:
         if self._failure and not (self.has_editor_events and self._failure.errno == errno.ENOSYS):
             self._compare(self._failure)
 
+    def prepare(self) -> None:
+        """The first look is slow: better while idle than when asked."""
+        self._refresh(self._changed_elsewhere())
+        self.cover()
+
     def cover(self) -> None:
         """Watch what is listed now. A folder may have changed before its watch began."""
         while self._events and (listing := self._workspace.listing):
