@@ -17,7 +17,6 @@ from xrefd.model.facts import FileFacts
 from xrefd.model.paths import relative
 from xrefd.model.sources import DIALECT_SUFFIXES, is_test, is_test_program, suffix_of
 from xrefd.model.symbols import Kind, OutlineItem, Place, word_of
-from xrefd.store.compression import compress, decompress
 from xrefd.store.keys import DIGEST_BYTES, digest
 from xrefd.store.records import Segment
 from xrefd.workspace.view import TreeView
@@ -95,7 +94,7 @@ class DeclaredNames:
         workspace, paths = self._project.workspace, self._wanted[key]
         if key not in self._sections:
             stored = workspace.derived(key)
-            self._sections[key] = decode(decompress(stored), type=list[bytes]) if stored else []
+            self._sections[key] = decode(stored, type=list[bytes]) if stored else []
         sections = self._sections[key]
         if rest := paths[len(sections) :]:
             if not with_tests and _is_all_tests(paths, workspace.root):
@@ -105,7 +104,7 @@ class DeclaredNames:
             else:
                 sections.append(self._indexed_section(rest[0]))
             if len(sections) == len(paths) and not _gaps(paths, sections):
-                workspace.keep_derived(key, compress(encode(sections)))
+                workspace.keep_derived(key, encode(sections))
         if len(sections) == len(paths):
             self._pages[key] = Page(paths, self._sections.pop(key), workspace.root)
             self._postponed.discard(key)

@@ -16,7 +16,7 @@ _contexts = _Contexts()
 
 
 def compress(data: bytes, *, tightly: bool = False) -> bytes:
-    """Source text gains from a tighter compression."""
+    """Source text and shards gain from a tighter compression."""
     return (_contexts.tight_compressor if tightly else _contexts.compressor).compress(data)
 
 

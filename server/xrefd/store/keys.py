@@ -84,9 +84,8 @@ def binder_version() -> bytes:
 @cache
 def _expander_version() -> bytes:
     dialects = [package.removeprefix("xrefd.") for package in PACKAGES]
-    return digest(
-        *_sources("cpp/syntax", "cpp/macros", "cpp/binding/expansions.py", "model", *dialects)
-    )
+    cpp = "cpp/syntax", "cpp/macros", "cpp/binding/expansions.py"
+    return digest(*_sources(*cpp, "model", "store/compression.py", *dialects))
 
 
 def _sources(*names: str) -> list[bytes]:

@@ -12,6 +12,7 @@ from xrefd.model.errors import Cancelled
 from xrefd.model.facts import FileFacts, Include
 from xrefd.model.paths import absolute, all_inside, as_in_tree, inside_any, parent_of
 from xrefd.model.sources import DIALECT_SUFFIXES, Sources, suffix_of
+from xrefd.store.compression import compress, decompress
 from xrefd.store.database import Missing, Store
 from xrefd.store.keys import derived_key, tree_key
 from xrefd.store.location import cache_folder
@@ -378,10 +379,11 @@ class Workspace(IncludePlaces):
         return self._look_up(lambda lookups: lookups.exporters(key))
 
     def derived(self, key: str) -> bytes | None:
-        return self.store.get(derived_key(key))
+        stored = self.store.get(derived_key(key))
+        return stored and decompress(stored)
 
     def keep_derived(self, key: str, value: bytes) -> None:
-        self.store.put({derived_key(key): value})
+        self.store.put({derived_key(key): compress(value)})
 
     def apart(self, work: Callable[[Sources], _Answer]) -> _Answer:
         from xrefd.workspace.remote_sources import work_apart

@@ -74,7 +74,7 @@ class _Row(Struct, array_like=True, gc=False, omit_defaults=True):
 _decode_bucket = Decoder(dict[bytes, Raw]).decode
 _decode_groups = Decoder(list[tuple[list[tuple[bytes, Kind]], Raw]]).decode
 _decode_rows = Decoder(list[_Row]).decode
-_decode_containers = Decoder(list[Container | None]).decode
+_decode_container = Decoder(Container | None).decode
 _decode_list, _decode_bytes = Decoder(list[Raw]).decode, Decoder(bytes).decode
 
 
@@ -124,7 +124,7 @@ class ShardWriter:
         names = [each for each in reads if each[0][:1] not in _PREFIXES] + self._own_reads
         values = [self._packed(others), self._packed(names)]
         values += [encode(self._containers[page::_PAGES]) for page in range(_PAGES)]
-        values = list(map(compress, [*values, *self._buckets()]))
+        values = [compress(value, tightly=True) for value in [*values, *self._buckets()]]
         pieces = Pieces(digest(*values), len(values))
         return pieces, dict(zip(pieces.keys(), values, strict=True))
 
@@ -220,26 +220,38 @@ class Shard:
         unwanted = _NOT_FOR[sought.also_kind] | Trait.NO_MEMBER * sought.only_member
         unwanted |= Trait.ACCESS * sought.no_member
         qualified, macro_value = int(Trait.QUALIFIED), int(Trait.MACRO_VALUE)
-        pages: dict[int, list[Raw]] = {}
-        containers: dict[int, list[Container | None]] = {}
+        containers_in, file, number = self._containers(), -1, -1
+        container: Container | None = None
         for packed_symbols, rows in _decode_groups(entry) if entry else ():
             symbols = tuple(map(_symbol, packed_symbols))
             for row in _decode_rows(rows) if matters(symbols) else ():
-                file, traits = row.file, row.traits
-                if traits & unwanted:
+                if (traits := row.traits) & unwanted:
                     continue
-                if file not in containers:
-                    place, page = divmod(file, _PAGES)
-                    if page not in pages:
-                        pages[page] = _decode_list(self._piece(_FIRST_PAGE + page))
-                    containers[file] = _decode_containers(pages[page][place])
+                if row.container != number or row.file != file:
+                    file, number = row.file, row.container
+                    container = _decode_container(containers_in(file)[number])
                 meaning = Meaning(
-                    row.offset, symbols, row.certainty, row.role, containers[file][row.container],
-                    row.form, traits & qualified > 0, traits & macro_value > 0, row.missing_from,
+                    row.offset, symbols, row.certainty, row.role, container, row.form,
+                    traits & qualified > 0, traits & macro_value > 0, row.missing_from,
                     row.line, row.column,
                 )  # fmt: skip
                 found[file].append(meaning)
         return found
+
+    def _containers(self) -> Callable[[int], list[Raw]]:
+        """Those of a file, still encoded: a search needs few of them."""
+        pages: dict[int, list[Raw]] = {}
+        files: dict[int, list[Raw]] = {}
+
+        def of_file(file: int) -> list[Raw]:
+            if file not in files:
+                place, page = divmod(file, _PAGES)
+                if page not in pages:
+                    pages[page] = _decode_list(self._piece(_FIRST_PAGE + page))
+                files[file] = _decode_list(pages[page][place])
+            return files[file]
+
+        return of_file
 
     def _entry(self, key: bytes) -> Raw | None:
         bucket = crc32(key) % (self.record.pieces.count - _FIRST_BUCKET)
