@@ -2,20 +2,38 @@
 
 from collections.abc import Iterable, Sequence
 
+from msgspec import Struct
 from pygls.exceptions import JsonRpcContentModified
 
 from xrefd.features.groups import grouped
 from xrefd.features.references import find_references
 from xrefd.lsp import params
-from xrefd.lsp.connection import Json
-from xrefd.lsp.query import Query, range_of
+from xrefd.lsp.query import Query
 from xrefd.model.symbols import DECLARING_ROLES, Certainty, Occurrence
 
 _FILES_OF_A_LONG_SEARCH = 500
 _MOST_NOTES_SHOWN = 3  # a message is one short paragraph
 
 
-def references(query: Query, request: params.References) -> list[Json] | None:
+class _Position(Struct, gc=False):
+    line: int
+    character: int
+
+
+class _Range(Struct, gc=False):
+    start: _Position
+    end: _Position
+
+
+class _Location(Struct, gc=False, omit_defaults=True, rename="camel"):
+    """A reply may hold tens of thousands. As dictionaries they take five times the memory."""
+
+    uri: str
+    range: _Range
+    container_name: str | None = None
+
+
+def references(query: Query, request: params.References) -> list[_Location] | None:
     path, offset = query.cursor(request)
     symbols = query.project.semantics.symbols_at(path, offset)
     if not symbols:
@@ -69,7 +87,7 @@ class _Reply:
                 self._unsent = []
         query.on_file(found, done, total)
 
-    def rest(self, occurrences: list[Occurrence]) -> list[Json]:
+    def rest(self, occurrences: list[Occurrence]) -> list[_Location]:
         locations, streamed = self._locations(occurrences), self._query.streamed
         if not streamed or not self._query.is_sure():
             return locations
@@ -78,14 +96,14 @@ class _Reply:
         self._stream(locations)
         return []
 
-    def _stream(self, locations: list[Json]) -> None:
+    def _stream(self, locations: list[_Location]) -> None:
         assert self._token is not None
         streamed = self._query.streamed
         if fresh := [location for location in locations if _key(location) not in streamed]:
             streamed.update(map(_key, fresh))
             self._query.client.progress(self._token, fresh)
 
-    def _locations(self, occurrences: list[Occurrence]) -> list[Json]:
+    def _locations(self, occurrences: list[Occurrence]) -> list[_Location]:
         query, locations = self._query, []
         shown = self.wanted(occurrences)
         if not query.settings.include_undecided:
@@ -94,13 +112,14 @@ class _Reply:
         for file in grouped(query.project.workspace, shown, query.client.encoding):
             uri = query.uri(file.path)
             for group in file.groups:
-                shared = {"uri": uri}
-                if has_containers and group.container:
-                    shared["containerName"] = group.container.qualified_name
-                locations += [
-                    {**shared, "range": range_of(row.line, row.column, row.line, row.end_column)}
-                    for row in group.rows
-                ]
+                container = group.container if has_containers else None
+                name = container.qualified_name if container else None
+                for row in group.rows:
+                    start, end = (
+                        _Position(row.line, row.column),
+                        _Position(row.line, row.end_column),
+                    )
+                    locations.append(_Location(uri, _Range(start, end), name))
         return locations
 
 
@@ -108,6 +127,6 @@ def _order(occurrence: Occurrence) -> tuple[str, int]:
     return occurrence.path, occurrence.offset
 
 
-def _key(location: Json) -> tuple[str, int, int]:
-    start = location["range"]["start"]
-    return location["uri"], start["line"], start["character"]
+def _key(location: _Location) -> tuple[str, int, int]:
+    start = location.range.start
+    return location.uri, start.line, start.character
