@@ -115,6 +115,33 @@ def test_overloads_and_overrides_are_related(tmp_path):
     }
 
 
+def test_a_class_of_a_source_file_is_overridden_where_that_file_is_compiled(tmp_path):
+    source = """
+        --- pass.h
+        struct Pass { virtual void run(); };
+        --- licm.cpp
+        #include "pass.h"
+        struct Licm : Pass { void run() override; };
+        #include "eager.inc"
+        --- eager.inc
+        struct Eager : Licm { void run() override; };
+        --- all.cpp
+        #include "licm.cpp"
+        struct Lazy : Licm { void run() override; };
+        --- gvn.cpp
+        #include "pass.h"
+        struct Gvn : Pass { void run() override; };
+        """
+    project, _ = open_tree(tmp_path, source)
+    [run] = project.semantics.symbols_named("Licm::run")
+    related = find_references(project, run).related
+    assert {(r.relation, r.symbol.qualified_name) for r in related} == {
+        ("overridden", "Pass::run"),
+        ("override", "Eager::run"),
+        ("override", "Lazy::run"),
+    }
+
+
 def test_widths_and_a_classs_parameters_tell_overloads_apart(tmp_path):
     check(
         tmp_path,

@@ -59,7 +59,7 @@ class Candidates:
         if path == self._home:
             return True
         if self._is_confined:
-            return self._sees(path, self._home) or self._sees(self._home, path)
+            return self._is_compiled_with_home(path)
         if self.is_apart(path):
             return self._admits_program(path)
         if not self._is_member or suffix_of(path) not in CPP_SUFFIXES:
@@ -73,6 +73,18 @@ class Candidates:
             if self._fragments <= _FRAGMENTS_BEFORE_A_SCAN:
                 return True
         return self.is_with_class(path)
+
+    def may_derive(self, path: str) -> bool:
+        """Can the file hold an heir of the member's class? Every pass and pattern overrides the
+        same few methods, in a source file of its own."""
+        are_sources = all(
+            suffix_of(each) in CPP_SUFFIXES and not self._is_fragment(each)
+            for each in (self._home, path)
+        )
+        return not are_sources or path == self._home or self._is_compiled_with_home(path)
+
+    def _is_compiled_with_home(self, path: str) -> bool:
+        return self._sees(path, self._home) or self._sees(self._home, path)
 
     def is_apart(self, path: str) -> bool:
         """The test suites are thousands of programs of their own."""

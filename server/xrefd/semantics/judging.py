@@ -175,5 +175,7 @@ class Judge:
             )
         if not self._is_virtual or other.kind is not Kind.METHOD:
             return None
+        if self.candidates and not self.candidates.may_derive(path):
+            return None
         entity = entity_of(self.now, self._located(path, meaning))
         return "override" if entity and overrides(self.now.db, entity, symbol.id) else None
