@@ -135,6 +135,28 @@ def test_only_the_files_whose_inputs_changed_are_linked_again(root, edit, linked
     assert link_tree(root) == linked_again
 
 
+def test_a_search_of_the_whole_tree_depends_only_on_what_files_export(tmp_path):
+    source = """
+        --- a.cpp
+        int helper();
+        int f() { return helper(); }
+        --- last.cpp
+        namespace hidden { static int helper(); }
+        --- d.cpp
+        namespace apart { int helper() { return 1; } }
+        --- e.cpp
+        int helper() { return 2; }
+        """
+    write_tree(root := tmp_path / "tree", source)
+    link_tree(root)
+    assert change(root, "last.cpp", "namespace hidden", "#include <stdio.h>\nnamespace hidden")
+    assert link_tree(root) == 1
+    before = answers(project_on(root), ["helper"])
+    assert change(root, "d.cpp", "namespace apart", 'extern "C++"')
+    found = answers(project_on(root), ["helper"])
+    assert before != found == answers(unlinked(project_on(root)), ["helper"])
+
+
 def test_the_small_shards_of_many_saves_are_joined(root, monkeypatch):
     monkeypatch.setattr(linker, "_MOST_SMALL_SHARDS", 3)
     link_tree(root)

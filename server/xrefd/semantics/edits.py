@@ -3,10 +3,11 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from xrefd.config.profile import Macros
 from xrefd.cpp.binding.reads import Read, words_in
+from xrefd.cpp.binding.text_filter import word_of_key
 from xrefd.cpp.syntax.includes import scan_includes
 from xrefd.cpp.syntax.interface import ANY_NAME, Entry, changed_entries, interface_of
 from xrefd.model.paths import folded, folders_above, name_in, name_of, prefix_of
@@ -19,6 +20,11 @@ NEVER = sys.maxsize
 # A log, as the number of the first of these reads in it, or `NEVER`.
 First: TypeAlias = Callable[[frozenset[str]], int]
 _ANYTHING = Entry((ANY_NAME,), True, ())
+
+
+class _Interface(NamedTuple):
+    entries: list[Entry]
+    exports: frozenset[str]
 
 
 class Edit:
@@ -92,8 +98,17 @@ class Edit:
 
     @cached_property
     def _searches_changed(self) -> frozenset[str]:
-        is_any = ANY_NAME in self.names
-        return self._searches_of_its_words if is_any else self._searches(map(word_of, self.names))
+        """Such a search opens only the files that export its key. A source file is then borrowed,
+        which covers all other changes to it."""
+        if self._interfaces is None:
+            return self._searches_of_its_words
+        words = {*map(word_of, self.names)}
+        if ANY_NAME in self.names:
+            before, after = (interface.exports for interface in self._interfaces)
+            words.update(
+                map(word_of_key, before | after if is_header(self.path) else before ^ after)
+            )
+        return self._searches(words)
 
     def _searches(self, words: Iterable[str]) -> frozenset[str]:
         """Of the whole tree, for a declaration."""
@@ -102,11 +117,16 @@ class Edit:
 
     @cached_property
     def _changed(self) -> list[Entry]:
+        both = self._interfaces
+        return changed_entries(both[0].entries, both[1].entries) if both else [_ANYTHING]
+
+    @cached_property
+    def _interfaces(self) -> tuple[_Interface, _Interface] | None:
         if not self._is_known or max(len(self._old), len(self._new)) > 8 * LARGEST_PARSE:
-            return [_ANYTHING]
+            return None
         is_c = suffix_of(self.path) in C_SUFFIXES
         before, after = (_interface(text, self._macros, is_c) for text in (self._old, self._new))
-        return [_ANYTHING] if before is None or after is None else changed_entries(before, after)
+        return (before, after) if before and after else None
 
 
 def _includes(text: bytes) -> list[tuple[str, bool]]:
@@ -120,12 +140,13 @@ def _below_each(path: str, kind: Read, name: str) -> Iterator[str]:
 
 
 @lru_cache(maxsize=8)  # the text after one keystroke is the text before the next
-def _interface(text: bytes, macros: Macros, is_c: bool) -> list[Entry] | None:
+def _interface(text: bytes, macros: Macros, is_c: bool) -> _Interface | None:
     from xrefd.cpp.syntax.grammars import TooSlow
     from xrefd.cpp.syntax.reader import read_facts
     from xrefd.cpp.syntax.units import TooLarge
 
     try:
-        return interface_of(read_facts(text, macros, is_c, LARGEST_PARSE), text)
+        facts = read_facts(text, macros, is_c, LARGEST_PARSE)
+        return _Interface(interface_of(facts, text), frozenset(facts.exports))
     except (TooLarge, TooSlow, RecursionError):
         return None
