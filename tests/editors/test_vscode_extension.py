@@ -254,8 +254,8 @@ def test_changes_on_disk_are_noticed_and_followed(window, tree):
         eventually(lambda: "push.cpp 1 · queue" not in window.rows())
         window.run("xrefd: Refresh")
         window.row("9  Q.Depth--").wait_for()
-        window.wait_for_message("Queue::Depth: 3 references in 2 files.")
-        assert window.message() == "Queue::Depth: 3 references in 2 files."
+        # The old message begins alike, and VS Code replaces it after the rows.
+        eventually(lambda: window.message() == "Queue::Depth: 3 references in 2 files.")
     finally:
         write_tree(tree, {name: FILES[name] for name in ("queue/pop.cpp", "queue/push.cpp")})
 
