@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from enum import IntEnum
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import TypeAlias
 from zlib import crc32
 
@@ -240,16 +240,15 @@ class Shard:
 
     def _containers(self) -> Callable[[int], list[Raw]]:
         """Those of a file, still encoded: a search needs few of them."""
-        pages: dict[int, list[Raw]] = {}
-        files: dict[int, list[Raw]] = {}
 
+        @cache
+        def page(number: int) -> list[Raw]:
+            return _decode_list(self._piece(_FIRST_PAGE + number))
+
+        @cache
         def of_file(file: int) -> list[Raw]:
-            if file not in files:
-                place, page = divmod(file, _PAGES)
-                if page not in pages:
-                    pages[page] = _decode_list(self._piece(_FIRST_PAGE + page))
-                files[file] = _decode_list(pages[page][place])
-            return files[file]
+            place, number = divmod(file, _PAGES)
+            return _decode_list(page(number)[place])
 
         return of_file
 
