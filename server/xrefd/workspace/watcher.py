@@ -59,16 +59,16 @@ class Watcher:
         self.catch_up()
         self._refresh(self._changed_elsewhere())
         self._workspace.look_for_libraries()
-        self.cover()
+        self._cover()
         if self._failure and not (self.has_editor_events and self._failure.errno == errno.ENOSYS):
             self._compare(self._failure)
 
     def prepare(self) -> None:
         """The first look is slow: better while idle than when asked."""
         self._refresh(self._changed_elsewhere())
-        self.cover()
+        self._cover()
 
-    def cover(self) -> None:
+    def _cover(self) -> None:
         """Watch what is listed now. A folder may have changed before its watch began."""
         while self._events and (listing := self._workspace.listing):
             events = self._events
