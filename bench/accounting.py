@@ -17,6 +17,7 @@ from xrefd.features.references import find_references
 from xrefd.features.search import search
 from xrefd.model.sources import CPP_SUFFIXES, SOURCE_SUFFIXES, is_test, suffix_of
 from xrefd.model.symbols import Certainty, Kind, Occurrence, Symbol, word_of
+from xrefd.semantics import Depth
 from xrefd.workspace.workspace import Workspace
 
 _LEFT_OUT = (Kind.LOCAL, Kind.PARAMETER, Kind.UNKNOWN, Kind.CONSTRUCTOR, Kind.NAMESPACE)
@@ -92,7 +93,7 @@ def main() -> None:
     plain: list[tuple[Symbol, Occurrence]] = []
     macros: list[tuple[Symbol, Occurrence]] = []
     for _, symbol in zip(range(options.names), symbols, strict=False):
-        rows = find_references(project, symbol, macro_calls=True).occurrences
+        rows = find_references(project, symbol, depth=Depth.LABELLED).occurrences
         total += (counts := account(project, symbol, rows))
         print(symbol.qualified_name, dict(counts), file=sys.stderr)
         sure = [row for row in rows if row.certainty is not Certainty.UNDECIDED]

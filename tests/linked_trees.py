@@ -6,7 +6,7 @@ from marked import indexed
 from xrefd.features.groups import grouped
 from xrefd.features.project import Project
 from xrefd.features.references import find_references
-from xrefd.semantics import link
+from xrefd.semantics import Depth, link
 from xrefd.workspace.workspace import Workspace
 
 
@@ -16,7 +16,7 @@ def link_tree(root, on_progress=lambda done, total: None):
 
 
 def whole_answer(project, symbol):
-    answer = find_references(project, symbol, macro_calls=True)
+    answer = find_references(project, symbol, depth=Depth.LABELLED)
     rows = [
         (use.path, row.line, row.column, row.end_column, replace(use, line=-1, column=-1))
         for file in grouped(project.workspace, answer.occurrences, "utf-16")

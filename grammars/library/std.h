@@ -82,6 +82,7 @@ template <class T> T &&move(T &&);
 template <class T> T &&forward(T &&);
 template <class T> T &as_const(T &);
 template <class T> T *addressof(T &);
+template <class T> void swap(T &, T &);
 template <class T, class U> T exchange(T &, U &&);
 template <class T, class... Rest> T &min(T, Rest...);
 template <class T, class... Rest> T &max(T, Rest...);
@@ -232,6 +233,7 @@ struct string_view : __sequence<char> {
   string_view(string);
   string_view substr(...);
 };
+string operator+(const char *, string), operator+(char, string);
 string to_string(long);
 
 template <class T> struct __pointer {

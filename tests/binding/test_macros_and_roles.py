@@ -4,6 +4,7 @@ import pytest
 
 from marked import check, open_tree
 from xrefd.features.references import find_references
+from xrefd.semantics import Depth
 
 
 def test_roles(tmp_path):
@@ -51,7 +52,7 @@ def test_accessor_macros_carry_types_and_their_calls_have_roles(tmp_path):
         (mark.path, mark.offset, mark.certainty) for mark in marks["e"]
     ]
     calls = [
-        o for o in find_references(project, member, macro_calls=True).occurrences if o.via_macro
+        o for o in find_references(project, member, depth=Depth.LABELLED).occurrences if o.via_macro
     ]
     for label, role in (("write", "write"), ("via", "read")):
         found = [(call.path, call.offset) for call in calls if call.role.label == role]

@@ -11,6 +11,7 @@ from xrefd.features.search import search
 from xrefd.features.targets import notes_of
 from xrefd.model.spellings import Target
 from xrefd.model.symbols import LOCAL_KINDS, Certainty, Occurrence, Place, Role, Symbol, word_of
+from xrefd.semantics import Depth
 
 
 def references(
@@ -54,7 +55,7 @@ def _references_of(
     answer = find_references(
         session.project,
         symbol,
-        macro_calls=True,
+        depth=Depth.LABELLED,
         library_uses=library_uses,
         within=None if symbol.kind in LOCAL_KINDS else within,  # a local knows its one file
         on_file=on_file,

@@ -16,6 +16,7 @@ from xrefd.model.symbols import (
     Place,
     Symbol,
 )
+from xrefd.semantics import Depth
 
 MADE_BY_MACRO = "not followed: a macro makes this function"
 _CALLED_KINDS = FUNCTION_KINDS | {Kind.MACRO, Kind.RECORD, Kind.MEMBER, Kind.GLOBAL}
@@ -45,7 +46,7 @@ class Outgoing(Struct):
 
 def incoming_calls(project: Project, symbol: Symbol, on_file: OnFile | None = None) -> Incoming:
     """A macro whose body holds a use is a caller, and has callers of its own."""
-    answer = find_references(project, symbol, on_file=on_file)
+    answer = find_references(project, symbol, depth=Depth.LISTS, on_file=on_file)
     uses = [use for use in answer.occurrences if use.role not in DECLARING_ROLES]
     return Incoming(
         _by_caller([use for use in uses if use.certainty is not Certainty.UNDECIDED]),

@@ -8,11 +8,12 @@ from msgspec import Struct
 
 from xrefd.cpp.syntax.lexer import code_of, words_in
 from xrefd.features.project import Project
-from xrefd.model.facts import NONE, FileFacts, Form, Include
+from xrefd.model.facts import NONE, UNSPELLED_FORMS, FileFacts, Form, Include
 from xrefd.model.sources import CPP_SUFFIXES, is_test, suffix_of
 from xrefd.model.symbols import Certainty, Kind, Place
 
 USES_A_FILE = 50  # so that a few huge tables do not decide the shares
+_UNCOUNTED = UNSPELLED_FORMS | {Form.DECLARES}
 _COSTLIEST = 8
 _MOST_BYTES_BEFORE_AN_ERROR = 200
 
@@ -136,7 +137,7 @@ class _Study:
         """Returns how many were undecided."""
         semantics, before = self._project.semantics, self.uses.undecided
         # By offset, since fresh facts and stored ones number their uses differently.
-        offsets = sorted({use.offset for use in facts.uses if use.form is not Form.DECLARES})
+        offsets = sorted({use.offset for use in facts.uses if use.form not in _UNCOUNTED})
         chosen = random.Random(self._seed).sample(offsets, min(USES_A_FILE, len(offsets)))
         meanings = [
             semantics.meaning_at(path, at) for at in sorted(chosen) if facts.use_at(at) != NONE

@@ -4,6 +4,7 @@ from xrefd.features.class_hierarchy import HIERARCHY_KINDS, subtypes
 from xrefd.features.project import Project
 from xrefd.features.references import OnFile, find_references
 from xrefd.model.symbols import FUNCTION_KINDS, Place, Symbol
+from xrefd.semantics import Depth
 
 
 def find_implementations(
@@ -18,7 +19,7 @@ def find_implementations(
     if symbol.kind not in FUNCTION_KINDS:
         return []
     if project.semantics.is_virtual(symbol):
-        related = find_references(project, symbol, on_file=on_file).related
+        related = find_references(project, symbol, depth=Depth.SPELLED, on_file=on_file).related
         overrides = [each.symbol for each in related if each.relation == "override"]
         if overrides:
             return [origin for override in overrides for origin in override.origins[:1]]

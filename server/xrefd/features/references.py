@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from xrefd.features.project import Project
 from xrefd.model.symbols import DECLARING_ROLES, Certainty, Kind, Occurrence, Role, Symbol
-from xrefd.semantics import Related, Search
+from xrefd.semantics import Depth, Related, Search
 
 # Called after each candidate file, with its occurrences, the files done and their total.
 OnFile: TypeAlias = Callable[[Sequence[Occurrence], int, int], None]
@@ -24,21 +24,21 @@ def find_references(
     project: Project,
     symbol: Symbol,
     *,
-    macro_calls: bool = False,
+    depth: Depth = Depth.CALLS,
     library_uses: bool = False,
     within: Sequence[str] | None = None,
     on_file: OnFile | None = None,
 ) -> Answer:
-    """With `macro_calls`, the calls of macros whose bodies hold a use are listed as well.
+    """At `Depth.LABELLED`, the calls of macros whose bodies hold a use are listed as well.
     `within` names the only files to search. Of a library, only declarations are listed, unless
     `library_uses` or `within` asks for more."""
-    search = project.semantics.search(symbol, project.trim, library_uses=library_uses)
+    search = project.semantics.search(symbol, project.trim, library_uses=library_uses, depth=depth)
     total = 0
     for done, (found, total) in enumerate(search.by_file(within), 1):
         if on_file:
             on_file(found, done, total)
     late = search.entries(within)
-    if macro_calls and symbol.kind in (Kind.MEMBER, Kind.GLOBAL, Kind.METHOD):
+    if depth is Depth.LABELLED and symbol.kind in (Kind.MEMBER, Kind.GLOBAL, Kind.METHOD):
         late += _macro_calls(project, search, within)
     if on_file and late:
         on_file(late, total, total)
@@ -77,6 +77,7 @@ def _macro_calls(
             row = Occurrence(
                 call.path, call.offset, call.length, role, certainty, call.container, macro.name
             )
+            row.how = use.how if role is use.role else call.how
             calls.setdefault((row.path, row.offset, role), row)
             pending.append((row, is_value and (call.path, call.offset) in inner.macro_values))
     return [row for row in calls.values() if within is None or row.path in within]

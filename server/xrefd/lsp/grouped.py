@@ -17,6 +17,7 @@ from xrefd.model.errors import UserError
 from xrefd.model.paths import relative
 from xrefd.model.spellings import Found, Target, dotted_name, is_flag, is_spelling
 from xrefd.model.symbols import Certainty, Occurrence, Symbol, without_arguments, word_of
+from xrefd.semantics import Depth
 
 MOST_SYMBOLS = 20  # each costs a search, and a `defm` or a name like `I` stands for hundreds
 _Request = params.GroupedReferences | params.Search
@@ -147,7 +148,11 @@ def _result(query: Query, target: Target, request: _Request, tally: _Tally) -> J
     roles, asked = request.roles, request.library_uses
     library_uses = query.settings.include_library_uses if asked is None else asked
     answer = find_references(
-        query.project, symbol, macro_calls=True, library_uses=library_uses, on_file=tally.on_file
+        query.project,
+        symbol,
+        depth=Depth.LABELLED,
+        library_uses=library_uses,
+        on_file=tally.on_file,
     )
     rows = [o for o in answer.occurrences if not roles or o.role.label in roles]
     return {

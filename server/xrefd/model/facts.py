@@ -28,23 +28,33 @@ class Form(IntEnum):
     INITIALISER = 6  # in a constructor's list of initialisers
     MACRO = 7  # in a directive, so only a macro will do
     LOOSE = 8  # in text that did not parse, or that only a macro can give a meaning to
+    # The rest spell no name. `base` is the first operand, or what is initialised.
+    OPERATOR = 9  # named as its function is; also `delete` and `co_await`
+    RANGE = 10  # the colon of a `for`; the one argument is the type of the loop's variable
+    BRACED = 11  # `{arguments}`
+    DIRECT = 12  # `name(arguments)`, or a variable with no initialiser
+    COPIED = 13  # `name = argument` and `return argument`
+    CAST = 14  # of its argument, to a reference
 
 
 ACCESS_FORMS = frozenset({Form.DOT, Form.ARROW})
 TYPE_FORMS = frozenset({Form.SCOPE, Form.TAG})
+UNSPELLED_FORMS = frozenset(form for form in Form if form >= Form.OPERATOR)
 
 
 class Use(Struct, frozen=True, array_like=True, gc=False, omit_defaults=True):
-    """One identifier in code. Every identifier outside comments and strings has one."""
+    """One identifier in code. Every identifier outside comments and strings has one. So has each
+    operator and initialiser that may call a function or change an object, which `use_at` lacks."""
 
     name: str
     offset: int
     scope: int
     form: Form
-    role: Role
+    role: Role  # by the syntax alone
     target: int = NONE  # the declaration, when the file alone settles it, as for a local
     base: Term | None = None
     arguments: tuple[Term, ...] | None = None  # when it is called; the use then stands for the call
+    user: int = 0  # how far on the use is that has it as its `base` or among its `arguments`
     template_arguments: tuple[Term, ...] | None = None
     heads: int = NONE  # the out-of-line definition whose type, qualifier or name it is in
 
@@ -65,6 +75,10 @@ class Flag(IntEnum):
     EXTERN = 1024
     IN_BODY = 2048  # declared inside a function or a macro
     C_LINKAGE = 4096  # inside `extern "C"`
+    MUTABLE = 8192
+    HIDDEN = 16384  # a field that is not public
+    GETTER = 32768  # a method that is not `const`, and only returns a value
+    FORWARDS = 65536  # a template that makes its first argument from its parameters
 
 
 class Decl(Struct, frozen=True, array_like=True, gc=False, omit_defaults=True):
@@ -99,7 +113,8 @@ class Site(Struct, frozen=True, array_like=True, gc=False):
 
 class Scope(Struct, frozen=True, array_like=True, gc=False, omit_defaults=True):
     """The file (scope 0), a namespace, class, enum, function or macro. Blocks are not scopes
-    here: the names in them are settled while the file is read."""
+    here: the names in them are settled while the file is read. But the rest of a block after a
+    `using namespace` is one, with the same owner as the function's."""
 
     kind: Kind
     parent: int
@@ -110,6 +125,7 @@ class Scope(Struct, frozen=True, array_like=True, gc=False, omit_defaults=True):
     directives: list[Term] = []  # `using namespace`
     sites: list[Site] = []
     open_scopes: list[int] = []  # a class's plain enums and anonymous classes that hold sites
+    macro_statements: list[int] = []  # a function's uses that may be macros which declare for it
 
 
 class Include(Struct, frozen=True, array_like=True, gc=False):
@@ -126,9 +142,15 @@ class Key:
     QUALIFIED: Final = "+"  # + name: a nested class's definition, as in `struct A::B {}`
     MEMBER: Final = "."  # + name: a member of any class
     DERIVES: Final = ":"  # + name: classes with a base of this name
+    IN_NAMESPACE: Final = "&"  # + name: a function of any named namespace
+    GUIDE: Final = "<"  # + qualified name: a class's deduction guides
+    GETTER: Final = "="  # + name: a getter that is defined outside its class
     # These two list scopes, not declarations.
     DIRECTIVES: Final = "@"  # + namespace path: it holds `using namespace` there
     SITES: Final = "*"  # + namespace path: it holds sites there, or in a plain enum there
+    # These list nothing, and are told from the whole text: see `syntax/marks`.
+    PASTES: Final = "%"  # + `get#` or `#Node`: a macro pastes this to its argument
+    BINDS_PARTS: Final = "["  # it has a structured binding
 
 
 _Entry_co = TypeVar("_Entry_co", covariant=True)
@@ -155,7 +177,7 @@ class FileFacts(Protocol):
     def uses(self) -> Table[Use]: ...
     @property
     def exports(self) -> Mapping[str, Sequence[int]]:
-        """What other files can look up, by `Key`. It does not depend on any body."""
+        """What other files can look up, by `Key`. No body is parsed for it."""
 
     @property
     def errors(self) -> list[int]:

@@ -1,11 +1,21 @@
 """What one occurrence of a word means: the result of binding, as plain data."""
 
+from enum import IntFlag, auto
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from xrefd.model.facts import Form
 from xrefd.model.symbols import Certainty, Container, Kind, Role, Symbol
+
+
+class Detail(Struct, frozen=True, array_like=True, gc=False):
+    """What few uses have to say beyond their role."""
+
+    how: str = ""  # it changes the object, hands it out, or comes to be used unspelled
+    implicit_length: int = 0  # of the text that stands for it, where that is not the name
+    via_instance: str = ""  # of the template that it is in
+    via_macro: str = ""
 
 
 class Meaning(Struct, gc=False):
@@ -18,12 +28,32 @@ class Meaning(Struct, gc=False):
     is_qualified: bool = False
     is_macro_value: bool = False  # the macro whose body holds it stands for this very object
     missing_from: str = ""  # the class that has no such member, so that the use is broken
+    detail: Detail | None = None
     line: int = -1  # as for an `Occurrence`
     column: int = -1
 
     @property
     def is_member_access(self) -> bool:
         return self.form in (Form.DOT, Form.ARROW)
+
+
+class Unspelled(IntFlag):
+    """The sorts of use that do not spell their name."""
+
+    CONSTRUCTION = auto()
+    CONVERSION = auto()
+    OPERATOR = auto()  # `delete` too
+    LOOP = auto()
+    BOUND_PART = auto()  # in a structured binding
+    LISTED_FIELD = auto()  # in an aggregate's initialiser
+
+
+ALL_SPELLED = Unspelled(0)
+
+
+def unspelled_word(name: str) -> str:
+    """What such uses are kept under."""
+    return "." + name
 
 
 class Sought(NamedTuple):
@@ -35,6 +65,7 @@ class Sought(NamedTuple):
     no_member: bool = False
     only_member: bool = False
     special_name: str = ""  # where the word is only a part of it: `operator<`, `~Foo`
+    unspelled: Unspelled = ALL_SPELLED  # if it is for those alone
 
 
 ANYTHING = Sought()

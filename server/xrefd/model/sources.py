@@ -10,9 +10,10 @@ from xrefd.model.paths import PathPattern, starting_with
 from xrefd.model.search_path import SearchPath
 
 C_SUFFIXES = frozenset({".c", ".m"})
+MODULE_SUFFIXES = (".cppm", ".ccm", ".cxxm", ".c++m", ".ixx", ".mpp", ".mxx")
 SOURCE_SUFFIXES = C_SUFFIXES.union(
     {".cc", ".cpp", ".cxx", ".c++", ".cp", ".mm", ".cu", ".hip", ".ino"},
-    {".cppm", ".ccm", ".cxxm", ".c++m", ".ixx", ".mpp", ".mxx"},  # modules
+    MODULE_SUFFIXES,
 )
 HEADER_SUFFIXES = frozenset({".h", ".hh", ".hpp", ".hxx", ".h++", ".hp", ".cuh"}).union(
     {".inc", ".inl", ".ipp", ".tcc", ".tpp", ".txx", ".def"}

@@ -141,6 +141,9 @@ class Occurrence(Struct, gc=False):
     container: Container | None
     via_macro: str | None = None  # set on the call site of a macro whose body holds the use
     via_base: str | None = None  # set on a call of the method that the symbol overrides
+    via_instance: str | None = None  # the instantiation that gave a template's use this meaning
+    how: str | None = None  # it changes the symbol, hands it out, or comes to use it unspelled
+    is_implicit: bool = False  # the text there does not spell the name
     # From 0, if they are known without the file's text and are the same in every encoding.
     line: int = -1
     column: int = -1

@@ -30,6 +30,7 @@ class Pointer(_Node, frozen=True, tag=1):
     """Or an array, or the address of its operand."""
 
     operand: "Term"
+    is_array: bool = False
 
 
 class Reference(_Node, frozen=True, tag=2):
@@ -75,7 +76,7 @@ class Element(_Node, frozen=True, tag=9):
 
 
 class Part(_Node, frozen=True, tag=10):
-    """A field by its number, in a structured binding or a nested initialiser."""
+    """A field by its number, in a structured binding."""
 
     operand: "Term"
     position: int
@@ -132,9 +133,33 @@ class Choice(_Node, frozen=True, tag=18):
     if_false: "Term"
 
 
+class Expected(_Node, frozen=True, tag=19):
+    """What a call or a braced list wants as one of its arguments."""
+
+    use: int
+    position: int
+
+
+class Passed(_Node, frozen=True, tag=20):
+    """What a lambda's `auto` parameter gets. The use is the call that the lambda is given to, or
+    the variable that holds it."""
+
+    use: int
+    position: int
+
+
+class Selection(_Node, frozen=True, tag=21):
+    """`_Generic`. The type of `default` is `auto`."""
+
+    operand: "Term"
+    types: tuple["Term", ...]
+    values: tuple["Term", ...]
+
+
 Compound: TypeAlias = (
     Pointer | Reference | Const | Unsigned | Function | Value | Pack | Dereference | Element | Part
     | Subscript | Call | Binary | Either | Braces | CastOrCall | CastOrField | Choice
+    | Expected | Passed | Selection
 )  # fmt: skip
 # An `int` is the index of one of the file's uses. Most terms are, so it is not wrapped.
 Term: TypeAlias = int | Special | BuiltIn | Compound
@@ -146,7 +171,7 @@ ANY_ARGUMENTS = (Pack(UNKNOWN),)
 def parts_of(term: Term) -> tuple[Term, ...]:
     """The terms directly inside it, in the order of the text."""
     match term:
-        case int() | Special() | BuiltIn():
+        case int() | Special() | BuiltIn() | Expected() | Passed():
             return ()
         case Pointer() | Reference() | Const() | Unsigned() | Value() | Pack():
             return (term.operand,)
@@ -160,6 +185,8 @@ def parts_of(term: Term) -> tuple[Term, ...]:
             return (name, other)
         case Choice(condition, if_true, if_false):
             return (condition, if_true, if_false)
+        case Selection(operand, types, values):
+            return (operand, *types, *values)
         case Braces(items):
             return items
         case _:

@@ -28,13 +28,23 @@ from xrefd.semantics.describing import Declaration
 from xrefd.semantics.explaining import Explanation, Step
 from xrefd.semantics.judging import Related
 from xrefd.semantics.notes import Gaps
-from xrefd.semantics.searching import Search
+from xrefd.semantics.searching import Depth, Search
 from xrefd.semantics.warming import Warming
 from xrefd.store.database import Missing
 from xrefd.text import Encoding
 from xrefd.workspace.workspace import Workspace
 
-__all__ = ["Declaration", "Explanation", "Gaps", "Related", "Search", "Semantics", "Step", "link"]
+__all__ = [
+    "Declaration",
+    "Depth",
+    "Explanation",
+    "Gaps",
+    "Related",
+    "Search",
+    "Semantics",
+    "Step",
+    "link",
+]
 
 _FILES_OF_A_LONG_SEARCH = 600
 
@@ -135,10 +145,15 @@ class Semantics:
     # One symbol
 
     def search(
-        self, symbol: Symbol, pause: Callable[[], None], *, library_uses: bool = False
+        self,
+        symbol: Symbol,
+        pause: Callable[[], None],
+        *,
+        library_uses: bool = False,
+        depth: Depth = Depth.CALLS,
     ) -> Search:
         """For its references. `pause` may ask other questions, and must call `trim`."""
-        return Search(self._now, symbol, pause, library_uses=library_uses)
+        return Search(self._now, symbol, pause, library_uses=library_uses, depth=depth)
 
     def definitions_of(self, symbol: Symbol) -> list[Place]:
         """Each arm of an `#if` and each target may have one. With none, its declaration will do.
@@ -230,7 +245,7 @@ class Semantics:
     def share_linked(self) -> float:
         """Of the files that linking binds, from 0 to 1. After many changes it is 0, as it then is
         for most searches."""
-        from xrefd.semantics.linking.linker import linkable
+        from xrefd.semantics.linking.freshness import linkable
 
         workspace = self._now.workspace
         if not workspace.view().has_index():

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from xrefd.cpp.binding.entities import GENERIC, Entity
+from xrefd.cpp.binding.identity import symbol_of
 from xrefd.cpp.binding.meanings import meaning_of
 from xrefd.cpp.binding.overrides import is_virtual as overrides_or_is_virtual
+from xrefd.cpp.binding.unspelled import unspelled_in
 from xrefd.cpp.syntax.lexer import code_of, words_in
 from xrefd.model.facts import NONE, Form
-from xrefd.model.meanings import Meaning
+from xrefd.model.meanings import Meaning, Unspelled
 from xrefd.model.symbols import FUNCTION_KINDS, Kind, Place, Role, Symbol, word_of
 from xrefd.semantics.analysis import Analysis
 from xrefd.semantics.definitions import nearest_definition
@@ -72,6 +74,11 @@ def calls_in(now: Analysis, name: Place) -> Iterator[tuple[Place, Meaning]]:
         is_macro_call = kind is Kind.MACRO and use.arguments is not None
         if meaning.role is Role.CALL or is_macro_call or kind in FUNCTION_KINDS:
             yield Place(name.path, use.offset, len(word_of(use.name).encode())), meaning
+    calls = Unspelled.CONSTRUCTION | Unspelled.CONVERSION | Unspelled.OPERATOR | Unspelled.LOOP
+    span = name.offset, name.offset + len(code)
+    for _, meaning in unspelled_in(now.db, file, calls, span=span, naming=symbol_of):
+        if meaning.symbols and meaning.detail:
+            yield Place(name.path, meaning.offset, meaning.detail.implicit_length), meaning
 
 
 def _as_written(entity: Entity | None) -> Declaration | None:

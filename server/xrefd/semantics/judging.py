@@ -4,7 +4,10 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
-from xrefd.cpp.binding.entities import Entity
+from xrefd.cpp.binding.ancestry import is_closed
+from xrefd.cpp.binding.classes import members_of
+from xrefd.cpp.binding.declared import declared_type
+from xrefd.cpp.binding.entities import CLASS, FUNCTION, PARAMETER, UNDECLARED, Entity, pointee
 from xrefd.cpp.binding.identity import differ_only_in_home, share_home, symbol_of
 from xrefd.cpp.binding.overrides import is_virtual, overridden_by, overrides
 from xrefd.model.meanings import Meaning
@@ -23,8 +26,14 @@ from xrefd.model.symbols import (
 )
 from xrefd.semantics.analysis import Analysis
 from xrefd.semantics.candidates import Candidates, are_linked
+from xrefd.semantics.heirs_templates import HeirsTemplates
 from xrefd.semantics.locating import entity_of, symbols_at
-from xrefd.semantics.notes import are_specialised_apart, broken_use_notes, specialisation_note
+from xrefd.semantics.notes import (
+    are_specialised_apart,
+    broken_use_notes,
+    specialisation_note,
+    untyped_note,
+)
 
 Relation: TypeAlias = Literal["overload", "override", "overridden", "namesake"]
 
@@ -35,6 +44,16 @@ _MEMBER_KINDS = frozenset({Kind.MEMBER, Kind.METHOD, Kind.ENUMERATOR, Kind.UNKNO
 class Related(Struct, frozen=True):
     relation: Relation
     symbol: Symbol
+
+
+def _can_be_called(now: Analysis, entity: Entity | None) -> bool:
+    """A field cannot, unless it holds a function or an object that may act as one."""
+    type_ = declared_type(now.db, entity) if entity and entity.kind is Kind.MEMBER else None
+    if entity and type_ is not None and type_.shape is CLASS:
+        is_known = is_closed(now.db, type_, entity.file)
+        return not is_known or members_of(now.db, type_, "operator()", entity.file) is not None
+    held = pointee(type_)
+    return held is None or held.shape in (FUNCTION, PARAMETER, UNDECLARED)
 
 
 class Judge:
@@ -50,6 +69,10 @@ class Judge:
         self._twins: set[str] = set()  # the ids of namesakes in other specialisations
         self._broken: list[tuple[Occurrence, str]] = []  # with the class that lacks the member
         self._linked: dict[str, bool] = {}
+        self._untyped = 0  # operators, loops and conversions whose operands have no known type
+        self._is_called = _can_be_called(now, entity)
+        self.templates = HeirsTemplates(now, symbol, entity)
+        self.doubts_macros = False  # a guess in a macro's body may be the symbol, whatever it says
         db = now.db
         self._is_virtual = bool(entity and entity.kind is Kind.METHOD and is_virtual(db, entity))
         bases = overridden_by(db, entity) if entity and self._is_virtual else []
@@ -58,6 +81,7 @@ class Judge:
             self.related[overridden.id] = Related("overridden", overridden)
         self._bases = set(self.related)
         self.candidates = Candidates(now, entity, bases) if entity else None
+        self.homes = list(dict.fromkeys(each.file.path for each in (entity, *bases) if each))
 
     def may_matter(self, symbols: tuple[Symbol, ...]) -> bool:
         """Could `occurrence` keep, or learn from, a use of these? Not for a local."""
@@ -65,12 +89,20 @@ class Judge:
         if not symbols or any(each.id == symbol.id or each.id in self._bases for each in symbols):
             return True
         other = symbols[0]
+        if self.doubts_macros or other.scope in self.templates.names:
+            return True
         may_override = self._is_virtual and other.kind is Kind.METHOD
         is_namesake = other.qualified_name == symbol.qualified_name
         return may_override or is_namesake or differ_only_in_home(symbol, other)
 
     def occurrence(self, path: str, meaning: Meaning, length: int) -> Occurrence | None:
         """None if the use is something else."""
+        if meaning.certainty is not Certainty.BOUND and self.templates:
+            meaning = self.templates.bind_again(path, meaning)
+        detail = meaning.detail
+        if detail and detail.implicit_length and not (meaning.symbols or detail.via_macro):
+            self._untyped += bool(self.candidates and self.candidates.may_hide_use(path))
+            return None
         symbol, certainty, role, via_base = self.symbol, meaning.certainty, meaning.role, None
         for named in meaning.symbols:
             if named.id == symbol.id:
@@ -91,7 +123,7 @@ class Judge:
                 self._note_specialisation(path, meaning)
                 if self._is_linked_with(path, meaning):
                     certainty = max(certainty, Certainty.LIKELY)
-                elif self._is_macro_on_local(meaning):
+                elif self._is_guess_in_macro(meaning) or self._is_macro_on_local(meaning):
                     certainty = Certainty.UNDECIDED
                 else:
                     return None
@@ -103,13 +135,25 @@ class Judge:
             return None
         found = Occurrence(path, meaning.offset, length, role, certainty, meaning.container)
         found.via_base, found.line, found.column = via_base, meaning.line, meaning.column
+        if detail:
+            found.how, found.via_instance = detail.how or None, detail.via_instance or None
+            found.via_macro, found.is_implicit = (
+                detail.via_macro or None,
+                detail.implicit_length > 0,
+            )
+            found.length = detail.implicit_length or length
         if meaning.missing_from:
             self._broken.append((found, meaning.missing_from))
         return found
 
     def notes(self) -> list[str]:
         notes = broken_use_notes(self.now, self.symbol, self._broken)
+        notes += [untyped_note(self.symbol, self._untyped)] if self._untyped else []
         return notes + [specialisation_note(self.symbol)] * self._is_specialised
+
+    def _is_guess_in_macro(self, meaning: Meaning) -> bool:
+        in_macro = meaning.container is not None and meaning.container.kind is Kind.MACRO
+        return self.doubts_macros and in_macro and meaning.certainty is not Certainty.BOUND
 
     def _located(self, path: str, meaning: Meaning) -> Symbol:
         """The use's first symbol, with the origins that a kept meaning lacks."""
@@ -152,6 +196,8 @@ class Judge:
     def _could_be(self, path: str, meaning: Meaning) -> bool:
         """For a use that was not bound to anything."""
         if meaning.is_member_access and self.symbol.kind not in _MEMBER_KINDS:
+            return False
+        if meaning.is_member_access and meaning.role is Role.CALL and not self._is_called:
             return False
         if self._is_local:
             return not meaning.is_qualified

@@ -10,14 +10,14 @@ from msgspec.structs import replace
 from xrefd.cpp.binding.reads import Read, Reads
 from xrefd.model.facts import Form
 from xrefd.model.lru import SizedCache
-from xrefd.model.meanings import Meaning, Sought
+from xrefd.model.meanings import Detail, Meaning, Sought
 from xrefd.model.symbols import Certainty, Container, Role, Symbol
 from xrefd.semantics.edits import NEVER, Edit
 
 _BUDGET = 40_000_000  # bytes
 _BYTES_A_FILE = 240
 _BYTES_A_SYMBOL = 600
-_Row = tuple[int, int, Certainty, Role, int, Form, bool, bool, str]
+_Row = tuple[int, int, Certainty, Role, int, Form, bool, bool, str, Detail | None]
 _decode = Decoder(tuple[bool, list[Container | None], list[_Row]]).decode
 
 
@@ -60,6 +60,7 @@ class _OfWord:
                 *(each.offset, self._number_of(each.symbols), each.certainty, each.role),
                 containers.setdefault(each.container, len(containers)),
                 *(each.form, each.is_qualified, each.is_macro_value, each.missing_from),
+                each.detail,
             )
             for each in found.meanings
         ]

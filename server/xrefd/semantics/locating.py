@@ -8,17 +8,23 @@ from xrefd.cpp.binding.built import built_at
 from xrefd.cpp.binding.derived import born_at
 from xrefd.cpp.binding.entities import Entity, File
 from xrefd.cpp.binding.identity import identify, symbol_of
-from xrefd.cpp.binding.meanings import meaning_of
+from xrefd.cpp.binding.instantiations import in_heirs
+from xrefd.cpp.binding.meanings import as_instantiated, meaning_of
 from xrefd.cpp.binding.snippets import snippet_file
+from xrefd.cpp.binding.unfolding import locals_declared_at
 from xrefd.model.dialects import Dialect
 from xrefd.model.facts import NONE, Form, Use
 from xrefd.model.meanings import undeclared
 from xrefd.model.sources import DIALECT_SUFFIXES, LIST_SUFFIXES, suffix_of
-from xrefd.model.symbols import LOCAL_KINDS, Kind, Place, Symbol
+from xrefd.model.symbols import LOCAL_KINDS, Certainty, Kind, Place, Symbol
 from xrefd.semantics.analysis import Analysis
 from xrefd.text import word_around
 
 _OPERATOR = re.compile(rb"operator\s*+(?:\(\s*\)|[^\s\w(]*+)\Z")
+
+
+_MAY_BE_SIGN = re.compile(rb"[-+*/%^&|~!=<>\[]|delete\b")
+_LONGEST_SIGN = len("<<=")
 
 
 class Pointed(NamedTuple):
@@ -50,7 +56,7 @@ def word_at(now: Analysis, place: Place) -> str:
 def use_at(now: Analysis, path: str, offset: int) -> Pointed | None:
     place, shift = place_at(now, path, offset), 0
     if not place.length:
-        return None
+        return _operator_at(now, path, offset)
     if suffix_of(path) in DIALECT_SUFFIXES:
         dialect = now.dialect_for(path)
         texts = dialect.texts if dialect else None
@@ -64,7 +70,24 @@ def use_at(now: Analysis, path: str, offset: int) -> Pointed | None:
     else:
         file = now.db.file(path)
     index = file.facts.use_at(place.offset - shift)
-    return None if index == NONE else Pointed(file, index, place)
+    if index == NONE:
+        return _operator_at(now, path, place.offset) if not file.origins else None
+    return Pointed(file, index, place)
+
+
+def _operator_at(now: Analysis, path: str, offset: int) -> Pointed | None:
+    """A sign, `delete` or a literal's suffix, if it calls a function."""
+    text = now.workspace.text(path)
+    if suffix_of(path) in DIALECT_SUFFIXES or not _MAY_BE_SIGN.match(text, offset):
+        return None
+    file = now.db.file(path)
+    file.facts.use_at(offset)  # reads the body
+    for index, use in enumerate(file.uses):
+        if use.form is Form.OPERATOR and 0 <= offset - use.offset < _LONGEST_SIGN:
+            length = len(use.name.removeprefix("operator").removeprefix('""').removesuffix("]"))
+            if offset < use.offset + length and now.db.bind(file, index).entities:
+                return Pointed(file, index, Place(path, use.offset, length))
+    return None
 
 
 def symbols_at(now: Analysis, path: str, offset: int) -> list[Symbol]:
@@ -75,10 +98,20 @@ def symbols_at(now: Analysis, path: str, offset: int) -> list[Symbol]:
     if pointed is None:
         return distinct(own)
     (file, index, place), use = pointed, pointed.use
-    found = list(meaning_of(db, file, index).symbols)
+    meaning = meaning_of(db, file, index)
+    found = list(meaning.symbols)
+    if use.form is Form.OPERATOR:
+        return found
+    if meaning.certainty is not Certainty.BOUND:
+        every = as_instantiated(db, file, index, meaning, symbol_of)
+        found = [symbol for each in every for symbol in each.symbols]
+        found += [symbol_of(db, entity, file) for entity in in_heirs(db, file, index)]
     if use.arguments is not None:
         found += meaning_of(db, file, index, Kind.CONSTRUCTOR).symbols
-    if not dialect and (use.form is Form.LOOSE or path.endswith(LIST_SUFFIXES)):
+    in_macro = file.scopes[use.scope].kind is Kind.MACRO
+    if not dialect and (
+        use.form is Form.LOOSE or path.endswith(LIST_SUFFIXES) or (in_macro and not found)
+    ):
         born = [symbol_of(db, entity, file) for entity in born_at(db, place)]
         found = [s for s in born if s.name == use.name] + found + born
     return distinct([*own, *found]) or [undeclared(use.name)]
@@ -101,6 +134,9 @@ def entity_of(now: Analysis, symbol: Symbol) -> Entity | None:
     if symbol.origins and not (known and known.places[:1] == symbol.origins[:1]):
         handed_out.pop(symbol.id, None)
         symbols_at(now, symbol.origins[0].path, symbol.origins[0].offset)  # hands it out again
+        if symbol.id not in handed_out and symbol.kind in LOCAL_KINDS:
+            for local in locals_declared_at(now.db, symbol.origins[0]):
+                identify(now.db, local, local.file)
     elif not known:  # the model of the standard library gives no origins
         library = now.db.library
         for index, decl in enumerate(list(library.decls)):

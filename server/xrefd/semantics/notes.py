@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
+from xrefd.cpp.binding.arity import takes
 from xrefd.cpp.binding.binder import Binder
+from xrefd.cpp.binding.construction import is_copying
 from xrefd.cpp.binding.instances import is_picked_unsurely
 from xrefd.cpp.binding.meanings import meanings_at
 from xrefd.model.meanings import Sought
@@ -11,6 +13,7 @@ from xrefd.model.sources import CPP_SUFFIXES, LIST_SUFFIXES, suffix_of
 from xrefd.model.symbols import FUNCTION_KINDS, Kind, Occurrence, Place, Symbol
 from xrefd.semantics.analysis import Analysis
 from xrefd.semantics.locating import entity_of
+from xrefd.semantics.unspelled_search import NEVER_LISTED
 from xrefd.workspace.workspace import Workspace
 
 _BROKEN_USES_NAMED = 3
@@ -94,19 +97,44 @@ def specialisation_note(symbol: Symbol) -> str:
     )
 
 
-def unspelled_use_notes(symbol: Symbol) -> list[str]:
-    """The compiler calls some functions where the source does not name them."""
-    name, has_parameters = symbol.name, not symbol.signature.startswith("()")
+def unspelled_use_notes(now: Analysis, symbol: Symbol) -> list[str]:
+    """Of the calls that the source does not name, these are not seen."""
+    name = symbol.name
+    entity = entity_of(now, symbol) if symbol.kind is Kind.CONSTRUCTOR else None
     if symbol.kind not in FUNCTION_KINDS:
         return []
-    if symbol.kind is Kind.CONSTRUCTOR:
-        example = "conversions, copies, and variables, members or bases that name no arguments"
+    if entity and is_copying(now.db, entity):
+        example = "arguments and results that are passed by value, and copies of an enclosing class"
+    elif entity and takes(entity, 0):
+        example = "members, bases and elements of arrays that have no initialiser"
     elif name.startswith("~"):
-        example = "`delete` and the end of a scope"
-    elif name.startswith("operator") and not name.isidentifier():
+        example = "the end of a scope, and of an object that holds one"
+    elif name.startswith("operator ") or name in NEVER_LISTED or _is_address_of(symbol):
         example = "expressions that use it without the word `operator`"
-    elif name in ("begin", "end") and (symbol.kind is Kind.METHOD) != has_parameters:
-        example = "range-based `for` loops"
     else:
         return []
-    return [f"calls that do not spell {name} are not listed: {example}"]
+    return [f"some calls that do not spell {name} are not listed: {example}"]
+
+
+def _is_address_of(symbol: Symbol) -> bool:
+    return symbol.name == "operator&" and symbol.signature.startswith("()")
+
+
+def untyped_note(symbol: Symbol, count: int) -> str:
+    what = "argument" if symbol.kind is Kind.CONSTRUCTOR else "operand"
+    places = "1 place, which is" if count == 1 else f"{count:,} places, which are"
+    return f"{symbol.name} may also be called in {places} not listed: the {what} has no known type"
+
+
+def unlisted_lists_note(symbol: Symbol) -> str:
+    return (
+        f"braced lists that write {symbol.name} were sought only in files that name its class: "
+        "after `xrefd index`, all are"
+    )
+
+
+def hidden_member_note(symbol: Symbol, template: str) -> str:
+    return (
+        f"{symbol.qualified_name} hides a member of {template}, which may call it through a macro "
+        "or a list that was not followed"
+    )

@@ -1,6 +1,7 @@
 """One search for references: bind each occurrence of a symbol's name, and keep its own."""
 
 from collections.abc import Callable, Iterator, Sequence
+from enum import Enum, auto
 from functools import cached_property
 
 from xrefd.cpp.binding.entities import Entity
@@ -26,11 +27,30 @@ from xrefd.semantics.file_meanings import FileMeanings
 from xrefd.semantics.guessed_text import hidden_use_note
 from xrefd.semantics.judging import Judge, Related
 from xrefd.semantics.kept_meanings import InFile
-from xrefd.semantics.locating import cpp_entity_of
-from xrefd.semantics.notes import Gaps, unread_programs_note, unspelled_use_notes
+from xrefd.semantics.locating import cpp_entity_of, word_at
+from xrefd.semantics.notes import (
+    Gaps,
+    hidden_member_note,
+    unlisted_lists_note,
+    unread_programs_note,
+    unspelled_use_notes,
+)
+from xrefd.semantics.through_macros import files_that_paste, local_in_macros, pasted_in, pastings_of
+from xrefd.semantics.unspelled_search import UnspelledSearch, sorts_of
 from xrefd.text import NAME
 
+_NEVER_PASTED = (Kind.MACRO, Kind.UNKNOWN, Kind.NAMESPACE, Kind.CONSTRUCTOR)
 _WHOLE_FILE = 0, 1 << 62
+
+
+class Depth(Enum):
+    """Which of the uses that do not spell the name a search is for."""
+
+    SPELLED = auto()
+    CALLS = auto()  # also unspelled calls, structured bindings and pasted names
+    LISTS = auto()  # also the fields that a braced list writes, whose rows stand on other names
+    LABELLED = auto()  # also the calls of macros whose bodies hold a use
+    RENAMING = auto()  # as CALLS, and no guess in a macro's body is believed
 
 
 class Search:
@@ -43,6 +63,7 @@ class Search:
         pause: Callable[[], None],
         *,
         library_uses: bool = False,
+        depth: Depth = Depth.CALLS,
     ) -> None:
         self.found: list[Occurrence] = []
         self.macro_values: set[tuple[str, int]] = set()  # the macro stands for this very use
@@ -61,6 +82,12 @@ class Search:
         self._is_local = self._body is not None
         self._judge = Judge(now, symbol, own if self._declared_in else None, self._is_local)
         self._sought = sought_for(symbol, entity, is_generated=self._dialect is not None)
+        self._judge.doubts_macros, self._depth = depth is Depth.RENAMING, depth
+        self._unspelled: UnspelledSearch | None = None
+        if own and depth is not Depth.SPELLED and self._declared_in:
+            sorts = sorts_of(now, own, with_lists=depth in (Depth.LISTS, Depth.LABELLED))
+            homes = self._judge.homes
+            self._unspelled = UnspelledSearch(now, symbol, own, sorts, homes) if sorts else None
 
     @property
     def related(self) -> list[Related]:
@@ -92,6 +119,58 @@ class Search:
                 by_word = linked[path]
             yield self._own_among(path, by_word), len(paths)
             self._pause()
+        if self._depth is not Depth.SPELLED:
+            yield from self._unspelled_by_file(within, len(paths))
+
+    def _unspelled_by_file(
+        self, within: Sequence[str] | None, total: int
+    ) -> Iterator[tuple[list[Occurrence], int]]:
+        """They come last, since they may take far longer to find."""
+        now, search, name = self._now, self._unspelled, self._symbol.name
+        linked, unlinked = search.plan(within, self._judge.may_matter) if search else ({}, [])
+        pasting, arguments = self._pasting(within)
+        total += len(linked) + len(unlinked) + len(pasting)
+        for path in sorted(linked):
+            yield self._own_among(path, {name: InFile(linked[path])}), total
+        for path in unlinked:
+            assert search
+            now.trim()
+            yield self._own_among(path, {name: InFile(search.in_file(path, self._pause))}), total
+            self._pause()
+        for path, macros in pasting.items():
+            now.trim()
+            instances = self._judge.templates.instances()
+            meanings = list(pasted_in(now.db, path, name, macros, arguments, instances))
+            yield self._own_among(path, {name: InFile(meanings)}), total
+            self._pause()
+
+    def _pasting(self, within: Sequence[str] | None) -> tuple[dict[str, set[str]], set[str]]:
+        """The files that may paste the name together, and the arguments that they would give."""
+        symbol, candidates = self._symbol, self._judge.candidates
+        if self._is_local or symbol.kind in _NEVER_PASTED or not symbol.name.isidentifier():
+            return {}, set()
+        pastings = pastings_of(self._now, symbol.name)
+        files = files_that_paste(self._now, pastings)
+        is_open = not candidates or self._judge.templates
+        wanted = [p for p in sorted(files) if within is None or p in within]
+        admitted = [p for p in wanted if is_open or (candidates and candidates.admits(p))]
+        return {path: files[path] for path in admitted}, {each.argument for each in pastings}
+
+    def _in_macros(self) -> list[Occurrence]:
+        """Where a local is named by the bodies of the macros that its function calls."""
+        symbol, found = self._symbol, list[Occurrence]()
+        is_variable = (
+            symbol.kind in (Kind.LOCAL, Kind.PARAMETER) and self._depth is not Depth.SPELLED
+        )
+        entity = cpp_entity_of(self._now, symbol) if is_variable else None
+        known = {(use.path, use.offset) for use in self.found}
+        for path, meaning, is_repeat in local_in_macros(self._now.db, entity) if entity else ():
+            is_wanted = self._depth is Depth.LABELLED or not is_repeat
+            use = self._judge.occurrence(path, meaning, len(symbol.name.encode()))
+            if use and is_wanted and (path, use.offset) not in known:
+                known.add((path, use.offset))
+                found.append(use)
+        return found
 
     def _from_table(
         self, words_in: dict[str, list[str]]
@@ -131,6 +210,10 @@ class Search:
                 Occurrence(at.path, at.offset, at.length, Role.DEFINITION, Certainty.BOUND, None)
                 for at in origins[:1]
             ]
+            if self._is_local and extra and len(origins) > 1:  # a macro's body declares it
+                extra[0].is_implicit, extra[0].via_macro = True, word_at(self._now, origins[0])
+                extra[0].container = next((use.container for use in self.found), None)
+            extra += self._in_macros()
         homes = {occurrence.path for occurrence in extra}
         known = {(o.path, o.offset): o for o in self.found if o.path in homes}
         for occurrence in extra if len(origins) > 1 else ():
@@ -146,7 +229,11 @@ class Search:
     def notes(self) -> list[str]:
         """Every cut, in words for the user."""
         symbol, judge, workspace = self._symbol, self._judge, self._now.workspace
-        notes = [*self._doubts, *judge.notes(), *unspelled_use_notes(symbol)]
+        notes = [*self._doubts, *judge.notes(), *unspelled_use_notes(self._now, symbol)]
+        if self._unspelled and self._unspelled.is_cut:
+            notes.append(unlisted_lists_note(symbol))
+        if judge.templates.hidden_in and not any(use.via_instance for use in self.found):
+            notes.append(hidden_member_note(symbol, judge.templates.hidden_in))
         if symbol.kind is Kind.UNKNOWN:
             name = symbol.qualified_name
             notes.append(f"no declaration of {name} was found: these uses share its name")
@@ -193,6 +280,8 @@ class Search:
                 occurrence = self._judge.occurrence(path, meaning, length)
                 if occurrence is None or not (is_own or self._is_listed(occurrence)):
                     continue
+                if found and found[-1].offset == occurrence.offset:
+                    continue  # an instantiation has given it already, or an expansion does twice
                 found.append(occurrence)
                 if meaning.form is Form.MACRO:
                     self.in_directives.add((path, meaning.offset))

@@ -11,7 +11,7 @@ from xrefd.cpp.syntax.includes import scan_includes
 from xrefd.model.errors import Cancelled
 from xrefd.model.facts import FileFacts, Include
 from xrefd.model.paths import absolute, all_inside, as_in_tree, inside_any, parent_of
-from xrefd.model.sources import DIALECT_SUFFIXES, Sources, suffix_of
+from xrefd.model.sources import DIALECT_SUFFIXES, Sources, is_test_program, suffix_of
 from xrefd.store.compression import compress, decompress
 from xrefd.store.database import Missing, Store
 from xrefd.store.keys import derived_key, tree_key
@@ -22,6 +22,7 @@ from xrefd.workspace.facts_cache import LARGEST_PARSE, FactsCache
 from xrefd.workspace.files import Files, content_id
 from xrefd.workspace.include_places import IncludePlaces
 from xrefd.workspace.included import endings_of
+from xrefd.workspace.marks import MarkScanner
 from xrefd.workspace.reading import UNTRUSTED
 from xrefd.workspace.roots import find_project, find_root, is_too_wide
 
@@ -80,6 +81,7 @@ class Workspace(IncludePlaces):
         self._files = Files()
         self._includes: dict[str, Sequence[Include]] = {}
         self._loose_exports: dict[str, Collection[str]] = {}
+        self._marks = MarkScanner(self.root, self._files)
         self._view: TreeView | None = None
         self._lookups: Lookups | None = None
         self._offers: deque[Offer] = deque(maxlen=1)
@@ -378,6 +380,13 @@ class Workspace(IncludePlaces):
     def exporters(self, key: str) -> Collection[str] | None:
         return self._look_up(lambda lookups: lookups.exporters(key))
 
+    def marked(self, key: str) -> Sequence[str]:
+        """The C and C++ files with one of the keys that text alone tells, less test programs."""
+        paths = self.exporters(key)
+        if paths is None:
+            paths = self._marks.files_with(key, self.paths(), self.check_cancelled)
+        return [path for path in paths if not is_test_program(path, self.root)]
+
     def derived(self, key: str) -> bytes | None:
         stored = self.store.get(derived_key(key))
         return stored and decompress(stored)
@@ -581,6 +590,7 @@ class Workspace(IncludePlaces):
         self._facts.forget(path)
         self._includes.pop(path, None)
         self._loose_exports.pop(path, None)
+        self._marks.forget(path)
         self._changed(layout=layout)
 
     def _forget_all(self) -> None:
@@ -589,6 +599,7 @@ class Workspace(IncludePlaces):
         self._facts.failures.clear()
         self._includes.clear()
         self._loose_exports.clear()
+        self._marks = MarkScanner(self.root, self._files)
         self._changed(layout=True)
 
     def _changed(self, *, layout: bool) -> None:

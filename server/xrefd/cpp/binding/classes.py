@@ -2,12 +2,14 @@
 
 from xrefd.cpp.binding.ancestry import first_above, is_closed
 from xrefd.cpp.binding.db import Db
+from xrefd.cpp.binding.declared import declared_type
 from xrefd.cpp.binding.derived import made_in_class
-from xrefd.cpp.binding.entities import CLASS, Entity, File, Instance, Members, Type
+from xrefd.cpp.binding.entities import CLASS, ENUM, GENERIC, Entity, File, Instance, Members, Type
 from xrefd.cpp.binding.instances import for_member, instance_of
 from xrefd.cpp.binding.overload_sets import as_set_if_many
 from xrefd.cpp.binding.reads import note
 from xrefd.cpp.syntax.interface import has_errors_of_its_own
+from xrefd.model.containers import spelled
 from xrefd.model.symbols import TYPE_KINDS, Kind
 
 _SCOPE_KINDS = TYPE_KINDS | {Kind.USING}
@@ -47,20 +49,54 @@ def own_members(db: Db, definition: Entity, name: str) -> list[Entity]:
     found = [definition.file.entity(index) for index in scope.names.get(name, ())]
     if scope.sites or scope.open_scopes:
         found += made_in_class(db, definition, name, only_if_new=bool(found))
+    for directive in () if found or _names_directive(definition, name) else scope.directives:
+        used = db.type_of(definition.file, directive, GENERIC, definition.decl.inner)
+        found += (
+            own_members(db, used.entity, name)
+            if used and _is_defined_enum(used) and used.entity
+            else []
+        )
     return found
+
+
+def _names_directive(definition: Entity, name: str) -> bool:
+    """In a class, a directive is a `using enum`."""
+    written = (spelled(definition.file.facts, term) for term in definition.inner.directives)
+    return any(name in each.split("::") for each in written)
+
+
+def _is_defined_enum(type_: Type) -> bool:
+    return type_.shape is ENUM and type_.entity is not None and type_.entity.is_definition
 
 
 def constructors_of(db: Db, type_: Type, asker: File) -> list[Entity]:
     instance = instance_of(db, type_, asker)
     if instance is None or instance.definition.generated:
         return []
-    if "constructors" not in instance.memos:
-        entity = instance.definition
-        named = map(entity.file.entity, entity.inner.names.get(entity.decl.name, ()))
-        own = [found for found in named if found.kind is Kind.CONSTRUCTOR]
-        instance.memos["constructors"] = as_set_if_many(own)
-    constructors: list[Entity] = instance.memos["constructors"]
-    return constructors
+    known: list[Entity] | None = instance.memos.get("constructors")
+    if known is None:
+        return db.settle(instance.memos, "constructors", [], _constructors, instance)
+    return known
+
+
+def _constructors(db: Db, instance: Instance) -> list[Entity]:
+    """With the inherited ones, less those that one of its own may hide."""
+    entity = instance.definition
+    note(entity.file.reads, entity.decl.name)
+    named = list(map(entity.file.entity, entity.inner.names.get(entity.decl.name, ())))
+    found = [each for each in named if each.kind is Kind.CONSTRUCTOR]
+    own = {_parameter_types(db, each) for each in found if len(found) < len(named)}
+    for using in named:
+        if using.kind is Kind.USING and isinstance(using.decl.type, int):
+            term, file = using.file.uses[using.decl.type].base, using.file
+            base = db.type_of(file, term, instance.substitution, using.decl.scope)
+            inherited = constructors_of(db, base, file) if base else []
+            found += [each for each in inherited if _parameter_types(db, each) not in own]
+    return as_set_if_many(found)
+
+
+def _parameter_types(db: Db, function: Entity) -> tuple[str, ...]:
+    return tuple(str(declared_type(db, parameter)) for parameter in function.parameters)
 
 
 def is_fully_known(db: Db, type_: Type, asker: File) -> bool:

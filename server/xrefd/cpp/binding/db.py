@@ -138,11 +138,11 @@ class Db(Memos):
         file.host, file.origins = host, lambda offset: ()
         return file
 
-    def read(self, text: bytes) -> FileFacts:
+    def read(self, text: bytes, *, is_c: bool = False) -> FileFacts:
         from xrefd.cpp.syntax.grammars import TooSlow
 
         try:
-            return _read(text, self.profile.macros)
+            return _read(text, self.profile.macros, is_c)
         except TooSlow:
             self.cuts.add("its text stalled the parser")
             return _read(b"", self.profile.macros)
@@ -225,10 +225,10 @@ class Db(Memos):
         self._lingering = LingeringFiles()
 
 
-def _read(text: bytes, macros: Macros) -> FileFacts:
+def _read(text: bytes, macros: Macros, is_c: bool = False) -> FileFacts:
     from xrefd.cpp.syntax.reader import read_facts
 
-    return read_facts(text, macros, is_c=False)
+    return read_facts(text, macros, is_c)
 
 
 @cache

@@ -43,8 +43,8 @@ def _typed(db: Db, entity: Entity, owner: Type | None) -> Typed:
 
 def declared_with(db: Db, entity: Entity, given: Substitution) -> Type | None:
     decl, file = entity.decl, entity.file
-    if entity.passed_to:
-        return declared_with(db, entity.passed_to[0], entity.passed_to[1]())
+    if entity.made_by:
+        return declared_with(db, entity.made_by, given)
     if entity.kind is Kind.ENUMERATOR and file.origins and (enum := entity.owner):
         return type_named(db, enum)
     if entity.kind is Kind.MACRO:

@@ -33,7 +33,7 @@ def result_of(
         return owner
     if not function.decl.template:
         return declared_type(db, function, owner)
-    result = declared_with(db, function, _deduce(db, function, owner, explicit, arguments, asker))
+    result = declared_with(db, function, deduce(db, function, owner, explicit, arguments, asker))
     first = explicit[0] if explicit else None
     if result is None and first is not None and first.shape in (CLASS, POINTER):
         # When traits hide the result of `f<T>(x)`, it is nearly always a T or points to one.
@@ -54,7 +54,7 @@ def with_explicit(
     return given
 
 
-def _deduce(
+def deduce(
     db: Db, function: Entity, owner: Type | None, explicit: Types, arguments: Types, asker: File
 ) -> Substitution:
     given = with_explicit(db, function, owner, explicit)

@@ -11,14 +11,14 @@ from xrefd.cpp.binding.entities import Entity, File, Host, placeholder
 from xrefd.cpp.binding.expansions import TreeHost, expansion_at
 from xrefd.cpp.binding.exports import candidate_paths, declared_in
 from xrefd.cpp.syntax.includes import scan_includes
+from xrefd.cpp.syntax.marks import macro_bodies
 from xrefd.model.facts import Key, Site
 from xrefd.model.sources import LIST_SUFFIXES, is_header
 from xrefd.model.symbols import Kind, Place
 
-_MACRO_CALL = re.compile(
-    rb"\n[ \t]*+(?:[A-Za-z_]\w*_[A-Z0-9_]++|[A-Z]{3,}+)[ \t]*+\(([^;{}]{0,200})"
-)
+_MACRO_CALL = re.compile(rb"\n[ \t]*+([A-Za-z_]\w*_[A-Z0-9_]++|[A-Z]{3,}+)[ \t]*+\(([^;{}]{0,200})")
 _WORD = re.compile(rb"[A-Za-z_]\w+")
+_MOST_PASSED = 3
 _WHOLE_HEADERS = (".h.inc", ".cpp.inc")
 _MEMORY_A_BYTE = 8  # of expanded text, in the units of `Db.weight`
 _LONGEST_NAME = 200  # that a macro call is expected to paste together
@@ -115,9 +115,15 @@ def born_at(db: Db, place: Place) -> Iterator[Entity]:
 
 def _holds(db: Db, host: Host, site: Site, place: Place) -> bool:
     if host.file.path == place.path:
-        return site.start <= place.offset < site.end
+        return site.start <= place.offset < site.end or _is_list_of(host.file, site, place)
     is_inside = site.is_include and host.file.scopes[host.scope].kind is not Kind.NAMESPACE
     return is_inside and place.path in db.graph.resolve(site.name, False, host.file.path)
+
+
+def _is_list_of(file: File, site: Site, place: Place) -> bool:
+    """Is the place in the body of the macro that the site calls?"""
+    macros = declared_in(file, Key.MACRO + site.name)
+    return any(macro.decl.offset < place.offset < macro.decl.end for macro in macros)
 
 
 def _made_at(db: Db, host: Host, site: Site, name: str) -> list[Entity]:
@@ -180,6 +186,7 @@ def _sites_by_word(db: Db, file: File, namespace: str) -> dict[str, list[tuple[i
                     words = [b""] * (_is_list(site.name) and not is_whole)
                 else:
                     words = _WORD.findall(text, site.start + len(site.name), site.end)
+                    words += _words_of_passed(text, site.name.encode(), words)
                 for word in words:
                     by_word[word.decode()].append((index, site))
         known[namespace] = by_word
@@ -192,9 +199,21 @@ def _site_hints(db: Db, path: str) -> tuple[bool, frozenset[str]]:
     if path not in known:
         text = b"" if path.endswith(".def") else db.sources.text(path)
         has_list = any(_is_list(include.spelling) for include in scan_includes(text))
-        arguments = b" ".join(_MACRO_CALL.findall(b"\n" + text))
-        known[path] = has_list, frozenset(word.decode() for word in _WORD.findall(arguments))
+        words = set()
+        for callee, arguments in _MACRO_CALL.findall(b"\n" + text):
+            given = _WORD.findall(arguments)
+            words.update(given, _words_of_passed(text, callee, given))
+        known[path] = has_list, frozenset(word.decode() for word in words)
     return known[path]
+
+
+def _words_of_passed(text: bytes, callee: bytes, arguments: list[bytes]) -> list[bytes]:
+    """In `OPCODES(AS_ENUM)` the names come from the bodies of the two."""
+    passed = [name for name in arguments[:_MOST_PASSED] if name.isupper()]
+    bodies = macro_bodies(text) if passed else {}
+    if bodies.keys().isdisjoint(passed):
+        return []
+    return _WORD.findall(b" ".join(bodies.get(name, b"") for name in (callee, *passed)))
 
 
 def _is_list(spelling: str) -> bool:

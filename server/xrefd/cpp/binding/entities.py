@@ -50,6 +50,7 @@ class Surroundings(NamedTuple):
     namespace: str
     nominated: tuple[str, ...] = ()  # by directives inside functions
     macro: "Entity | None" = None  # whose body this is
+    enums: tuple["Type", ...] = ()  # whose enumerators `using enum` brings in
     is_open: bool = False  # a method of a class that was not found
 
 
@@ -77,13 +78,13 @@ class File:
     def forget(self) -> None:
         """Break the cycles, so that the memory is freed at once. The file stays usable."""
         memos, self.memos = self.memos, FileMemos()
-        for derived in (*memos.expanded.values(), *memos.parsed.values()):
+        for derived in memos.derived():
             if derived is not None:
                 derived.forget()
 
     def share_reads(self, reads: Reads) -> None:
         self.reads = reads
-        for derived in filter(None, (*self.memos.expanded.values(), *self.memos.parsed.values())):
+        for derived in filter(None, self.memos.derived()):
             derived.share_reads(reads)
 
     def container(self, scope: int) -> Container | None:
@@ -132,9 +133,24 @@ class FileMemos(Struct):
     expanded: dict[int, "File | None"] = {}  # by the start of the site
     parsed: dict[bytes, "File"] = {}
     sites_by_word: dict[str, dict[str, list[tuple[int, Site]]]] = {}
-    macro_locals: dict[int, "Entity | None"] = {}
     generated: dict[tuple[str, str], "Entity"] = {}
     outputs: Outputs | None = None
+    # `macro_calls` and `unfolding`
+    macros: dict[tuple[str, bool], "Entity | None"] = {}
+    traits: dict["Entity", Any] = {}
+    calls: dict[int, Any] = {}  # by the start of the function
+    macro_declared: dict[int, frozenset[str]] = {}  # by scope
+    unfolded: dict[tuple[int, ...], Any] = {}
+    macro_locals: dict[tuple[int, str], "Entity"] = {}
+    summaries: dict[Hashable, Any] = {}  # what its macros, methods and classes amount to
+    # `overloaded_operators`, `construction` and `instantiations`
+    operators: dict[tuple[object, ...], "Binding"] = {}
+    conversions: dict[tuple["Type", "Type | None", bool], "Binding | None"] = {}
+    instantiations: dict["Entity", Any] = {}
+
+    def derived(self) -> list["File | None"]:
+        unfolded = (each and each.file for each in self.unfolded.values())
+        return [*self.expanded.values(), *self.parsed.values(), *unfolded]
 
 
 class Entity:
@@ -142,7 +158,7 @@ class Entity:
 
     __slots__ = (
         *("decl", "file", "generated", "generated_name"),
-        *("index", "is_definition", "kind", "passed_to"),
+        *("index", "is_definition", "kind", "made_by"),
     )
 
     def __init__(self, file: File, decl: Decl, index: int = NONE) -> None:
@@ -150,8 +166,7 @@ class Entity:
         self.is_definition = bool(decl.flags & Flag.DEFINITION)
         self.generated: Generated | None = None
         self.generated_name = ""
-        # Of a local that a macro declares: its declaration there, and the macro's arguments.
-        self.passed_to: tuple[Entity, Callable[[], Substitution]] | None = None
+        self.made_by: Entity | None = None  # of a local that a macro declares: in the expansion
 
     @property
     def inner(self) -> Scope:
@@ -186,6 +201,8 @@ class Entity:
     def places(self) -> tuple[Place, ...]:
         if self.generated:
             return self.generated.symbol.origins
+        if self.made_by:
+            return self.made_by.places
         if self.file.origins:
             return self.file.origins(self.decl.offset)
         if self.file.is_library:
@@ -223,11 +240,12 @@ class Type(Struct, frozen=True, cache_hash=True):
     outer: "Type | None" = None  # the template instance that a nested class belongs to
     is_const: bool = False
     reference: Referring | None = None
+    is_array: bool = False
 
     @property
     def bare(self) -> "Type":
-        """Without its own `const` and reference."""
-        is_bare = not self.is_const and self.reference is None
+        """Without its own `const` and reference, and decayed."""
+        is_bare = not (self.is_const or self.reference or self.is_array)
         return (
             self
             if is_bare
@@ -273,8 +291,8 @@ def pointee(type_: Type | None) -> Type | None:
     return type_.first if type_ is not None and type_.shape is POINTER else type_
 
 
-def pointer_to(target: Type | None) -> Type:
-    return Type(POINTER, "", None, (target,))
+def pointer_to(target: Type | None, *, is_array: bool = False) -> Type:
+    return Type(POINTER, "", None, (target,), is_array=is_array)
 
 
 def some_enum_in(scope: str) -> Type:

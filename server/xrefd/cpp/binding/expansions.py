@@ -136,7 +136,7 @@ def _expand(db: Db, host: Host, site: Site) -> tuple[Expanded, int]:
     stored = _Stored(digests, tree.includes, tree.macros, b"", {}, expansion.cut)
     facts = None
     if body := expansion.text.lstrip(b", \n"):
-        opening, closing = _around(host)
+        opening, closing = text_around(host)
         stored.text = opening + body.rjust(len(expansion.text)) + closing
         facts = db.read(stored.text)
         numbers = {path: number for number, path in enumerate(digests)}
@@ -148,7 +148,7 @@ def _expand(db: Db, host: Host, site: Site) -> tuple[Expanded, int]:
     return Expanded(stored, facts), expansion.steps
 
 
-def _around(host: Host) -> tuple[bytes, bytes]:
+def text_around(host: Host) -> tuple[bytes, bytes]:
     scope = host.file.scopes[host.scope]
     opening = "".join(f"namespace {name} {{" for name in scope.namespace.split("::")[:-1])
     if scope.kind is Kind.ENUM:

@@ -5,6 +5,7 @@ keeps it apart from its namesakes. What the linker would merge has no home. Name
 are told apart by their ordinals, so that an edit elsewhere in it changes no id.
 """
 
+from collections.abc import Iterator
 from zlib import crc32
 
 from msgspec.structs import replace
@@ -29,7 +30,7 @@ from xrefd.model.symbols import (
     Symbol,
     word_of,
 )
-from xrefd.model.terms import Pointer, Reference
+from xrefd.model.terms import BuiltIn, Pointer, Reference, Term, parts_of
 
 _LABELS = {kind: kind.label for kind in LOCAL_KINDS}
 
@@ -154,7 +155,7 @@ def _prototype_of(parameter: Entity) -> Entity | None:
 
 def _position(db: Db, entity: Entity) -> str:
     """Its file, and the names and ordinals of all that it is written in."""
-    decl, made = entity.decl, "+" if entity.passed_to else ""
+    decl, made = entity.decl, "+" if entity.made_by else ""
     return f"{_way_to(db, entity.file, decl.scope)}{decl.name}#{decl.ordinal}{made}"
 
 
@@ -208,7 +209,21 @@ def _home(db: Db, entity: Entity) -> str:
         return ""
     if entity.file.is_library or db.sources.in_library(path):
         return own
+    if entity.kind is Kind.ALIAS and entity.file.scopes[decl.scope].namespace:
+        # Headers repeat such an alias, to spare an include. Its text needs no lookup.
+        return "=" + "".join(sorted(_names_in(entity.file, decl.type)))
     return relative(folder_of(path), db.sources.root) or "."
+
+
+def _names_in(file: File, term: Term | None) -> Iterator[str]:
+    if isinstance(term, int):
+        yield (use := file.uses[term]).name
+        for argument in use.template_arguments or ():
+            yield from _names_in(file, argument)
+    elif term is not None:
+        yield term.name if type(term) is BuiltIn else "*" * (type(term) is Pointer)
+        for part in parts_of(term):
+            yield from _names_in(file, part)
 
 
 def _linked_home(db: Db, entity: Entity) -> str:

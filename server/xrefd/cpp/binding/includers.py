@@ -47,7 +47,7 @@ class Includers:
             found = self._naming(name, with_tests)
             if len(self._sources.files_named(name)) > 1:
                 found = [other for other in found if self._graph.includes(other, path)]
-            for built in self._graph.built_from(path):
+            for built in (*self._graph.built_from(path), *self._graph.modules_of(path)):
                 found += self._naming(built, with_tests)
             found += self._graph.forced_into(path)
             self._includers[path, with_tests] = found

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from xrefd.config.profile import Profile
+from xrefd.cpp.syntax.includes import MODULE_SUFFIX
 from xrefd.model.paths import (
     all_inside,
     ending_of,
@@ -29,6 +30,7 @@ from xrefd.model.paths import (
 from xrefd.model.sources import (
     CPP_SUFFIXES,
     LIST_SUFFIXES,
+    MODULE_SUFFIXES,
     Sources,
     is_header,
     is_of_system,
@@ -105,12 +107,27 @@ class IncludeGraph:
         """One file; several where the profile maps a build's header to its sources; or none."""
         if spelling in self._profile.headers:
             return self._sources_of(spelling)
+        if spelling.endswith(MODULE_SUFFIX):
+            return self._modules.get(spelling, ())
         if not self._sources.has_commands():
             return self._uncommanded(spelling, angled, asker)
         key = spelling, angled, asker
         if key not in self._by_command:
             self._by_command[key] = self._commands.resolve(with_slashes(spelling), angled, asker)
         return self._by_command[key]
+
+    @cached_property
+    def _modules(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in self._sources.paths_ending(MODULE_SUFFIXES):
+            for spelling in self.modules_of(path):
+                found.setdefault(spelling, []).append(path)
+        return found
+
+    def modules_of(self, path: str) -> list[str]:
+        """How importers spell it."""
+        includes = self._sources.includes(path) if path.endswith(MODULE_SUFFIXES) else ()
+        return [i.spelling for i in includes if i.angled and i.spelling.endswith(MODULE_SUFFIX)]
 
     @cached_property
     def _commands(self) -> "Commands":

@@ -1,10 +1,13 @@
 """The types of terms."""
 
+from collections.abc import Callable
 from typing import assert_never
 
 from msgspec.structs import replace
 
 from xrefd.cpp.binding import operators
+from xrefd.cpp.binding.class_deduction import deduced_class
+from xrefd.cpp.binding.construction import expected_type
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.declared import (
     NO_TYPE,
@@ -13,7 +16,7 @@ from xrefd.cpp.binding.declared import (
     type_of_text,
     value_of_macro,
 )
-from xrefd.cpp.binding.deduction import result_of
+from xrefd.cpp.binding.deduction import arithmetic_name, result_of
 from xrefd.cpp.binding.entities import (
     BUILT_IN,
     CLASS,
@@ -39,9 +42,11 @@ from xrefd.cpp.binding.entities import (
     some_enum_in,
 )
 from xrefd.cpp.binding.instances import substitution_of
+from xrefd.cpp.binding.lambdas import passed_type
 from xrefd.cpp.binding.memos import DEEPEST, MOST_STEPS
 from xrefd.cpp.binding.names import qualified_name, type_named
 from xrefd.cpp.binding.outside import FROM_OUTSIDE, OF_OUTSIDE_CLASS
+from xrefd.cpp.binding.overloaded_operators import names_type
 from xrefd.cpp.binding.packs import types_of
 from xrefd.cpp.binding.redeclarations import primary_of
 from xrefd.cpp.binding.scopes import surroundings
@@ -50,14 +55,14 @@ from xrefd.cpp.binding.traits import TRAITS
 from xrefd.model import terms
 from xrefd.model.containers import spelled
 from xrefd.model.dialects import Generated
-from xrefd.model.facts import ACCESS_FORMS, Form, Use
+from xrefd.model.facts import ACCESS_FORMS, TYPE_FORMS, UNSPELLED_FORMS, Form, Use
 from xrefd.model.symbols import FUNCTION_KINDS, TAG_KINDS, VARIABLE_KINDS, Certainty, Kind
-from xrefd.model.terms import THIS, BuiltIn, Compound, Special, Term
+from xrefd.model.terms import AUTO, THIS, BuiltIn, Compound, Special, Term
 
 _LONGEST_TYPE = 12  # levels of template arguments
 _ITEMS_TYPED = 3  # of a braced list, to tell it from a constructor's arguments
 _VARIABLES = frozenset({Kind.LOCAL, Kind.PARAMETER})
-_NAMED_TYPES = TAG_KINDS | {Kind.ALIAS}
+_FIRST_UNSPELLED = min(UNSPELLED_FORMS)
 
 
 def type_of(db: Db, file: File, term: Term | None, given: Substitution, scope: int) -> Type | None:
@@ -82,6 +87,8 @@ def type_of(db: Db, file: File, term: Term | None, given: Substitution, scope: i
     db.depth += 1
     try:
         if isinstance(term, int):
+            if file.uses[term].form >= _FIRST_UNSPELLED:
+                return _of_unspelled(db, file, term, given)
             binding = db.bind(file, term, given)
             db.guesses += binding.certainty is Certainty.LIKELY
             return _of_binding(db, file, term, binding, given)
@@ -101,13 +108,41 @@ def _known_for_local(file: File, index: int) -> Typed | None:
     """Each use of a variable has the type that its first use has settled."""
     use = file.uses[index]
     local = file.memos.entities.get(use.target) if use.arguments is None else None
-    return file.memos.declared.get(local) if local and local.kind in _VARIABLES else None
+    if local is None or local.kind not in _VARIABLES:
+        return None
+    by_macros = file.memos.macro_declared.get(use.scope)
+    return None if by_macros is None or use.name in by_macros else file.memos.declared.get(local)
 
 
 def _typed(db: Db, file: File, index: int) -> Typed:
+    if file.uses[index].form >= _FIRST_UNSPELLED:
+        guesses = db.guesses
+        return _of_unspelled(db, file, index, GENERIC), db.guesses != guesses
     binding, guesses = db.bind(file, index), db.guesses
     type_ = _of_binding(db, file, index, binding, GENERIC)
     return type_, db.guesses != guesses or binding.certainty is Certainty.LIKELY
+
+
+def _of_unspelled(db: Db, file: File, index: int, given: Substitution) -> Type | None:
+    use = file.uses[index]
+    if use.base is None:  # a literal with a suffix
+        return _of_function_called(db, db.bind(file, index, given))
+    if use.form is not Form.OPERATOR:
+        return type_of(db, file, use.base, given, use.scope)
+    sign, rest = use.name.removeprefix("operator"), use.arguments or ()
+    if sign == "co_await":
+        operand = type_of(db, file, use.base, given, use.scope)
+        return operand and operators.awaited(db, file, operand)
+    operation: Compound = terms.Dereference(use.base)
+    if sign == "[]":
+        operation = terms.Subscript(use.base, rest)
+    elif rest:
+        operation = terms.Binary(sign, use.base, rest[0])
+    return _of_compound(db, file, operation, given, use.scope)
+
+
+def _of_function_called(db: Db, binding: Binding) -> Type | None:
+    return declared_type(db, binding.entities[0], binding.owner) if binding.entities else None
 
 
 def _this(db: Db, file: File, given: Substitution, scope: int) -> Type | None:
@@ -124,7 +159,7 @@ def _of_compound(
 
     match term:
         case terms.Pointer():
-            return pointer_to(of(term.operand))
+            return pointer_to(of(term.operand), is_array=term.is_array)
         case terms.Const():
             return as_const(of(term.operand))
         case terms.Reference():
@@ -148,7 +183,7 @@ def _of_compound(
             )
         case terms.Binary(operator, left, right):
             sides = of(left), of(right)
-            is_cast = _names_type(db, file, left)  # `(T) *p`
+            is_cast = names_type(db, file, left)  # `(T) *p`
             return sides[0] if is_cast else operators.binary(db, file, operator, *sides)
         case terms.Either(left, right):
             return operators.either(db, file, of(left), of(right))
@@ -167,13 +202,29 @@ def _of_compound(
                 "unsigned " + (width.name if width and width.shape is BUILT_IN else "long")
             )
         case terms.CastOrField(name, field):
-            return of(name if _names_type(db, file, name) else field)
+            return of(name if names_type(db, file, name) else field)
         case terms.CastOrCall(name, argument):
-            if _names_type(db, file, name):
+            if names_type(db, file, name):
                 return of(argument)
             return operators.call(db, file, of(name), [argument], given, scope)
+        case terms.Expected(use, position):
+            return expected_type(db, file, use, position, given)
+        case terms.Passed():
+            return passed_type(db, file, term, given)
+        case terms.Selection():
+            return _selected(term, of)
         case _:
             assert_never(term)
+
+
+def _selected(selection: terms.Selection, of: Callable[[Term], Type | None]) -> Type | None:
+    if (subject := of(selection.operand)) is None:
+        return None
+    name = arithmetic_name(subject) if subject.shape is BUILT_IN else str(subject)
+    cases = list(zip(selection.types, selection.values, strict=False))
+    picked = [value for type_, value in cases if str(of(type_)) == name]
+    picked += [value for type_, value in cases if type_ is AUTO]
+    return of(picked[0]) if picked else None
 
 
 def _of_binding(
@@ -205,6 +256,9 @@ def _of_binding(
                 return owner  # the injected name
             entity, owner = primary_of(db, entity), owner.outer
         named = type_named(db, entity, arguments or (), owner)
+        if arguments is None and use.arguments and entity.decl.template:
+            passed = types_of(db, file, use.arguments, given, use.scope)
+            return deduced_class(db, file, named, passed)
         return _with_no_arguments(db, entity, named) if arguments == () else named
     if kind is Kind.ALIAS and entity.decl.template and arguments is not None:
         inner = dict(substitution_of(db, owner, file))
@@ -223,11 +277,13 @@ def _with_no_arguments(db: Db, template: Entity, named: Type) -> Type:
 def _of_value(
     db: Db, file: File, use: Use, entity: Entity, owner: Type | None, given: Substitution
 ) -> Type | None:
-    if given and use.target >= 0:  # a local of a template that is being instantiated
+    if given and (
+        use.target >= 0 or entity.made_by
+    ):  # a local of a template that is being instantiated
         type_ = declared_with(db, entity, given)
     else:
         type_ = declared_type(db, entity, owner)
-    if use.arguments is None or entity.kind is Kind.ALIAS:
+    if use.arguments is None or entity.kind is Kind.ALIAS or use.form is Form.INITIALISER:
         return type_
     return operators.call(db, file, type_, use.arguments, given, use.scope)
 
@@ -244,7 +300,9 @@ def _of_unbound(
     if owner is not None and owner.shape is ENUM:
         return owner
     is_named = use.base is None or (owner and owner.shape is not CLASS)
-    is_name = is_named and use.form in (Form.PLAIN, Form.SCOPE, Form.TAG) and use.arguments is None
+    is_name = is_named and (
+        use.form in TYPE_FORMS or (use.form is Form.PLAIN and use.arguments is None)
+    )
     return Type(UNDECLARED, spelled(file.facts, index), None, tuple(explicit)) if is_name else None
 
 
@@ -318,15 +376,6 @@ def _of_macro(
         if type_ is not None and type_.shape is not UNDECLARED:
             return type_
     return None
-
-
-def _names_type(db: Db, file: File, term: Term) -> bool:
-    if not isinstance(term, int) or file.uses[term].arguments is not None:
-        return False
-    return any(
-        (entity.generated.symbol.kind if entity.generated else entity.kind) in _NAMED_TYPES
-        for entity in db.bind(file, term).entities
-    )
 
 
 def _depth_of(type_: Type | None) -> int:

@@ -18,6 +18,7 @@ from xrefd.cpp.binding.entities import (
     Instance,
     Substitution,
     Type,
+    pointee,
 )
 from xrefd.cpp.binding.exports import anywhere, beside, declared_in, in_libraries, visible
 from xrefd.cpp.binding.names import qualified_name
@@ -181,7 +182,7 @@ def _specialisation(
     db: Db, primary: Entity, arguments: list[Type | None]
 ) -> tuple[Entity, Substitution] | None:
     """The one that fits best. One that only may fit is taken if the primary is empty."""
-    best: tuple[tuple[Match, int, int], Entity, Substitution] | None = None
+    best: tuple[tuple[Match, int, int, int], Entity, Substitution] | None = None
     has_pack = any(each.decl.flags & Flag.VARIADIC for each in primary.template)
     for special in _specialisations(db, primary, arguments):
         patterns = _patterns(db, special)
@@ -195,13 +196,22 @@ def _specialisation(
         match = unify(
             Type(LIST, arguments=patterns), Type(LIST, arguments=tuple(arguments)), deduced
         )
-        rank = match, sum(map(detail_of, patterns)), -len(special.decl.template or ())
+        unlike = sum(map(_differs_in_const, patterns, arguments))
+        rank = match, -unlike, sum(map(detail_of, patterns)), -len(special.decl.template or ())
         if match is not Match.NO and (best is None or rank > best[0]):
             best = rank, special, deduced
     is_empty = not primary.is_definition or not (primary.inner.names or primary.inner.bases)
     if best is None or (best[0][0] is Match.MAYBE and not is_empty):
         return None
     return best[1], best[2]
+
+
+def _differs_in_const(pattern: Type | None, actual: Type | None) -> bool:
+    """It only ranks, since traits lose `const` on the way."""
+    wanted, given = pointee(pattern), pointee(actual)
+    if wanted is None or given is None or wanted.is_const == given.is_const:
+        return False
+    return wanted.is_const or wanted.shape is not PARAMETER
 
 
 def _patterns(db: Db, special: Entity) -> tuple[Type | None, ...]:

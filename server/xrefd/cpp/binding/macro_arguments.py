@@ -1,5 +1,5 @@
-"""Names that only a macro's body gives a meaning to: a local that it declares, a member of
-another argument, or a name that it qualifies.
+"""An argument that a macro uses as a member of another, or qualifies. This follows the macro's
+parameters and expands nothing, so it serves in other macros' bodies too, which `unfolding` cannot.
 
 Asked when ordinary lookup finds nothing, so an outer name of the same spelling wins wrongly.
 """
@@ -15,8 +15,8 @@ from xrefd.cpp.binding.namespaces import macros_at
 from xrefd.cpp.binding.operators import receiver_of
 from xrefd.cpp.binding.qualified import guess_member, in_class, in_scope
 from xrefd.cpp.syntax.lexer import split_arguments, word_before
-from xrefd.model.facts import ACCESS_FORMS, NONE, Decl, Flag, Form, Use
-from xrefd.model.symbols import Certainty, Kind
+from xrefd.model.facts import ACCESS_FORMS, NONE, Form, Use
+from xrefd.model.symbols import Certainty
 from xrefd.model.terms import ANY_ARGUMENTS, GLOBAL, Term
 from xrefd.text import word_offsets
 
@@ -37,13 +37,6 @@ class _Passed(NamedTuple):
 def as_macro_argument(db: Db, file: File, use: Use) -> Binding | None:
     if file.origins or file.is_library or use.form not in (Form.PLAIN, Form.LOOSE):
         return None
-    scope = file.scopes[use.scope]
-    if scope.kind is Kind.FUNCTION:
-        text, start = db.sources.text(file.path), file.decls[scope.owner].start
-        offsets = list(word_offsets(text, use.name.encode(), start, use.offset + len(use.name)))
-        for number in reversed(range(len(offsets))):
-            if local := _local_at(db, file, offsets, number, use):
-                return Binding([local], "a macro that the function calls declares it")
     for passed in _passed(db, file, use.offset, lambda: GENERIC, 0):
         if passed.use.form in ACCESS_FORMS:
             return _as_member(db, file, use, passed)
@@ -51,29 +44,6 @@ def as_macro_argument(db: Db, file: File, use: Use) -> Binding | None:
             owner = db.type_of(passed.file, passed.use.base, passed.given(), passed.use.scope)
             return in_scope(db, file, use, owner)
     return None
-
-
-def _local_at(db: Db, file: File, offsets: list[int], number: int, use: Use) -> Entity | None:
-    offset, known = offsets[number], file.memos.macro_locals
-    if offset not in known:
-        local = None
-        for passed in _passed(db, file, offset, lambda: GENERIC, 0):
-            inner = (
-                passed.file.entity(passed.use.target) if passed.use.form is Form.DECLARES else None
-            )
-            if inner is not None and inner.kind is Kind.LOCAL:
-                ordinal = sum(file.facts.use_at(earlier) != NONE for earlier in offsets[:number])
-                span, flags = (
-                    (offset, offset, offset + len(use.name)),
-                    Flag.DEFINITION | Flag.IN_BODY,
-                )
-                local = Entity(
-                    file, Decl(use.name, Kind.LOCAL, *span, use.scope, flags, ordinal=ordinal)
-                )
-                local.passed_to = inner, passed.given
-                break
-        known[offset] = local
-    return known[offset]
 
 
 def _as_member(db: Db, file: File, use: Use, passed: _Passed) -> Binding:

@@ -5,22 +5,28 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import TypeAlias
 
-from xrefd.cpp.binding.classes import own_members
+from msgspec.structs import replace
+
+from xrefd.cpp.binding.classes import constructors_of, own_members
+from xrefd.cpp.binding.construction import constructor_called
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.declared import value_of_macro
-from xrefd.cpp.binding.entities import Entity, File
+from xrefd.cpp.binding.effects import effect_on
+from xrefd.cpp.binding.entities import GENERIC, Binding, Entity, File, Substitution
 from xrefd.cpp.binding.identity import identify, symbol_of
 from xrefd.cpp.binding.instances import definition_of
+from xrefd.cpp.binding.instantiations import in_own_file
 from xrefd.cpp.binding.macro_arguments import as_macro_argument
+from xrefd.cpp.binding.macro_bodies import BY_ITS_CALLS
 from xrefd.cpp.binding.names import qualifier_of
 from xrefd.cpp.binding.namespaces import macros_at
 from xrefd.cpp.binding.overload_sets import MANY
-from xrefd.cpp.binding.overloads import constructor_called
 from xrefd.cpp.binding.scopes import surroundings
+from xrefd.cpp.binding.unfolding import function_written, is_named_by_macro
 from xrefd.cpp.syntax.lexer import KEYWORDS, searchable_code
 from xrefd.model.containers import container_of
 from xrefd.model.facts import ACCESS_FORMS, NONE, Form, Use
-from xrefd.model.meanings import Meaning, Sought, undeclared
+from xrefd.model.meanings import Detail, Meaning, Sought, undeclared
 from xrefd.model.symbols import (
     DECLARING_ROLES,
     FUNCTION_KINDS,
@@ -29,13 +35,14 @@ from xrefd.model.symbols import (
     TYPE_KINDS,
     VARIABLE_KINDS,
     Certainty,
+    Container,
     Kind,
     Role,
     Symbol,
     is_conversion,
     word_of,
 )
-from xrefd.model.terms import Subscript, Term
+from xrefd.model.terms import Term
 from xrefd.text import word_around, word_offsets
 
 Naming: TypeAlias = Callable[[Db, Entity, File], Symbol]
@@ -65,6 +72,9 @@ def meanings_at(db: Db, path: str, offsets: Sequence[int], sought: Sought) -> li
         meanings.append(meaning_sought(db, file, index, sought))
         if sought.special_name.startswith("~") and (use.base is not None or use.form is Form.SCOPE):
             meanings[-1].symbols += _destructors(db, file, index)
+        elif meanings[-1].certainty is not Certainty.BOUND:
+            naming = identify if sought.only_ids else symbol_of
+            meanings += as_instantiated(db, file, index, meanings.pop(), naming)
     if unread and (passed_over := unread_meanings(file, text, unread)):
         meanings += passed_over
         meanings.sort(key=lambda meaning: meaning.offset)
@@ -79,9 +89,47 @@ def meaning_of(
     db: Db, file: File, index: int, also: Kind | None = None, naming: Naming = symbol_of
 ) -> Meaning:
     """`also` asks for the constructor or the macro that the place names as well."""
-    use, binding = file.uses[index], db.bind(file, index)
-    entities, certainty = binding.entities, binding.certainty
-    container = file.container(use.scope) if use.heads == NONE else container_of(file.facts, use)
+    return meaning_as_bound(db, file, index, db.bind(file, index), GENERIC, also, naming)
+
+
+def as_instantiated(
+    db: Db, file: File, index: int, generic: Meaning, naming: Naming
+) -> list[Meaning]:
+    """One for each symbol that instantiations give; then the generic one, if there may be more."""
+    found, is_all = in_own_file(db, file, index)
+    meanings: dict[tuple[Symbol, ...], Meaning] = {}
+    for binding, instantiation in found:
+        meaning = meaning_as_bound(db, file, index, binding, instantiation.given, None, naming)
+        meaning.detail = replace(meaning.detail or Detail(), via_instance=instantiation.name)
+        meanings.setdefault(meaning.symbols, meaning)
+    return [*meanings.values()] if is_all else [*meanings.values(), generic]
+
+
+def container_at(db: Db, file: File, use: Use) -> Container | None:
+    """A function whose head a macro writes is named as the compiler names it."""
+    found = file.container(use.scope) if use.heads == NONE else container_of(file.facts, use)
+    if found is None or found.name[-1] != ")" or found.name == "operator()":
+        return found
+    known, key = file.memos.summaries, ("container", found)
+    if key not in known:
+        name = function_written(db, file, use.scope) or found.name
+        qualified_name = found.qualified_name.removesuffix(found.name) + name
+        known[key] = replace(found, name=name, qualified_name=qualified_name)
+    named: Container = known[key]
+    return named
+
+
+def meaning_as_bound(
+    db: Db,
+    file: File,
+    index: int,
+    binding: Binding,
+    given: Substitution,
+    also: Kind | None = None,
+    naming: Naming = symbol_of,
+) -> Meaning:
+    use, entities, certainty = file.uses[index], binding.entities, binding.certainty
+    container = container_at(db, file, use)
     if not entities:
         symbols: tuple[Symbol, ...] = ()  # it could be any namesake
         if binding.owner is not None and binding.owner.name.startswith("std::"):
@@ -90,12 +138,15 @@ def meaning_of(
         meaning = Meaning(use.offset, symbols, certainty, role, container, use.form)
         meaning.is_qualified = use.base is not None
         meaning.missing_from = str(binding.owner) if binding.is_broken else ""
+        if use.user and use.arguments is None:
+            _follow(db, file, index, given, meaning)
         return meaning
     first = entities[0]
     if first.kind is _MACRO:
         first = _wrapped_by(db, first) or first
     kind = first.kind
-    named = entities if kind in FUNCTION_KINDS and len(entities) > 1 else [first]
+    are_several = kind in FUNCTION_KINDS or binding.how == BY_ITS_CALLS
+    named = entities if are_several and len(entities) > 1 else [first]
     if use.form is _DECLARES and (kind is Kind.CONSTRUCTOR or first.decl.name[:1] == "~"):
         named = [*named, *_class_of(db, first)]
     elif also is None:
@@ -103,18 +154,43 @@ def meaning_of(
     elif also is Kind.CONSTRUCTOR and kind in TYPE_KINDS:
         if constructor := constructor_called(db, file, index):
             named, certainty, kind = constructor.entities, constructor.certainty, Kind.CONSTRUCTOR
+        elif binding.owner and names_constructors(file, use):
+            named = constructors_of(db, binding.owner, file) or named
     elif also is _MACRO and kind is not _MACRO and use.target == NONE:
         named = [*named, *macros_at(db, file, use, wide=False)[:1]]
     symbols = (
         _symbols_of(db, file, named, naming) if len(named) > 1 else (naming(db, named[0], file),)
     )
-    is_its_name = first.decl.offset == use.offset and kind is Kind.LOCAL  # a macro declares it
+    is_its_name = first.made_by is not None and first.decl.offset == use.offset
     role = Role.DEFINITION if is_its_name else _role(use, kind)
     meaning = Meaning(use.offset, symbols, certainty, role, container, use.form)
+    if use.user and not is_its_name:
+        if kind in VARIABLE_KINDS and use.arguments is None:
+            _follow(db, file, index, given, meaning)
+        elif kind is _MACRO and _stands_for_object(first):
+            _follow(db, file, index, given, meaning)
+            if meaning.role is Role.READ and use.arguments is not None:
+                meaning.role = Role.CALL
     if container is not None and container.kind is _MACRO:
         macro = file.entity(file.scopes[use.scope].owner)
         meaning.is_macro_value = _is_part_of(file, index, value_of_macro(macro))
     return meaning
+
+
+def names_constructors(file: File, use: Use) -> bool:
+    """As in `using Base::Base;`."""
+    return isinstance(use.base, int) and file.uses[use.base].name == use.name
+
+
+def _follow(db: Db, file: File, index: int, given: Substitution, meaning: Meaning) -> None:
+    if meaning.role is not Role.CALL or file.uses[index].arguments is not None:
+        meaning.role, how, _ = effect_on(db, file, index, given)
+        meaning.detail = Detail(how) if how else None
+
+
+def _stands_for_object(macro: Entity) -> bool:
+    value = value_of_macro(macro) if macro.decl.inner != NONE else None
+    return type(value) is int and macro.file.uses[value].form is not Form.DECLARES
 
 
 def unread_meanings(file: File, text: bytes, offsets: list[int]) -> list[Meaning]:
@@ -177,7 +253,8 @@ def _is_ruled_out(db: Db, file: File, use: Use, sought: Sought) -> bool:
     if use.form in ACCESS_FORMS:
         return sought.no_member
     if use.target != NONE:
-        return sought.no_local and file.decls[use.target].kind in _VARIABLES
+        may_be_macro = use.arguments is not None and sought.also_kind is _MACRO
+        return sought.no_local and file.decls[use.target].kind in _VARIABLES and not may_be_macro
     is_destructor = sought.special_name.startswith("~")  # it is written as its class's name
     return sought.only_member and not is_destructor and cannot_be_member(db, file, use)
 
@@ -189,7 +266,7 @@ def cannot_be_member(db: Db, file: File, use: Use) -> bool:
     around = surroundings(db, file, use.scope)
     if around.classes or around.is_open or around.macro:
         return False
-    return as_macro_argument(db, file, use) is None
+    return as_macro_argument(db, file, use) is None and not is_named_by_macro(db, file, use)
 
 
 def _symbols_of(db: Db, file: File, named: list[Entity], naming: Naming) -> tuple[Symbol, ...]:
@@ -239,10 +316,8 @@ def _role(use: Use, kind: Kind) -> Role:
 def _is_part_of(file: File, index: int, value: Term | None) -> bool:
     """Would a write to the value write the use? It mirrors how roles are given."""
     while value != index:
-        if isinstance(value, Subscript):
-            value = value.operand
-        elif isinstance(value, int) and file.uses[value].form is Form.DOT:
-            value = file.uses[value].base
-        else:
+        use = file.uses[value] if isinstance(value, int) else None
+        if use is None or not (use.form is Form.DOT or use.name == "operator[]"):
             return False
+        value = use.base
     return True

@@ -6,7 +6,7 @@ from xrefd.cpp.binding.ancestry import ancestry
 from xrefd.cpp.binding.built import built_in_namespaces
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.derived import made_by_build
-from xrefd.cpp.binding.entities import CLASS, Binding, Entity, File, Substitution
+from xrefd.cpp.binding.entities import CLASS, Binding, Entity, File, Substitution, Type
 from xrefd.cpp.binding.exports import anywhere, visible
 from xrefd.cpp.binding.instances import instance_of
 from xrefd.cpp.binding.overload_sets import OverloadSet, as_set_if_many
@@ -59,11 +59,11 @@ def in_namespaces(
     return found
 
 
-def by_argument(db: Db, file: File, use: Use, given: Substitution) -> list[Entity]:
-    """Argument-dependent lookup."""
+def namespaces_of(db: Db, file: File, types: Iterable[Type | None]) -> list[str]:
+    """Those that argument-dependent lookup searches."""
     paths: dict[str, None] = {}
-    for term in use.arguments or () if use.form is Form.PLAIN else ():
-        pending = [db.type_of(file, term, given, use.scope)]
+    for argument in types:
+        pending = [argument]
         for type_ in pending:
             if type_ is None:
                 continue
@@ -72,7 +72,13 @@ def by_argument(db: Db, file: File, use: Use, given: Substitution) -> list[Entit
             related = [above.definition for above in ancestry(db, instance)]
             for entity in related or filter(None, [type_.entity]):
                 paths[entity.file.scopes[entity.decl.scope].namespace] = None
-    found = in_namespaces(db, file, list(paths), use.name, Form.PLAIN, wide=False)
+    return list(paths)
+
+
+def by_argument(db: Db, file: File, use: Use, given: Substitution) -> list[Entity]:
+    terms = use.arguments or () if use.form is Form.PLAIN else ()
+    paths = namespaces_of(db, file, [db.type_of(file, term, given, use.scope) for term in terms])
+    found = in_namespaces(db, file, paths, use.name, Form.PLAIN, wide=False)
     if isinstance(found, OverloadSet):
         return found
     return [entity for entity in found if entity.kind is Kind.FUNCTION]

@@ -16,6 +16,7 @@ from xrefd.cpp.binding.entities import (
     FUNCTION,
     POINTER,
     File,
+    Members,
     Substitution,
     Type,
     built_in,
@@ -23,6 +24,7 @@ from xrefd.cpp.binding.entities import (
     pointer_to,
 )
 from xrefd.cpp.binding.exports import declared_in, visible
+from xrefd.cpp.binding.fields import fields_of
 from xrefd.cpp.binding.instances import instance_of
 from xrefd.cpp.binding.names import type_named
 from xrefd.cpp.binding.packs import types_of
@@ -30,8 +32,7 @@ from xrefd.cpp.binding.qualified import through_using
 from xrefd.cpp.binding.ranking import Arguments, best_of
 from xrefd.cpp.binding.reads import note
 from xrefd.cpp.binding.scopes import enclosing_paths
-from xrefd.cpp.syntax.interface import FIELDS
-from xrefd.model.facts import Flag, Form, Key, Use
+from xrefd.model.facts import Form, Key, Use
 from xrefd.model.symbols import FUNCTION_KINDS, Kind
 from xrefd.model.terms import Term
 
@@ -101,18 +102,22 @@ def part(db: Db, file: File, whole: Type, position: int) -> Type | None:
         return whole.arguments[position] if position < len(whole.arguments) else None
     if instance is not None and (element_ := _tuple_element(db, file, instance.type, position)):
         return element_
-    for above in ancestry(db, instance):
-        definition = above.definition
-        note(file.reads, FIELDS + definition.decl.name)
-        named = () if definition.generated else definition.inner.names.values()
-        fields = [
-            entity
-            for entity in (definition.file.entity(indexes[0]) for indexes in named)
-            if entity.kind is Kind.MEMBER and not entity.decl.flags & Flag.STATIC
-        ]
+    found = field_at(db, file, whole, position)
+    return found and declared_type(db, found.entities[0], found.owner)
+
+
+def field_at(db: Db, file: File, whole: Type, position: int) -> Members | None:
+    """Of the class or the base that has the fields."""
+    for above in ancestry(db, instance_of(db, whole, file)):
+        fields = fields_of(db, above.definition, file)
         if position < len(fields):
-            return declared_type(db, fields[position], above.type)
+            return Members(fields[position][:1], above.type)
     return None
+
+
+def awaited(db: Db, file: File, operand: Type) -> Type | None:
+    awaiter = _method(db, file, operand, "operator co_await") or operand
+    return _method(db, file, awaiter, "await_resume")
 
 
 def _tuple_element(db: Db, file: File, whole: Type, position: int) -> Type | None:

@@ -5,7 +5,6 @@ from itertools import filterfalse
 
 from xrefd.cpp.binding.ancestry import ancestry
 from xrefd.cpp.binding.arity import count_of, takes
-from xrefd.cpp.binding.classes import constructors_of
 from xrefd.cpp.binding.conversions import BY_USER, PROMOTED, UNSURE
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.declared import declared_type
@@ -13,7 +12,6 @@ from xrefd.cpp.binding.entities import (
     BUILT_IN,
     CLASS,
     ENUM,
-    GENERIC,
     NAMESPACE,
     UNDECLARED,
     Binding,
@@ -24,6 +22,7 @@ from xrefd.cpp.binding.entities import (
     Type,
     pointee,
 )
+from xrefd.cpp.binding.exports import visible
 from xrefd.cpp.binding.identity import overload_key
 from xrefd.cpp.binding.instances import instance_of
 from xrefd.cpp.binding.namespaces import by_argument, in_namespaces
@@ -33,26 +32,10 @@ from xrefd.cpp.binding.qualified import through_using
 from xrefd.cpp.binding.ranking import Arguments, best_of
 from xrefd.cpp.binding.scopes import levels_of, surroundings
 from xrefd.cpp.binding.templates import is_dependent
-from xrefd.model.facts import Flag, Form, Use
+from xrefd.model.facts import Flag, Form, Key, Use
 from xrefd.model.sources import is_header
 from xrefd.model.symbols import FUNCTION_KINDS, TYPE_KINDS, VARIABLE_KINDS, Certainty, Kind
 from xrefd.model.terms import Dereference, Either, Reference, Subscript, Term, without_const
-
-
-def constructor_called(db: Db, file: File, index: int) -> Binding | None:
-    """The constructor that `Foo(...)`, `new Foo(...)` or `Foo x(...)` calls."""
-    use = file.uses[index]
-    if use.arguments is None or use.form is Form.DECLARES:
-        return None
-    made = db.type_of(file, index, GENERIC, use.scope)
-    if made is None or made.shape is not CLASS:
-        return None
-    constructors, count = constructors_of(db, made, file), count_of(use.arguments)
-    if not any(takes(constructor, count) for constructor in constructors):
-        return None
-    binding = Binding(constructors, "a constructor of the class", owner=made)
-    narrow(db, file, use, binding, GENERIC)
-    return binding
 
 
 def narrow(db: Db, file: File, use: Use, binding: Binding, given: Substitution) -> None:
@@ -76,7 +59,7 @@ def _narrow(db: Db, file: File, use: Use, binding: Binding, given: Substitution)
     if use.arguments is not None:
         fitting = [entity for entity in functions if takes(entity, count)]
         is_in_doubt = not fitting or (len(fitting) > 1 and use.template_arguments is None)
-        if is_free and use.base is None and is_in_doubt:
+        if is_free and use.base is None and (is_in_doubt or _has_rival(db, file, use, functions)):
             extra = by_argument(db, file, use, given)
             fitting += [e for e in _without(extra, functions) if takes(e, count)]
         if count is not None and (may_lean or not _are_one(db, fitting)):
@@ -101,6 +84,16 @@ def _narrow(db: Db, file: File, use: Use, binding: Binding, given: Substitution)
         is_each = cost is not None and cost < PROMOTED and is_together
         binding.certainty = Certainty.LIKELY if is_each else Certainty.UNDECIDED
         binding.how = "the types of the arguments do not tell its overloads apart"
+
+
+def _has_rival(db: Db, file: File, use: Use, found: list[Entity]) -> bool:
+    """In a namespace that an argument may bring in. This spares typing the arguments."""
+    if not use.arguments or use.template_arguments is not None:
+        return False
+    key, known = (Key.IN_NAMESPACE + use.name,), file.memos.found
+    if key not in known:
+        known[key] = visible(db, key[0], db.view(file))
+    return any(each not in found and not each.file.is_library for each in known[key])
 
 
 def _has_unknown_parameter(db: Db, best: list[Entity], owner: Type | None, count: int) -> bool:
@@ -205,16 +198,20 @@ def _arguments(db: Db, file: File, use: Use, given: Substitution) -> Arguments:
     return Arguments(
         types_of(db, file, terms, given, use.scope),
         types_of(db, file, use.template_arguments or (), given, use.scope),
-        [_is_temporary(db, file, term) for term in terms],
+        [is_temporary(db, file, term) for term in terms],
     )
 
 
-def _is_temporary(db: Db, file: File, term: Term) -> bool:
+def is_temporary(db: Db, file: File, term: Term) -> bool:
     if not isinstance(term, int):
         return not isinstance(term, (Dereference, Subscript, Either))
+    if (use := file.uses[term]).form is Form.CAST:
+        return isinstance(use.base, Reference) and use.base.is_rvalue
+    if use.form is Form.OPERATOR:
+        return use.name != "operator[]" and (use.name != "operator*" or bool(use.arguments))
     binding = db.bind(file, term)
     found = binding.entities[0] if binding.entities else None
-    if file.uses[term].arguments is None:
+    if use.arguments is None:
         return found is not None and found.kind not in VARIABLE_KINDS
     if found is None or found.kind in TYPE_KINDS or found.decl.type is None:
         return True

@@ -2,7 +2,17 @@
 
 from xrefd.cpp.binding.built import built_in_namespaces
 from xrefd.cpp.binding.db import Db
-from xrefd.cpp.binding.entities import CLASS, ENUM, NAMESPACE, Entity, File, Host, Surroundings
+from xrefd.cpp.binding.entities import (
+    CLASS,
+    ENUM,
+    GENERIC,
+    NAMESPACE,
+    Entity,
+    File,
+    Host,
+    Surroundings,
+    Type,
+)
 from xrefd.cpp.binding.exports import candidates, visible
 from xrefd.cpp.binding.includes import View
 from xrefd.cpp.binding.instances import instance_of
@@ -12,6 +22,8 @@ from xrefd.model.containers import spelled
 from xrefd.model.facts import Key
 from xrefd.model.symbols import TAG_KINDS, Kind
 from xrefd.model.terms import Term
+
+_LONGEST_GAP = 40
 
 
 def enclosing_paths(namespace: str) -> list[str]:
@@ -50,9 +62,28 @@ def _work_out(db: Db, file: File, index: int) -> Surroundings:
         return outer._replace(classes=(type_named(db, owner), *outer.classes))
     nominated = list(outer.nominated)
     for directive in scope.directives:
+        if enum := enum_used(db, file, directive):
+            outer = outer._replace(enums=(enum, *outer.enums))
+            continue
         known = [path for level in levels_of(db, file, outer, wide=False) for path in level]
         nominated.append(_namespace_named(db, file, directive, known + nominated))
     return outer._replace(nominated=tuple(nominated)) if scope.directives else outer
+
+
+def enum_used(db: Db, file: File, directive: Term) -> Type | None:
+    """If the directive is a `using enum`."""
+    first = directive
+    while isinstance(first, int) and isinstance(base := file.uses[first].base, int):
+        first = base
+    offset = file.uses[first].offset if isinstance(first, int) else 0
+    if (
+        not db.text_of(file)[max(offset - _LONGEST_GAP, 0) : offset]
+        .rstrip(b": \t\n")
+        .endswith(b"enum")
+    ):
+        return None
+    named = db.type_of(file, directive, GENERIC, 0)
+    return named if named and named.shape is ENUM else None
 
 
 def _host_of(db: Db, file: File) -> Host | None:

@@ -12,6 +12,7 @@ from xrefd.model.symbols import word_of
 from xrefd.text import word_offsets
 
 _PREFIXES = Key.MACRO + Key.FORWARD + Key.QUALIFIED + Key.MEMBER + Key.DERIVES
+_PREFIXES += Key.IN_NAMESPACE + Key.GUIDE + Key.GETTER
 _BEFORE_A_USE = re.compile(rb"(?:[.<!=?|+]|->|\breturn)\Z")
 _CLASS_KEYS = (b"class", b"struct", b"union", b"enum")
 _AFTER_DECLARED = re.compile(
@@ -51,11 +52,11 @@ def word_of_key(key: str) -> str:
 
 def namespace_of_key(key: str) -> str | None:
     """As in "a::b::". None if the key is the same in every namespace."""
-    if key.startswith((Key.MACRO, Key.QUALIFIED, Key.MEMBER, Key.DERIVES)):
+    if key.startswith((Key.MACRO, Key.QUALIFIED, Key.MEMBER, Key.DERIVES, Key.IN_NAMESPACE)):
         return None
     if key.startswith((Key.DIRECTIVES, Key.SITES)):
         return key[1:]
-    return key.removeprefix(Key.FORWARD).removesuffix(name_of_key(key))
+    return key.lstrip(_PREFIXES).removesuffix(name_of_key(key))
 
 
 def words_needed(key: str) -> list[str]:
@@ -83,6 +84,8 @@ def may_export(text: bytes, key: str) -> bool:
     known = None
     for at in offsets:
         if known and known.path_at(at) != namespace:
+            continue
+        if prefix == Key.IN_NAMESPACE and (paths := _map_of(text)) and not paths.path_at(at):
             continue
         if _is_plainly_a_use(text, at, len(word), prefix):
             continue

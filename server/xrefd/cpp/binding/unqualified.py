@@ -29,6 +29,9 @@ _BY_INCLUDER = "found through a file that includes this one"
 
 def unqualified(db: Db, file: File, use: Use, given: Substitution) -> Binding:
     around = surroundings(db, file, use.scope)
+    for enum in around.enums:
+        if enumerators := members_of(db, enum, use.name, file):
+            return Binding(enumerators.entities, "brought in by `using enum`", owner=enum)
     if around.classes and (member := _in_classes(db, file, use, around, given)):
         return member
     plain = use.name, use.form, around.namespace, around.nominated

@@ -1,9 +1,8 @@
 """Bind a use to its declarations, by the rule that its form calls for."""
 
-from collections.abc import Iterator
-from itertools import islice
 from operator import attrgetter
 
+from xrefd.cpp.binding.construction import constructor_called
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.entities import (
     CLASS,
@@ -11,14 +10,15 @@ from xrefd.cpp.binding.entities import (
     GENERIC,
     UNDECLARED,
     Binding,
-    Entity,
     File,
     Substitution,
 )
-from xrefd.cpp.binding.inference import macro_arguments
-from xrefd.cpp.binding.namespaces import A_MACRO, in_directive, macros_at
+from xrefd.cpp.binding.macro_bodies import by_calls
+from xrefd.cpp.binding.macro_calls import declared_by_macros
+from xrefd.cpp.binding.namespaces import A_MACRO, by_argument, in_directive, macros_at
 from xrefd.cpp.binding.operators import receiver_of
 from xrefd.cpp.binding.outside import is_outside, of_outside_class
+from xrefd.cpp.binding.overloaded_operators import operator_called
 from xrefd.cpp.binding.overloads import narrow
 from xrefd.cpp.binding.qualified import (
     OF_THE_LIBRARY,
@@ -28,22 +28,21 @@ from xrefd.cpp.binding.qualified import (
     in_class,
     through_using,
 )
-from xrefd.cpp.binding.reads import Read, note
+from xrefd.cpp.binding.reads import note
 from xrefd.cpp.binding.scopes import surroundings
+from xrefd.cpp.binding.unfolding import when_unfolded
 from xrefd.cpp.binding.unqualified import unqualified
-from xrefd.model.facts import ACCESS_FORMS, NONE, Form, Use
-from xrefd.model.sources import CPP_SUFFIXES, is_header, suffix_of
-from xrefd.model.symbols import FUNCTION_KINDS, LOCAL_KINDS, Certainty, Kind, Role
+from xrefd.model.facts import ACCESS_FORMS, NONE, UNSPELLED_FORMS, Form, Use
+from xrefd.model.symbols import FUNCTION_KINDS, LOCAL_KINDS, VARIABLE_KINDS, Certainty, Kind
 from xrefd.model.terms import Term
-from xrefd.text import word_offsets
 
 _KIND = attrgetter("kind")
-_MACRO_CALLS_TRIED = 6
 _SETTLED_KINDS = frozenset(Kind) - FUNCTION_KINDS - {Kind.USING}
 _PLAIN_LOCALS = LOCAL_KINDS - {Kind.LABEL}
 _HOW_SETTLED = dict.fromkeys(Form, "declared in an enclosing block") | {
     Form.DECLARES: "this is its declaration"
 }
+_NO_CALL = Binding([], "it calls nothing that the tree declares")
 _CIRCULAR = Binding([], "its meaning depends on itself", Certainty.UNDECIDED)
 
 
@@ -53,7 +52,9 @@ def bind(db: Db, file: File, index: int, given: Substitution = GENERIC) -> Bindi
         return binding
     use = file.uses[index]
     if use.target != NONE and (entity := file.entity(use.target)).kind in _PLAIN_LOCALS:
-        return Binding([entity], _HOW_SETTLED[use.form])  # most uses, and quicker than a memo
+        is_plain = use.arguments is None and use.name not in declared_by_macros(db, file, use.scope)
+        if is_plain or use.form is Form.DECLARES or entity.kind not in VARIABLE_KINDS:
+            return Binding([entity], _HOW_SETTLED[use.form])  # most uses, and quicker than a memo
     if given:
         return _bind(db, file, index, given)
     return db.settle_use(known, index, _CIRCULAR, _bind, file)
@@ -61,12 +62,41 @@ def bind(db: Db, file: File, index: int, given: Substitution = GENERIC) -> Bindi
 
 def _bind(db: Db, file: File, index: int, given: Substitution = GENERIC) -> Binding:
     use = file.uses[index]
+    if use.form in UNSPELLED_FORMS:
+        return _bind_unspelled(db, file, index, given)
     if use.name not in file.reads:
         note(file.reads, use.name)
+    is_lone = use.base is None and use.form is not Form.DECLARES
+    if is_lone and use.name in declared_by_macros(db, file, use.scope):
+        declared = when_unfolded(db, file, use)
+        if declared and declared.entities[0].made_by:
+            return declared
+    binding = _as_written(db, file, use, given)
+    if binding.certainty is Certainty.BOUND or given or file.origins:
+        return binding
+    if binding.owner is not None and binding.owner.name.startswith("std::"):
+        return binding
+    if macro := surroundings(db, file, use.scope).macro:
+        return by_calls(db, macro, index, binding) or binding
+    unfolded = when_unfolded(db, file, use)
+    return unfolded if unfolded and unfolded.certainty < binding.certainty else binding
+
+
+def _bind_unspelled(db: Db, file: File, index: int, given: Substitution) -> Binding:
+    use = file.uses[index]
+    if use.form is Form.OPERATOR:
+        return operator_called(db, file, use, given)
+    is_made = use.form in (Form.BRACED, Form.DIRECT)
+    return (constructor_called(db, file, index, given) if is_made else None) or _NO_CALL
+
+
+def _as_written(db: Db, file: File, use: Use, given: Substitution) -> Binding:
     if use.target != NONE:
         entity = file.entity(use.target)
-        may_be_macro = entity.kind is Kind.LABEL and use.name.isupper()  # `CASE_CONVERT:`
-        if may_be_macro and (macros := macros_at(db, file, use, wide=False)):
+        is_label = entity.kind is Kind.LABEL and use.name.isupper()  # `CASE_CONVERT:`
+        is_called = entity.kind in VARIABLE_KINDS and use.arguments is not None
+        macros = macros_at(db, file, use, wide=False) if is_label or is_called else []
+        if macros and (is_label or macros[0].decl.parameters is not None):
             return Binding(macros, A_MACRO)
         binding = Binding([entity], _HOW_SETTLED[use.form])
         if entity.kind is not Kind.USING:
@@ -86,7 +116,9 @@ def _bind(db: Db, file: File, index: int, given: Substitution = GENERIC) -> Bind
     if has_using:
         entities, binding.owner = through_using(db, entities, binding.owner)
         binding.entities = entities
-        if not entities:
+        if not entities and (entities := list(by_argument(db, file, use, given))):
+            binding = Binding(entities, "found in the namespace of an argument", Certainty.LIKELY)
+        elif not entities:
             binding.certainty = Certainty.UNDECIDED
             binding.how = "a `using` declaration names something that was not found"
     if entities and entities[0].kind in FUNCTION_KINDS:
@@ -113,11 +145,7 @@ def _bind_member(db: Db, file: File, use: Use, given: Substitution) -> Binding:
     if receiver and is_foreign and not _is_undeclared_variable(db, file, use.base):
         return of_outside_class(receiver)
     stop = f"`{receiver}` is not a known class" if receiver else "the receiver's type is not known"
-    binding = guess_member(db, file, use, stop)
-    macro = surroundings(db, file, use.scope).macro
-    if macro is not None and macro.decl.parameters and not binding.entities and not given:
-        return _bind_by_calls(db, macro, use) or binding
-    return binding
+    return guess_member(db, file, use, stop)
 
 
 def _is_undeclared_variable(db: Db, file: File, term: Term | None) -> bool:
@@ -125,47 +153,3 @@ def _is_undeclared_variable(db: Db, file: File, term: Term | None) -> bool:
     if not isinstance(term, int) or (use := file.uses[term]).form is not Form.PLAIN:
         return False
     return use.arguments is None and not db.bind(file, term).entities
-
-
-def _bind_by_calls(db: Db, macro: Entity, use: Use) -> Binding | None:
-    """A macro's parameter has no type, but its calls show what it is given."""
-    for caller, call in islice(_calls_of(db, macro), _MACRO_CALLS_TRIED):
-        given = macro_arguments(db, macro, caller, call, GENERIC)
-        binding = _bind(db, macro.file, macro.file.facts.use_at(use.offset), given)
-        if binding.entities:
-            binding.certainty = max(binding.certainty, Certainty.LIKELY)
-            binding.how = "a member of the class that a call of the macro passes"
-            return binding
-    return None
-
-
-def _calls_of(db: Db, macro: Entity) -> Iterator[tuple[File, Use]]:
-    """Those in its own file come first."""
-    name, home = macro.decl.name, macro.file
-
-    def paths() -> Iterator[str]:
-        yield home.path
-        note(db.reads, Read.WORD + name)
-        others = (p for p in db.files_with_word(name) if suffix_of(p) in CPP_SUFFIXES)
-        yield from (path for path in others if path != home.path and may_see(path))
-
-    def may_see(path: str) -> bool:
-        graph = db.graph
-        is_everywhere = is_header(path) or graph.holds(graph.per_target(), home.path)
-        return is_everywhere or graph.holds(graph.view(path), home.path)
-
-    for path in paths():
-        if suffix_of(path) not in CPP_SUFFIXES:
-            continue
-        note(home.reads if path == home.path else db.reads, Read.TEXT + path)
-        if path != home.path:
-            db.borrow(path)
-        for offset in word_offsets(db.sources.text(path), name.encode()):
-            caller = db.file(path)
-            index = caller.facts.use_at(offset)
-            call = None if index == NONE else caller.uses[index]
-            if call is None or not call.arguments or call.role is Role.DEFINITION:
-                continue
-            is_in_macro = caller.scopes[call.scope].kind is Kind.MACRO
-            if not is_in_macro and macro in db.bind(caller, index).entities:
-                yield caller, call

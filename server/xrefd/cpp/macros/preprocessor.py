@@ -63,10 +63,11 @@ class Preprocessor:
     def steps(self) -> int:
         return self._expander.spent
 
-    def expand_call(self, tokens: list[Token]) -> None:
+    def expand_call(self, tokens: list[Token]) -> bool:
         """Nothing comes of it unless the tokens call a known macro."""
-        if self._entries(tokens):
+        if is_known := bool(self._entries(tokens)):
             self._expander.expand(tokens, self.output)
+        return is_known
 
     def expand_include(self, end: int) -> None:
         self._replay()

@@ -9,7 +9,7 @@ from xrefd.cpp.macros.tokens import Token, Written, tokenize
 from xrefd.model.facts import Site
 from xrefd.model.symbols import Place
 
-__all__ = ["Expansion", "MacroHost", "expand_site", "trace"]
+__all__ = ["Expansion", "MacroHost", "expand_call", "expand_site", "trace"]
 
 
 class Expansion:
@@ -50,6 +50,18 @@ def trace(token: Token, call: Call | None) -> tuple[Place, ...]:
     # Of the calls that are written in the text, the last is the nearest to the token.
     written = [caller for caller in callers if caller.written == Written.IN_TEXT][-1:]
     return tuple(dict.fromkeys(step.place for step in (*entry, *written, *parts, *callers)))
+
+
+def expand_call(host: MacroHost, path: str, start: int, end: int) -> list[Token] | None:
+    """None if it holds a directive, meets a limit, or calls no known macro."""
+    preprocessor = Preprocessor(host, path, start)
+    tokens = tokenize(host.text(path), path, start, end, Written.IN_TEXT)
+    if any(token.text == b"#" for token in tokens):
+        return None
+    try:
+        return preprocessor.output.tokens if preprocessor.expand_call(tokens) else None
+    except LimitReached:
+        return None
 
 
 def expand_site(host: MacroHost, path: str, site: Site) -> Expansion:

@@ -8,9 +8,9 @@ from xrefd.cpp.macros.directives import is_list_name
 from xrefd.cpp.macros.host import MacroHost
 from xrefd.cpp.syntax.includes import scan_includes
 from xrefd.cpp.syntax.lexer import code_of
+from xrefd.cpp.syntax.marks import macro_bodies
 from xrefd.text import IDENTIFIER
 
-_DEFINE = re.compile(rb"#[ \t]*+define[ \t]++(\w++)((?:[^\n\\]++|\\\n?)*+)")
 _WORD = re.compile(IDENTIFIER + rb"|\d++")
 _CALLED = re.compile(rb"(?<!\w)(\w++)\s*+\(")
 _COMPUTED_INCLUDE = re.compile(rb"#[ \t]*+include[ \t]++\w")
@@ -33,14 +33,6 @@ def _of_list(text: bytes) -> _Words:
     return _words(code_of(text))
 
 
-@lru_cache(maxsize=64)
-def _macros_of(text: bytes) -> dict[bytes, bytes]:
-    bodies: dict[bytes, bytes] = {}
-    for name, body in _DEFINE.findall(text):
-        bodies[name] = bodies.get(name, b"") + b"\n" + body
-    return bodies
-
-
 class Vocabulary:
     """Each name of an expansion is a word of the list or of a macro, or is pasted from some."""
 
@@ -48,18 +40,18 @@ class Vocabulary:
         self._parts: list[_Words] = []
         self._is_open = False  # something was not followed, so any name may come of it
         lists = list(host.resolve_include(spelling, False, path))
-        defined = dict(_macros_of(host.text(path)))
+        defined = dict(macro_bodies(host.text(path)))
         for listed in lists:
             text = host.text(listed)
             self._parts.append(_of_list(text))
             self._is_open |= bool(_COMPUTED_INCLUDE.search(text))
-            defined = _macros_of(text) | defined
+            defined = macro_bodies(text) | defined
             for include in scan_includes(text):
                 inner = host.resolve_include(include.spelling, include.angled, listed)
                 is_list = is_list_name(include.spelling) or len(inner) > 1
                 lists += [other for other in inner if is_list and other not in lists]
         if lists:
-            self._parts.append(_words(b"\n".join(_macros_of(host.text(path)).values())))
+            self._parts.append(_words(b"\n".join(macro_bodies(host.text(path)).values())))
             self._add_outside_macros(host, path, set(defined))
         self._words = frozenset().union(*(part.all for part in self._parts))
         self._pastes = any(part.pastes for part in self._parts)
@@ -75,7 +67,7 @@ class Vocabulary:
                     self._is_open = True
                     return
                 if found := host.find_macro(name.decode(), path):
-                    self._parts.append(_words(_macros_of(host.text(found[0])).get(name, b"")))
+                    self._parts.append(_words(macro_bodies(host.text(found[0])).get(name, b"")))
 
     def may_make(self, name: str) -> bool:
         word = name.encode()

@@ -5,18 +5,20 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeAlias
 
-from msgspec.structs import replace
+from msgspec.structs import force_setattr, replace
 from tree_sitter import Node
 
 from xrefd.cpp.syntax.draft import Island
 from xrefd.model.facts import NONE, Decl, Flag, Form, Key, Scope, Site, Use
 from xrefd.model.symbols import TAG_KINDS, TYPE_KINDS, Kind, Role
-from xrefd.model.terms import UNKNOWN, Choice, Subscript, Term, is_deduced
+from xrefd.model.terms import UNKNOWN, Choice, Either, Pack, Term, is_deduced
 
 Handler: TypeAlias = Callable[["Builder", Node], Term]
 NO_ISLAND = sys.maxsize
 READ = Role.READ
 _MOST_CHOICES = 8
+_SCOPE = ""  # among the shadowed names: the scope to go back to
+_UNSETTLED = (Role.READ, Role.CALL)
 _PARAMETER_KINDS = (Kind.PARAMETER, Kind.TEMPLATE_PARAMETER)
 _SCOPE_KINDS = TYPE_KINDS | {Kind.MACRO_PARAMETER, Kind.NAMESPACE, Kind.USING}
 
@@ -56,6 +58,9 @@ class Builder:
         self.shadowed: list[tuple[str, int]] = []
         self.block_start = 0  # where in `shadowed` the innermost block begins
         self.labels: dict[str, int] = {}
+        self.is_c = False  # so that no operator or initialiser calls anything
+        self.is_public = True  # here in a class
+        self.lambda_parameters: tuple[int, ...] = ()  # of the one that was read last
         self.casts: dict[int, int] = {}  # by offset, the `T` of each `(T) (x)->field` being read
         # The first value that is returned, and before it those that `if constexpr` guards.
         self.returns: list[tuple[Term | None, Term]] = []
@@ -111,6 +116,48 @@ class Builder:
             self.use_index[offset] = index
         return index
 
+    def use_label(self, node: Node, *, is_local: bool = False) -> int:
+        """A `goto` may come before its label. One that `__label__` declares ends with its block."""
+        name, offset = self.text_of(node), node.start_byte + self.base
+        index = self.visible.get("label " + name, self.labels.get(name, NONE))
+        if index == NONE or is_local:
+            end = node.end_byte + self.base
+            index = self.add_decl(Decl(name, Kind.LABEL, offset, offset, end, self.scope))
+            if is_local:
+                self.rebind("label " + name, index)
+            else:
+                self.labels[name] = index
+        use = self.use(node)
+        self.amend_use(use, target=index, role=Role.DECLARATION if is_local else READ)
+        return use
+
+    def imply(
+        self, form: Form, name: str, offset: int, base: Term | None, arguments: tuple[Term, ...]
+    ) -> int:
+        """Add a use that spells no name, as the user of its arguments."""
+        index = len(self.uses)
+        self.uses.append(Use(name, offset, self.scope, form, READ, NONE, base, arguments))
+        for argument in arguments:
+            self.pass_to(argument, index)
+        return index
+
+    def pass_to(self, term: Term, user: int) -> None:
+        """What is done to a value is told by following these."""
+        if type(term) is int:
+            use = self.uses[term]
+            if not use.user and use.role in _UNSETTLED:
+                force_setattr(use, "user", user - term)  # a copy would slow all parsing by 5%
+        elif type(term) is Either:
+            self.pass_to(term.left, user)
+            self.pass_to(term.right, user)
+        elif type(term) is Pack:
+            self.pass_to(term.operand, user)
+
+    def note_macro_statement(self, use: int) -> None:
+        scope = self.scopes[self.scope]
+        if scope.kind is Kind.FUNCTION:
+            self.scopes[self.decls[scope.owner].inner].macro_statements.append(use)
+
     def declare(self, decl: Decl) -> int:
         """Add the declaration, and the use that is its name."""
         index = self.add_decl(decl)
@@ -120,7 +167,7 @@ class Builder:
 
     def add_decl(self, decl: Decl) -> int:
         scope = self.scopes[self.scope]
-        where = scope.namespace if scope.kind is Kind.NAMESPACE else self.scope
+        where = scope.namespace if scope.kind is Kind.NAMESPACE else scope.owner
         key = where, decl.name, decl.kind in _PARAMETER_KINDS
         ordinal = self._namesakes[key] = self._namesakes.get(key, -1) + 1
         if ordinal or self.flags:
@@ -166,6 +213,8 @@ class Builder:
             self.export(Key.FORWARD + scope.namespace + decl.name, index)
         else:
             self.export(scope.namespace + decl.name, index)
+            if decl.kind is Kind.FUNCTION and scope.namespace:
+                self.export(Key.IN_NAMESPACE + decl.name, index)
 
     def export(self, key: str, index: int) -> None:
         if not self.flags & Flag.IN_BODY:
@@ -190,6 +239,8 @@ class Builder:
             self.rebind("struct " + decl.name, index)
 
     def rebind(self, name: str, index: int) -> None:
+        if not name:
+            return
         self.shadowed.append((name, self.visible.pop(name, NONE)))
         if index != NONE:
             self.visible[name] = index
@@ -202,7 +253,9 @@ class Builder:
         shadowed, visible = self.shadowed, self.visible
         while len(shadowed) > self.block_start:
             name, index = shadowed.pop()
-            if index == NONE:
+            if name == _SCOPE:
+                self.scope = index
+            elif index == NONE:
                 visible.pop(name, None)
             else:
                 visible[name] = index
@@ -217,6 +270,13 @@ class Builder:
         namespace = self.scopes[outer].namespace + namespace
         self.scopes.append(Scope(kind, outer, owner, namespace, bases=bases))
         return outer
+
+    def open_rest_of_block(self) -> None:
+        """A scope of the present function, which ends with the innermost block."""
+        around = self.scopes[self.scope]
+        self.shadowed.append((_SCOPE, self.scope))
+        self.scopes.append(Scope(around.kind, self.scope, around.owner, around.namespace))
+        self.scope = len(self.scopes) - 1
 
     @contextmanager
     def in_function(self, index: int) -> Iterator[None]:
@@ -258,13 +318,15 @@ class Builder:
     def mark(self, term: Term, role: Role) -> None:
         """Give a role to the name that the term ends in. A write to a part writes the whole."""
         while True:
-            while type(term) is Subscript:
-                term = term.operand
+            while type(term) is Either:
+                self.mark(term.left, role)
+                term = term.right
             if not isinstance(term, int) or (use := self.uses[term]).form is Form.DECLARES:
                 return
             # On a call, the binder keeps the role only if the name is a macro.
             self.uses[term] = replace(use, role=role)
-            if use.form is not Form.DOT or use.base is None or role is not Role.WRITE:
+            is_part = use.name == "operator[]" or (use.form is Form.DOT and role is Role.WRITE)
+            if not is_part or use.base is None:
                 return
             term = use.base
 

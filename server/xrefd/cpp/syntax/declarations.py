@@ -2,14 +2,32 @@
 
 from tree_sitter import Node
 
+from xrefd.cpp.syntax.body_shapes import flags_by_body
 from xrefd.cpp.syntax.builder import Body, Builder, Handler, operator_name
 from xrefd.cpp.syntax.declarators import Declarator, declare_local, read_parameters, read_signature
-from xrefd.cpp.syntax.expressions import apply, construct, read_value
+from xrefd.cpp.syntax.initialisers import (
+    apply,
+    construct,
+    copy,
+    hand_lambda_to,
+    initialise,
+    read_value,
+)
 from xrefd.cpp.syntax.names import read_name, read_type, split_qualifier, template_arguments
 from xrefd.cpp.syntax.records import TAG_NODES, read_tag
 from xrefd.model.facts import NONE, Decl, Flag, Form, Key, Site
 from xrefd.model.symbols import RECORD_KINDS, VARIABLE_KINDS, Kind, Role
-from xrefd.model.terms import AUTO, UNKNOWN, Braces, Const, Part, Term, is_deduced
+from xrefd.model.terms import (
+    AUTO,
+    UNKNOWN,
+    Braces,
+    BuiltIn,
+    Const,
+    Function,
+    Part,
+    Term,
+    is_deduced,
+)
 
 _SPECIFIERS = {
     "static": Flag.STATIC,
@@ -18,11 +36,13 @@ _SPECIFIERS = {
     "constexpr": Flag.CONST,
     "virtual": Flag.VIRTUAL,
     "explicit": Flag.EXPLICIT,
+    "mutable": Flag.MUTABLE,
 }
 _SPECIFIER_NODES = frozenset(
     {"storage_class_specifier", "type_qualifier", "virtual", "explicit_function_specifier"}
 )
 _ONLY_A_TYPE = TAG_NODES | {"primitive_type", "sized_type_specifier", "type_qualifier"}
+_MOST_HEADING_MACROS = 3
 _PLAIN_NAMES = frozenset({"identifier", "field_identifier", "type_identifier"})
 
 
@@ -90,6 +110,10 @@ class _Declaration:
 
 
 def _declaration(b: Builder, node: Node, flags: int = 0) -> Term:
+    if b.code.startswith(b"__label__", node.start_byte + b.base):
+        for label in node.named_children[1:]:
+            b.use_label(label, is_local=True)
+        return UNKNOWN
     parts = _Declaration(b, node)
     parts.flags |= flags
     base = UNKNOWN if parts.type is None else parts.type
@@ -108,14 +132,16 @@ def _declaration(b: Builder, node: Node, flags: int = 0) -> Term:
             continue
         signature = declarator.signature
         if in_body and signature is not None and not _is_prototype(signature, parts.flags):
-            _variable(b, parts, declarator, None)
-            arguments = signature.child_by_field_name("parameters")
-            if arguments is not None:
-                apply(b, declarator.type, _as_arguments(b, arguments))
+            decl = b.decls[_declare_variable(b, parts, declarator, has_value=True)]
+            arguments = _as_arguments(b, signature.child_by_field_name("parameters") or signature)
+            if type(apply(b, declarator.type, arguments)) is not int:
+                initialise(b, decl.name, decl.offset, declarator.type, arguments)
         elif in_body and (signature is not None or parts.flags & Flag.EXTERN):
             # It declares a name of the enclosing namespace.
             declarator.as_object(b)
             b.mark(read_name(b, declarator.name, Form.PLAIN), Role.DECLARATION)
+        elif signature is not None and parts.type is None and _has_trailing_result(signature):
+            _guide(b, parts, declarator.name, signature)
         elif signature is not None or _conversion(declarator.name) is not None:
             # The parser takes the hollow body of `void f() {};` for an initialiser.
             is_body = value is not None and value.type == "initializer_list"
@@ -180,44 +206,68 @@ def _as_argument(b: Builder, node: Node) -> Term:
     if node.type == "abstract_function_declarator" and len(terms) == 1:
         return terms[0]
     if len(terms) == 2 and isinstance(terms[1], Braces):
+        if type(terms[0]) is BuiltIn:
+            return terms[0]
         b.mark(terms[0], Role.CALL)
         return apply(b, terms[0], terms[1].items)
     return terms[0] if len(terms) == 1 and node.type == "parameter_declaration" else UNKNOWN
 
 
-def _variable(b: Builder, parts: _Declaration, declarator: Declarator, value: Node | None) -> None:
-    name = declarator.name
-    assert name is not None
-    if name.type == "structured_binding_declarator":
-        bind_structure(b, name, b.read(value))
-        return
+def _declare_variable(
+    b: Builder, parts: _Declaration, declarator: Declarator, *, has_value: bool
+) -> int:
+    assert declarator.name is not None
     flags = parts.flags
     if b.scopes[b.scope].kind in RECORD_KINDS:
-        kind = Kind.MEMBER
-        is_defined = not flags & Flag.STATIC or value is not None
+        kind, flags = Kind.MEMBER, flags if b.is_public else flags | Flag.HIDDEN
+        is_defined = not flags & Flag.STATIC or has_value
     else:
         kind = Kind.LOCAL if b.flags & Flag.IN_BODY else Kind.GLOBAL
-        is_defined = not flags & Flag.EXTERN or value is not None
-    index = parts.declare(b, name, kind, flags | is_defined * Flag.DEFINITION, declarator.type)
-    decl = b.decls[index]
-    if decl.qualifier is None:
+        is_defined = not flags & Flag.EXTERN or has_value
+    flags |= is_defined * Flag.DEFINITION
+    index = parts.declare(b, declarator.name, kind, flags, declarator.type)
+    if b.decls[index].qualifier is None:
         b.publish(index, b.scope)
+    return index
+
+
+def _variable(b: Builder, parts: _Declaration, declarator: Declarator, value: Node | None) -> None:
+    name, type_ = declarator.name, declarator.type
+    assert name is not None
+    if name.type == "structured_binding_declarator":
+        copy(b, b.text_of(name), name.start_byte + b.base, type_, whole := b.read(value))
+        bind_structure(b, name, whole)
+        return
+    index = _declare_variable(b, parts, declarator, has_value=value is not None)
+    decl, own_use = b.decls[index], len(b.uses) - 1
     if value is None:
+        if decl.kind is not Kind.MEMBER and decl.flags & Flag.DEFINITION:
+            initialise(b, decl.name, decl.offset, type_, ())
         return
     start, outer = value.start_byte + b.base, b.scope
-    if kind is Kind.GLOBAL:
-        b.open_scope(kind, index)
-    if kind is Kind.GLOBAL and start in b.hollow:
+    if decl.kind is Kind.GLOBAL:
+        b.open_scope(decl.kind, index)
+    if decl.kind is Kind.GLOBAL and start in b.hollow:
         b.bodies.append(Body(start, b.hollow.pop(start), index, dict(b.visible)))
-    elif is_deduced(declarator.type):
-        b.amend(index, value=b.read(value))
-    elif value.type == "argument_list":
-        construct(b, declarator.type, value)
+    elif is_deduced(type_):
+        b.amend(index, value=(term := b.read(value)))
+        copy(b, decl.name, start, type_, term)
+        if type(term) is Function:
+            hand_lambda_to(b, own_use)
+    elif value.type == "argument_list" or _is_listed_directly(b, value):
+        if (arguments := construct(b, type_, value)) is not None:
+            initialise(b, decl.name, decl.offset, type_, arguments)
     else:
-        read_value(b, value, declarator.type)
-    if kind is Kind.GLOBAL:
+        copy(b, decl.name, start, type_, read_value(b, value, type_))
+    if decl.kind is Kind.GLOBAL:
         b.catch_up(value.end_byte)
     b.scope = outer
+
+
+def _is_listed_directly(b: Builder, value: Node) -> bool:
+    """As in `T x{1}`, and not `T x = {1}`."""
+    before = value.prev_sibling if value.type == "initializer_list" else None
+    return before is not None and before.type != "=" and value.start_byte + b.base not in b.hollow
 
 
 def bind_structure(b: Builder, node: Node, whole: Term) -> None:
@@ -244,15 +294,18 @@ def _function(b: Builder, parts: _Declaration, declarator: Declarator, body: Nod
     index = parts.declare(b, name, kind, flags, declarator.type)
     decl = b.decls[index]
     conversion = _conversion(name)
+    heading: list[int] = []
     if parts.type is None and conversion is None and not decl.name.startswith("~"):
         _settle_untyped(b, index, in_class)
         decl = b.decls[index]
+        heading = _heading_macros(b) if decl.name.endswith(")") else []
     if decl.qualifier is None and decl.kind is not Kind.MACRO:
         b.publish(index, _enclosing_namespace(b) if flags & Flag.FRIEND else b.scope)
 
     outer_scope, outer_block = b.scope, b.open_block()
     if flags & Flag.DEFINITION or decl.qualifier is not None:
         b.open_scope(Kind.FUNCTION, index)
+        b.scopes[b.scope].macro_statements.extend(heading)
     if conversion is not None:
         converted = b.read(conversion.child_by_field_name("type"))
         declarator = Declarator(b, conversion.child_by_field_name("declarator"), converted)
@@ -264,6 +317,10 @@ def _function(b: Builder, parts: _Declaration, declarator: Declarator, body: Nod
         )
     result = declarator.type if result is None else result
     b.amend(index, parameters=parameters, flags=decl.flags | own_flags, type=result)
+    if body is not None and (shape := flags_by_body(b, index, body.start_byte + b.base)):
+        b.amend(index, flags=decl.flags | own_flags | shape)
+        if shape & Flag.GETTER and decl.qualifier is not None:
+            b.export(Key.GETTER + decl.name, index)
     if flags & Flag.DEFINITION:
         _function_body(b, parts, index, body)
     b.close_block(outer_block)
@@ -286,6 +343,33 @@ def _settle_untyped(b: Builder, index: int, in_class: bool) -> None:
         else:
             b.add_site(Site(decl.offset, decl.end - 1, False, decl.name), b.scope)
             b.amend(index, kind=Kind.MACRO, name="")
+
+
+def _heading_macros(b: Builder) -> list[int]:
+    """The last site, and those right before it: any of them may write the function's head."""
+    sites = b.scopes[b.scope].sites[-_MOST_HEADING_MACROS:]
+    taken = sites[-1:]
+    for site in reversed(sites[:-1]):
+        if site.is_include or b.code[site.end : taken[-1].start].strip():
+            break
+        taken.append(site)
+    return [b.use_index[site.start] for site in taken if site.start in b.use_index]
+
+
+def _has_trailing_result(signature: Node) -> bool:
+    return signature.named_children[-1].type == "trailing_return_type"
+
+
+def _guide(b: Builder, parts: _Declaration, name: Node, signature: Node) -> None:
+    """`Span(T *) -> Span<T>;` is a nameless function, whose result is the class to deduce."""
+    read_name(b, name, Form.SCOPE)
+    span = (offset := name.start_byte + b.base), offset, parts.node.end_byte + b.base
+    index = b.add_decl(Decl("", Kind.FUNCTION, *span, b.scope, template=parts.template))
+    outer = b.open_block()
+    parameters, flags, result = read_signature(b, signature, 0)
+    b.close_block(outer)
+    b.amend(index, parameters=parameters, flags=flags, type=result)
+    b.export(Key.GUIDE + b.scopes[b.scope].namespace + b.text_of(name), index)
 
 
 def _enclosing_namespace(b: Builder) -> int:
@@ -395,20 +479,19 @@ def _using(b: Builder, node: Node) -> Term:
     for name in node.named_children:
         term = read_name(b, name, Form.SCOPE if is_directive else Form.PLAIN)
         if is_directive:
+            if b.scopes[b.scope].kind is Kind.FUNCTION:
+                b.open_rest_of_block()
             scope = b.scopes[b.scope]
             scope.directives.append(term)
             if scope.kind is Kind.NAMESPACE:
                 b.export(Key.DIRECTIVES + scope.namespace, b.scope)
         elif isinstance(term, int):
-            use = b.uses[term]
-            if (
-                isinstance(use.base, int)
-                and b.uses[use.base].name == use.name
-                and b.scopes[b.scope].kind in RECORD_KINDS
-            ):
-                continue  # it inherits constructors
+            use, scope = b.uses[term], b.scopes[b.scope]
+            is_twice = isinstance(use.base, int) and b.uses[use.base].name == use.name
+            # Constructors are inherited under the name of the heir.
+            own = b.decls[scope.owner].name if is_twice and scope.kind in RECORD_KINDS else use.name
             span = use.offset, node.start_byte + b.base, node.end_byte + b.base
-            b.publish(b.add_decl(Decl(use.name, Kind.USING, *span, b.scope, 0, term)), b.scope)
+            b.publish(b.add_decl(Decl(own, Kind.USING, *span, b.scope, 0, term)), b.scope)
     return UNKNOWN
 
 

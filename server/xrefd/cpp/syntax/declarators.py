@@ -4,11 +4,22 @@ from tree_sitter import Node
 
 from xrefd.cpp.syntax.builder import Builder, Handler
 from xrefd.cpp.syntax.draft import looks_like_macro
-from xrefd.cpp.syntax.expressions import read_value
+from xrefd.cpp.syntax.initialisers import read_value
+from xrefd.cpp.syntax.lexer import word_before
 from xrefd.cpp.syntax.names import read_type, with_const
 from xrefd.model.facts import Decl, Flag, Form
 from xrefd.model.symbols import Kind
-from xrefd.model.terms import INT, UNKNOWN, BuiltIn, Function, Pointer, Reference, Term, Unsigned
+from xrefd.model.terms import (
+    INT,
+    UNKNOWN,
+    BuiltIn,
+    Const,
+    Function,
+    Pointer,
+    Reference,
+    Term,
+    Unsigned,
+)
 
 _LAYERS = {
     prefix + kind + "_declarator": operator
@@ -47,11 +58,13 @@ class Declarator:
             elif operator == "...":
                 self.is_pack = True
             elif operator == "&":
+                if type(self.type) is Pointer and _follows_const(b, node):
+                    self.type = Const(self.type)
                 self.type = Reference(self.type, node.children[0].type == "&&")
             elif operator:
                 if operator == "[]":
                     b.read(node.child_by_field_name("size"))
-                self.type = Pointer(self.type)
+                self.type = Pointer(self.type, operator == "[]")
             if operator in ("function", "[]", "*"):
                 node = node.child_by_field_name("declarator")
             else:
@@ -79,6 +92,10 @@ class Declarator:
             result = self.type if result is None else result
             self.type = Function(result, tuple(UNKNOWN if t is None else t for t in types))
             self.signature = None
+
+
+def _follows_const(b: Builder, node: Node) -> bool:
+    return b.code[slice(*word_before(b.code, node.start_byte + b.base))] == b"const"
 
 
 def read_signature(b: Builder, node: Node, flags: int) -> tuple[tuple[int, ...], int, Term | None]:
@@ -129,6 +146,8 @@ def _read_parameter(b: Builder, node: Node, kind: Kind, flags: int) -> int:
     declarator = Declarator(b, layers, with_const(b, base, node, type_node))
     declarator.unwrap_name(b)
     declarator.as_object(b)
+    if type(declarator.type) is Pointer:  # a parameter is never an array
+        declarator.type = Pointer(declarator.type.operand)
     if declarator.is_pack:
         flags |= Flag.VARIADIC
         if b"*..." in b.code[node.start_byte + b.base : node.end_byte + b.base]:

@@ -6,39 +6,36 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from xrefd.cpp.syntax.builder import READ, Builder, Handler
+from xrefd.cpp.syntax.initialisers import apply, construct, is_plain, read_arguments, read_list
 from xrefd.cpp.syntax.names import read_name, read_type
-from xrefd.model.facts import Flag, Form, Use
+from xrefd.model.facts import Form, Use
 from xrefd.model.symbols import Role
 from xrefd.model.terms import (
-    BOOL,
+    AUTO,
     INT,
     STRING,
     THIS,
     UNKNOWN,
-    Binary,
     Braces,
     BuiltIn,
-    Call,
     CastOrCall,
     CastOrField,
     Dereference,
     Either,
     Pack,
-    Part,
     Pointer,
+    Reference,
+    Selection,
     Special,
     Subscript,
     Term,
     Value,
-    without_const,
 )
 from xrefd.text import IDENTIFIER
 
 _DESIGNATOR = re.compile(rb"[,.]\s*+(%b)|\[[^]]*+\]" % IDENTIFIER)
-_BOOLEAN = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||", "and", "or", "not_eq"})
 _CASTS = frozenset({"static_cast", "dynamic_cast", "reinterpret_cast", "const_cast"})
 _POSTFIX = frozenset({"field_expression", "call_expression", "subscript_expression"})
-_LONGEST_CONDITION = 8
 _CALL = Role.CALL
 _SIZE = BuiltIn("unsigned long")
 
@@ -58,21 +55,8 @@ def _last_child(b: Builder, node: Node) -> Term:
     return term
 
 
-def read_arguments(b: Builder, node: Node) -> tuple[Term, ...]:
-    terms = []  # a comprehension would cost a call of its own
-    for child in node.named_children:
-        terms.append(b.handlers[child.kind_id](b, child))
-    return tuple(terms)
-
-
-def apply(b: Builder, callee: Term, arguments: tuple[Term, ...]) -> Term:
-    """A call by name is folded into the name's use, which overloads are chosen from."""
-    if isinstance(name := without_const(callee), int):
-        use = b.uses[name]
-        if use.arguments is None and use.form is not Form.DECLARES:
-            b.uses[name] = replace(use, arguments=arguments)
-            return name
-    return Call(callee, arguments)
+def _read_all(b: Builder, node: Node) -> tuple[Term, ...]:
+    return read_arguments(b, node, UNKNOWN)
 
 
 def _call(b: Builder, node: Node) -> Term:
@@ -80,7 +64,7 @@ def _call(b: Builder, node: Node) -> Term:
     if len(parts) != 2:
         return read_children(b, node)
     callee = b.handlers[parts[0].kind_id](b, parts[0])
-    arguments = read_arguments(b, parts[1])
+    arguments = read_arguments(b, parts[1], callee)
     if isinstance(callee, int):
         use = b.uses[callee]
         start = node.start_byte + b.base
@@ -89,12 +73,14 @@ def _call(b: Builder, node: Node) -> Term:
             return CastOrCall(callee, arguments[0])
         if use.template_arguments and use.name in _CASTS:
             b.use_index.pop(use.offset, None)
-            return Value(use.template_arguments[0])
-        if use.role is READ:
+            return _as_cast(b, use.offset, use.template_arguments[0], arguments)
+        if use.form is Form.OPERATOR:  # `(*hook) (x)` and `table[n] (x)`
+            b.mark(UNKNOWN if use.base is None else use.base, _CALL)
+        elif use.role is READ:
             b.uses[callee] = replace(use, role=_CALL)
     elif isinstance(callee, (Special, BuiltIn)):
         return callee
-    elif type(callee) is Dereference:  # `(*hook) (x)`
+    elif type(callee) is Dereference:
         b.mark(callee.operand, _CALL)
     return apply(b, callee, arguments)
 
@@ -109,11 +95,13 @@ def _field(b: Builder, node: Node) -> Term:
     parts = node.children
     receiver = b.handlers[parts[0].kind_id](b, parts[0])
     operator = parts[1].type
-    if len(parts) != 3 or operator == ".*":
+    if len(parts) != 3:
         for part in parts[1:]:
             b.read(part)
         return UNKNOWN
     field = read_name(b, parts[2], Form.ARROW if operator == "->" else Form.DOT, receiver)
+    if type(field) is int and (operator == "." or not (b.is_c or is_plain(b, receiver))):
+        b.pass_to(receiver, field)
     if b.casts and node.start_byte + b.base in b.casts and not _is_continued(node):
         return CastOrField(b.casts.pop(node.start_byte + b.base), field)
     return field
@@ -124,89 +112,36 @@ def _is_continued(node: Node) -> bool:
     return parent is not None and parent.type in _POSTFIX and parent.start_byte == node.start_byte
 
 
-def _binary(b: Builder, node: Node) -> Term:
-    """A chain such as `a << b << c` is walked by a loop, and typed by its two ends."""
-    handlers, kind = b.handlers, node.kind_id
-    parts = node.children
-    operator = parts[1].type
-    rights = parts[:1:-1]
-    while parts[0].kind_id == kind:
-        parts = parts[0].children
-        rights += parts[:1:-1]
-    left = right = handlers[parts[0].kind_id](b, parts[0])
-    if operator == "&&" and not b.flags & Flag.IN_BODY and len(rights) <= _LONGEST_CONDITION:
-        for part in reversed(rights):  # it may pick a specialisation
-            left = Binary(operator, left, b.read(part))
-        return left
-    for part in reversed(rights):
-        if operator == "+" and right is not left and isinstance(left, (int, Special, BuiltIn)):
-            left = Binary(operator, left, right)  # `"a" + name + "b"` is no pointer
-        right = handlers[part.kind_id](b, part)
-    return BOOL if operator in _BOOLEAN else Binary(operator, left, right)
-
-
-def _assignment(b: Builder, node: Node) -> Term:
-    parts = node.named_children
-    target = b.read(parts[0])
-    b.mark(target, Role.WRITE)
-    for part in parts[1:]:
-        read_value(b, part, target)
-    return target
-
-
-def _update(b: Builder, node: Node) -> Term:
-    target = _last_child(b, node)
-    b.mark(target, Role.WRITE)
-    return target
-
-
-def _pointer(b: Builder, node: Node) -> Term:
-    operand = _last_child(b, node)
-    if node.children[0].type == "*":
-        return Dereference(operand)
-    b.mark(operand, Role.ADDRESS)
-    return Pointer(operand)
-
-
-def _unary(b: Builder, node: Node) -> Term:
-    operand = _last_child(b, node)
-    return BOOL if node.children[0].type in ("!", "not") else Value(operand)
-
-
-def _subscript(b: Builder, node: Node) -> Term:
-    parts = read_arguments(b, node)
-    return Subscript(parts[0], parts[1:]) if parts else UNKNOWN
-
-
 def _conditional(b: Builder, node: Node) -> Term:
-    arms = read_arguments(b, node)[-2:]
+    arms = _read_all(b, node)[-2:]
     return Either(arms[0], arms[-1]) if arms else UNKNOWN
 
 
 def _cast(b: Builder, node: Node) -> Term:
-    parts = read_arguments(b, node)
-    return Value(parts[0]) if parts else UNKNOWN
+    parts = _read_all(b, node)
+    return _as_cast(b, node.start_byte + b.base, parts[0], parts[1:]) if parts else UNKNOWN
+
+
+def _as_cast(b: Builder, offset: int, type_: Term, operands: tuple[Term, ...]) -> Term:
+    """To a reference, it still stands for its operand."""
+    is_alias = type(type_) is Reference and len(operands) == 1
+    return b.imply(Form.CAST, "", offset, type_, operands) if is_alias else Value(type_)
 
 
 def _new(b: Builder, node: Node) -> Term:
     made: Term = UNKNOWN
+    is_array = False
     type_node = node.child_by_field_name("type")
     for part in node.named_children:
         if part == type_node:
             made = read_type(b, part)
         elif made is not UNKNOWN and part.type in ("argument_list", "initializer_list"):
-            construct(b, made, part)
+            construct(b, Pointer(made, True) if is_array else made, part)
         else:
+            is_array |= part.type == "new_declarator"
             b.read(part)
+    apply(b, made, ())
     return Pointer(made)
-
-
-def construct(b: Builder, made: Term, node: Node) -> Term:
-    """Read the arguments of a constructor, and note them on the name of its class."""
-    value = read_value(b, node, made)
-    if type(value) is Braces:
-        apply(b, made, value.items)
-    return value
 
 
 def _literal_of_type(b: Builder, node: Node) -> Term:
@@ -216,39 +151,16 @@ def _literal_of_type(b: Builder, node: Node) -> Term:
     return Value(made)
 
 
-def read_value(b: Builder, node: Node, target: Term) -> Term:
-    """Read what initialises `target`, whose type gives designators their meaning."""
-    if node.type != "initializer_list":
-        return b.handlers[node.kind_id](b, node)
-    start = node.start_byte + b.base
-    if start in b.hollow:
-        return b.read_initialiser(start, b.hollow.pop(start), target)
-    values = []
-    for position, item in enumerate(node.named_children):
-        kind = item.type
-        if kind == "initializer_pair":
-            values.append(_designated(b, item, target))
-        elif kind == "initializer_list":
-            values.append(read_value(b, item, Part(target, position)))
-        else:
-            values.append(b.handlers[item.kind_id](b, item))
-    return Braces(tuple(values))
-
-
-def _designated(b: Builder, node: Node, target: Term) -> Term:
-    *designators, value = node.named_children
-    for designator in designators:
-        if designator.type in ("field_designator", "field_identifier"):
-            target = b.use((designator.named_children or [designator])[0], Form.DOT, target)
-            b.amend_use(target, role=Role.WRITE)
-        else:
-            b.read(designator)
-            target = Subscript(target)
-    return read_value(b, value, target)
+def _selection(b: Builder, node: Node) -> Term:
+    operand, *cases = node.named_children
+    subject = b.read(operand)
+    terms = [AUTO if b.text_of(part) == "default" else b.read(part) for part in cases]
+    return Selection(subject, tuple(terms[::2]), tuple(terms[1::2]))
 
 
 def _offsetof(b: Builder, node: Node) -> Term:
-    b.use(node.children[0])
+    if not b.code.endswith(b"_", 0, node.start_byte + b.base):  # `__builtin_offsetof` is no macro
+        b.use(node.children[0])
     owner = b.read(node.child_by_field_name("type"))
     # The grammar knows one name here, and the language a path such as `key.parts[1].next`.
     comma = next((part for part in node.children if part.type == ","), None)
@@ -301,18 +213,13 @@ def _typed(term: Term) -> Handler:
 HANDLERS: dict[str, Handler] = {
     "call_expression": _call,
     "field_expression": _field,
-    "binary_expression": _binary,
-    "assignment_expression": _assignment,
-    "update_expression": _update,
-    "pointer_expression": _pointer,
-    "unary_expression": _unary,
-    "subscript_expression": _subscript,
     "conditional_expression": _conditional,
     "cast_expression": _cast,
     "new_expression": _new,
     "compound_literal_expression": _literal_of_type,
-    "initializer_list": lambda b, node: read_value(b, node, UNKNOWN),
-    "argument_list": lambda b, node: Braces(read_arguments(b, node)),
+    "initializer_list": read_list,
+    "argument_list": lambda b, node: Braces(_read_all(b, node)),
+    "generic_expression": _selection,
     "offsetof_expression": _offsetof,
     "gnu_asm_output_operand": _asm_output,
     "parameter_pack_expansion": lambda b, node: Pack(_last_child(b, node)),

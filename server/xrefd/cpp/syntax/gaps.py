@@ -36,7 +36,6 @@ _GAPS = [
     _gap(b"asm", rb'(asm)\s*+\((?!\s*+")', filler=b"o"),
     _gap(b"::operator ", rb"using\b[^;(]*::(operator\s++\w[^;(]*+);", filler=b"o"),
     _gap(b"::operator ", rb"(inline|constexpr)\s++[\w:<>, ]+::operator\s++\w"),
-    _gap(b"->*", rb"(->\*)(?<!operator->\*)", b"+"),
     _gap(b"::*", rb"(?<![\w:>])((?:\w++(?:<[^;(){}<>]*+>)?::)++)\*"),  # int S::*member
     _gap(b"extern template", rb"(extern)\s++template\b"),
     _gap(b"template ", rb"(template)\s++(?:class|struct)\b"),
@@ -63,7 +62,6 @@ _GAPS = [
     _gap(b"new", rb"new\b(?:\s*+%b)?[^;(){}\[*]*+(\*[\s*]*+)[\[(]" % PARENS),
     _gap(b"new", rb"new\b(?:\s*+%b)?\s*+(const)\b" % PARENS),
     _gap(b'" ', rb'"(?<= ")((?:\s++[A-Z_]\w++(?:\s*+%b)?)++)(?=\s*+[,)";])' % PARENS),  # "%" PRIu64
-    _gap(b"unsigned(", rb"(unsigned)(?<!operator unsigned)\((?![*&])", b"int"),
     _gap(b"enum", rb"enum\s*+(:[\w\s:]++)\{"),
     _gap(b" : ", rb"\n[ \t]*+(%b(?: %b)*+ ++:[^;:,]++;)" % (_INTEGER, _INTEGER)),  # padding bits
     _gap(b" = ", rb"(: \d++) = \w++;"),  # a bit-field with a default
@@ -76,6 +74,13 @@ _GAPS = [
         rb"(__(?:restrict|complex|real|imag|volatile|const|inline|signed|vector|bool)_*+)\b",
     ),
     _gap(b"_Complex", rb"(_Complex)\b"),
+]
+# These parse without an error, but as something else.
+_MISREAD = [
+    _gap(b"->*", rb"(->\*)(?<!operator->\*)", b"*"),
+    _gap(b".*", rb"(\.\*)(?<![\d.]\.\*)", b"*"),
+    _gap(b"__builtin_offsetof", rb"(__builtin_)offsetof\b", filler=b"\t"),
+    _gap(b"unsigned(", rb"(unsigned)(?<!operator unsigned)\((?![*&])", b"int"),
 ]
 _BODY_GAPS = [
     _gap(
@@ -96,19 +101,27 @@ _BRACED_DEFAULT = re.compile(rb"=\s*+(\{[^{};]*+\})\s*+[,)]")
 _HOLDS_NAME = re.compile(rb"[A-Za-z_]")
 
 
+def respell_misread(draft: Draft) -> None:
+    _respell(draft, _MISREAD, draft.text)
+
+
+def _respell(draft: Draft, gaps: list[_Gap], hints: bytes | bytearray) -> None:
+    text = bytes(draft.text)
+    for gap in gaps:
+        for found in gap.pattern.finditer(text) if gap.hint in hints else ():
+            if _starts_mid_word(text, found.start()):
+                continue
+            start, end = found.span(1)
+            if gap.filler == b" " and _HOLDS_NAME.search(found[1]):
+                draft.take(start, end, Cut.TOKENS, gap.replacement)
+            else:
+                draft.put(start, end, gap.replacement.ljust(end - start, gap.filler))
+
+
 def bridge_gaps(draft: Draft, *, in_body: bool) -> None:
     text = bytes(draft.text)
     squeezed = b" ".join(text.split())  # an outline is mostly spaces
-    for gap in _GAPS + _BODY_GAPS if in_body else _GAPS:
-        if gap.hint in squeezed:
-            for found in gap.pattern.finditer(text):
-                if _starts_mid_word(text, found.start()):
-                    continue
-                start, end = found.span(1)
-                if gap.filler == b" " and _HOLDS_NAME.search(found[1]):
-                    draft.take(start, end, Cut.TOKENS, gap.replacement)
-                else:
-                    draft.put(start, end, gap.replacement.ljust(end - start, gap.filler))
+    _respell(draft, _GAPS + (_BODY_GAPS if in_body else _MISREAD), squeezed)
     for found in _BRACED_DEFAULT.finditer(text):
         statement = text[
             max(text.rfind(b";", 0, found.start()), 0, found.start() - 2000) : found.start()

@@ -1,7 +1,7 @@
 """A file's interface: all of it that another file can depend on, with no offsets.
 
 It is the file's code outside bodies, cut into one entry for each declaration. A body counts where
-others can see into it: that of a macro, or of a function whose result is deduced.
+others can see into it: that of a macro, of a getter, or of a function whose result is deduced.
 """
 
 import re
@@ -20,7 +20,7 @@ _MOST_ENTRIES_ALIGNED = 3000
 _SAYS_NOTHING = re.compile(rb";|\b(?:public|protected|private)\s*+:(?!:)")
 _TEMPLATE_OPENS = re.compile(rb"template\s*<\s*\Z")
 _BRACKET = re.compile(rb"[(){]")
-_SEEN_FROM_OUTSIDE = re.compile(rb"\busing\s++namespace\b|#\s*+(?:define|undef)\b")
+_SEEN_FROM_OUTSIDE = re.compile(rb"#\s*+(?:define|undef)\b")
 
 
 class Entry(NamedTuple):
@@ -32,7 +32,9 @@ class Entry(NamedTuple):
 def interface_of(facts: FileFacts, text: bytes) -> list[Entry]:
     code = code_of(text)
     spans = [
-        (_start_of(facts, decl, code), decl) for decl in facts.decls if _is_outside_bodies(decl)
+        (start_with_template(facts, decl, code), decl)
+        for decl in facts.decls
+        if _is_outside_bodies(decl)
     ]
     spans.sort(key=lambda span: (span[0], -span[1].end, span[1].offset))
     top = _Piece(None, 0, len(code))
@@ -125,12 +127,15 @@ def _names_of(facts: FileFacts, decl: Decl) -> Iterator[str]:
     )
     if scope.kind in TAG_KINDS:
         owner = facts.decls[scope.owner]
-        if is_conversion(decl.name):
+        if is_conversion(decl.name) or decl.flags & Flag.VIRTUAL:  # it ends an aggregate
             yield owner.name
         elif decl.kind is Kind.MEMBER:
             yield FIELDS + owner.name if owner.name else ANY_NAME
     has_sites = decl.kind is Kind.ENUM and decl.inner != NONE and facts.scopes[decl.inner].sites
-    if has_sites or "(" in decl.name.removeprefix("operator()"):  # `TEST(Suite, Name) {`
+    is_guide = decl.kind is Kind.FUNCTION and not decl.name
+    if (
+        has_sites or is_guide or "(" in decl.name.removeprefix("operator()")
+    ):  # `TEST(Suite, Name) {`
         yield ANY_NAME
 
 
@@ -139,8 +144,7 @@ def _is_outside_bodies(decl: Decl) -> bool:
     return not is_local and decl.kind is not Kind.NAMESPACE
 
 
-def _start_of(facts: FileFacts, decl: Decl, code: bytes) -> int:
-    """With its `template <...>`."""
+def start_with_template(facts: FileFacts, decl: Decl, code: bytes) -> int:
     first = facts.decls[decl.template[0]].start if decl.template else 0
     opening = _TEMPLATE_OPENS.search(code, max(first - 100, 0), first)
     return min(decl.start, opening.start()) if opening else decl.start
@@ -149,7 +153,9 @@ def _start_of(facts: FileFacts, decl: Decl, code: bytes) -> int:
 def _end_of_head(function: Decl, code: bytes) -> int:
     """The brace that opens its body, if other files cannot see into that."""
     depth = 0
-    has_plain_body = function.flags & Flag.DEFINITION and not is_deduced(function.type)
+    has_plain_body = function.flags & Flag.DEFINITION and not (
+        function.flags & Flag.GETTER or is_deduced(function.type)
+    )
     for bracket in _BRACKET.finditer(code, function.offset, function.end) if has_plain_body else ():
         at = bracket.start()
         if bracket[0] != b"{":

@@ -1,6 +1,5 @@
 """The way in: a file's text to its facts."""
 
-import re
 import sys
 from bisect import bisect_right
 
@@ -12,7 +11,6 @@ from xrefd.model.terms import Term
 
 # A chain of calls takes four frames a link, and LLVM has `.Case(...)` chains of over a thousand.
 _FRAMES = 12_000
-_DIRECTIVE = re.compile(rb"using\s++(?:namespace|enum)\b")
 _BYTES_A_BYTE = 12  # of memory for each of text: its copies, and the facts that a query reads
 
 
@@ -30,9 +28,6 @@ class ParsedFacts:
         self._starts = [body.start for body in reader.bodies]
         self._enclosing = _enclosing_bodies(reader.bodies)
         reader.bodies = []
-        # A function's directives count for its parameters too, so they must not come late.
-        for found in _DIRECTIVE.finditer(reader.code):
-            self.use_at(found.start())
 
     def use_at(self, offset: int) -> int:
         number = bisect_right(self._starts, offset) - 1

@@ -25,6 +25,8 @@ def read_members(b: Builder, node: Node) -> Term:
         if kind in _TAGS:
             read_tag(b, child, alone=True)
             continue
+        if kind == "access_specifier":
+            b.is_public = b.text_of(child) == "public"
         term = handlers[child.kind_id](b, child)
         if kind == "expression_statement" and isinstance(term, int):
             # Among declarations, a call can only be a macro's.
@@ -142,11 +144,12 @@ def _class_body(b: Builder, node: Node, body: Node, index: int) -> None:
             b.export(Key.DERIVES + b.uses[base].name, index)
     b.catch_up(body.start_byte)
     outer = b.open_scope(b.decls[index].kind, index, bases=tuple(bases))
+    was_public, b.is_public = b.is_public, b.decls[index].kind is not Kind.CLASS
     if not b.flags & Flag.IN_BODY:
         read_members(b, body)
     else:
         _local_class_body(b, body)
-    b.scope = outer
+    b.scope, b.is_public = outer, was_public
 
 
 def _base(b: Builder, node: Node) -> Term:

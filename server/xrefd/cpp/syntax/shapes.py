@@ -25,6 +25,7 @@ _TYPE_AND_NAME = re.compile(
     rb"\s*+(?:const\s++)?%b[\s*&]++(?:const\b[\s*&]*+)?(?!%b\s*+[;,)=])[A-Za-z_]"
     % (_NAME, MACRO_NAME)
 )
+_TYPE_AND_WRAPPED_NAME = re.compile(rb"\s*+(?:const\s++)?\w++[\s*&]*+\(\s*+\w++\s*+\)\s*+\(")
 _CLASS_NAME = re.compile(
     rb"(?:\s*+(?:%b%b|\[\[[^]]*+\]\]))*?\s*+(?!final\b)%b\s*+(?:final\b|[{:])"
     % (MACRO_NAME, _CALL, _NAME.replace(b"[^;{}()]", b"[^;{}]"))
@@ -269,7 +270,8 @@ def _rewrite_leading_macro(
         if word == b"}" and previous == b"{":
             return 0  # the only enumerator, or the only value
         if word in _STARTS_DECLARATION or (
-            word not in KEYWORDS and _TYPE_AND_NAME.match(text, end)
+            word not in KEYWORDS
+            and (_TYPE_AND_NAME.match(text, end) or _TYPE_AND_WRAPPED_NAME.match(text, end))
         ):
             draft.take(start, end, Cut.SITE)
             return end

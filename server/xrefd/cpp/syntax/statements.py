@@ -5,8 +5,10 @@ from tree_sitter import Node
 from xrefd.cpp.syntax.builder import Builder, Handler
 from xrefd.cpp.syntax.declarations import bind_structure
 from xrefd.cpp.syntax.declarators import Declarator, declare_local, read_signature
-from xrefd.cpp.syntax.expressions import read_value
+from xrefd.cpp.syntax.draft import looks_like_macro
+from xrefd.cpp.syntax.initialisers import apply, copy, read_value
 from xrefd.cpp.syntax.names import read_type
+from xrefd.cpp.syntax.operators import as_binary
 from xrefd.model.facts import NONE, Decl, Flag, Form
 from xrefd.model.symbols import Kind, Role
 from xrefd.model.terms import (
@@ -59,8 +61,12 @@ def _expression(b: Builder, node: Node) -> Term:
     term: Term = UNKNOWN
     for part in node.named_children:
         term = b.handlers[part.kind_id](b, part)
-    if type(term) is Binary and b.code.endswith(b";", 0, node.end_byte + b.base):
-        _declare_product(b, node, term)
+    if (product := as_binary(b, term)) and b.code.endswith(b";", 0, node.end_byte + b.base):
+        _declare_product(b, node, product)
+    elif type(term) is int:
+        use = b.uses[term]
+        if use.base is None and use.target == NONE and looks_like_macro(use.name.encode()):
+            b.note_macro_statement(term)
     return term
 
 
@@ -69,8 +75,8 @@ def _for(b: Builder, node: Node) -> Term:
     for part in node.named_children:
         b.catch_up(part.start_byte)
         term = b.handlers[part.kind_id](b, part)
-        if type(term) is Binary and part == condition:
-            _declare_product(b, part, term)
+        if part == condition and (product := as_binary(b, term)):
+            _declare_product(b, part, product)
     b.catch_up(node.end_byte)
     b.close_block(outer)
     return UNKNOWN
@@ -98,11 +104,14 @@ def _if(b: Builder, node: Node) -> Term:
     while current is not None:
         blocks.append(b.open_block())
         is_choosing = b.is_awaiting_return and current.children[1].type == "constexpr"
-        parts, current, terms = current.named_children, None, []
+        start = current.start_byte + b.base  # a macro that heads a statement is respelled as `if`
+        parts, current, terms = current.named_children, None, list[Term]()
         for part in parts:
             b.catch_up(part.start_byte)
             if part.type == "else_clause" and part.children[-1].type == "if_statement":
                 current = part.children[-1]
+            elif not terms and (macro := b.use_index.get(start)) is not None:
+                terms.append(apply(b, macro, _macro_arguments(b, part)))
             else:
                 terms.append(b.handlers[part.kind_id](b, part))
             if is_choosing and len(terms) == 2 and not b.is_awaiting_return:
@@ -111,6 +120,17 @@ def _if(b: Builder, node: Node) -> Term:
     for outer in reversed(blocks):
         b.close_block(outer)
     return UNKNOWN
+
+
+def _macro_arguments(b: Builder, condition: Node) -> tuple[Term, ...]:
+    terms, pending = list[Term](), condition.named_children[::-1]
+    while pending:
+        if (node := pending.pop()).type == "comma_expression":
+            pending += node.named_children[::-1]
+        else:
+            b.catch_up(node.start_byte)
+            terms.append(b.read(node))
+    return tuple(terms)
 
 
 def _range_for(b: Builder, node: Node) -> Term:
@@ -122,7 +142,11 @@ def _range_for(b: Builder, node: Node) -> Term:
         base = Const(base)
     declarator = Declarator(b, node.child_by_field_name("declarator"), base)
     declarator.as_object(b)
-    element = Element(b.read(node.child_by_field_name("right")))
+    range_ = b.read(node.child_by_field_name("right"))
+    colon = next((part for part in node.children if part.type == ":"), node)
+    b.pass_to(range_, loop := b.imply(Form.RANGE, ":", colon.start_byte + b.base, range_, ()))
+    b.amend_use(loop, arguments=(declarator.type,))
+    element = Element(range_)
     name = declarator.name
     if name is not None and name.type == "structured_binding_declarator":
         bind_structure(b, name, element)
@@ -140,6 +164,7 @@ def _range_for(b: Builder, node: Node) -> Term:
 def _return(b: Builder, node: Node) -> Term:
     for part in node.named_children:
         term = read_value(b, part, b.result_type)
+        copy(b, "return", part.start_byte + b.base, b.result_type, term)
         if b.is_awaiting_return and term != BuiltIn("nullptr"):
             b.returns.append((None, term))
     return UNKNOWN
@@ -149,18 +174,19 @@ def _lambda(b: Builder, node: Node) -> Term:
     outer, state = b.open_block(), (b.returns, b.result_type, b.flags)
     b.returns, b.result_type = [], UNKNOWN
     b.flags |= Flag.IN_BODY
-    result = None
+    result, parameters = None, tuple[int, ...]()
     for part in node.named_children:
         if part.type == "lambda_capture_specifier":
             _captures(b, part)
         elif part.type == "abstract_function_declarator":
-            _, _, result = read_signature(b, part, Flag.DEFINITION)
+            parameters, _, result = read_signature(b, part, Flag.DEFINITION)
             b.result_type = UNKNOWN if result is None else result
         else:
             b.read(part)
     result = b.returned if result is None else result
     b.returns, b.result_type, b.flags = state
     b.close_block(outer)
+    b.lambda_parameters = parameters
     return Function(BuiltIn("void") if result is None else result)
 
 
@@ -172,23 +198,19 @@ def _captures(b: Builder, node: Node) -> None:
         if name is None:
             b.read(capture)
         else:
-            made.append((name, capture, b.read(capture.child_by_field_name("right"))))
+            made.append((name, capture, value := b.read(capture.child_by_field_name("right"))))
+            if capture.children[0].type == "&":
+                copy(b, b.text_of(name), name.start_byte + b.base, Reference(AUTO), value)
     for name, capture, value in made:
         declare_local(b, name, capture, Kind.LOCAL, Flag.DEFINITION, AUTO, value)
 
 
 def _label(b: Builder, node: Node) -> Term:
-    """A `goto` may come before its label."""
-    name, offset = b.text_of(node), node.start_byte + b.base
-    index = b.labels.get(name, NONE)
-    end = node.end_byte + b.base
-    if index == NONE:
-        index = b.labels[name] = b.add_decl(Decl(name, Kind.LABEL, offset, offset, end, b.scope))
-    use, parent = b.use(node), node.parent
-    b.amend_use(use, target=index)
+    use, parent = b.use_label(node), node.parent
     if parent is not None and parent.type == "labeled_statement":
+        index, offset = b.uses[use].target, node.start_byte + b.base
         flags = b.decls[index].flags | Flag.DEFINITION
-        b.amend(index, offset=offset, start=offset, end=end, flags=flags)
+        b.amend(index, offset=offset, start=offset, end=node.end_byte + b.base, flags=flags)
         b.amend_use(use, form=Form.DECLARES, role=Role.DEFINITION)
     return UNKNOWN
 

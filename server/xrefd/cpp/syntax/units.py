@@ -3,22 +3,33 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from xrefd.config.profile import Macros
-from xrefd.cpp.syntax import declarations, declarators, expressions, names, records, statements
+from xrefd.cpp.syntax import (
+    declarations,
+    declarators,
+    expressions,
+    names,
+    operators,
+    records,
+    statements,
+)
 from xrefd.cpp.syntax.blocks import hollow_out
 from xrefd.cpp.syntax.builder import NO_ISLAND, Body, Builder, Handler
 from xrefd.cpp.syntax.conditionals import without_directives
 from xrefd.cpp.syntax.directives import read_directives
 from xrefd.cpp.syntax.draft import Cut, Draft, Island, looks_like_macro
-from xrefd.cpp.syntax.gaps import bridge_gaps
+from xrefd.cpp.syntax.gaps import bridge_gaps, respell_misread
 from xrefd.cpp.syntax.grammars import Grammar, TooSlow, errors_in, grammar_for
+from xrefd.cpp.syntax.initialisers import apply, read_value
 from xrefd.cpp.syntax.lexer import KEYWORDS, code_of, directives_of, split_arguments, word_before
+from xrefd.cpp.syntax.marks import marks_of
+from xrefd.cpp.syntax.modules import without_module_words
 from xrefd.cpp.syntax.repair import repair
 from xrefd.cpp.syntax.shapes import (
     rewrite_declarations,
@@ -33,6 +44,7 @@ from xrefd.model.terms import INT, STRING, UNKNOWN, Braces, Term
 from xrefd.text import word_around
 
 _DEEPEST_ISLAND = 24  # islands in islands; each level parses its text again
+_LONGEST_TABLE_OF_NUMBERS = 4000  # bytes; a longer one is not parsed
 _PASTED = re.compile(rb"\w*+(?:\s*+##\s*+\w*+)++|#\s*+\w++")
 _NAME = re.compile(rb"[A-Za-z_$\x80-\xff](?<!\w.)(?<!\d\..)")
 _ONE_NAME = re.compile(rb"\s*+([A-Za-z_]\w*+)\s*+")
@@ -42,7 +54,7 @@ _NO_CALLS = re.compile(rb'[\w\s,"]*+')
 @cache
 def _handlers(grammar: Grammar) -> dict[int, Handler]:
     by_name: dict[str, Handler] = {}
-    for module in (names, expressions, declarators, records, declarations, statements):
+    for module in (names, expressions, operators, declarators, records, declarations, statements):
         by_name |= module.HANDLERS
     language = grammar.language
     by_id: dict[int, Handler] = defaultdict(lambda: expressions.read_children)
@@ -73,6 +85,8 @@ class Reader(Builder):
         self._depth = 0
         directives = directives_of(self.code)
         draft = without_directives(self.code, directives)
+        if not is_c:
+            without_module_words(draft)
         self._source = bytes(draft.text)
         self._dropped_arms = sorted(draft.islands, key=lambda arm: (arm.start, -arm.end))
         self._plain = self._source
@@ -85,6 +99,7 @@ class Reader(Builder):
         self._largest = largest
         self._read_outline()
         read_directives(self, text, directives)
+        self.exports.update({key: [] for key in sorted(marks_of(text))})
         for body in self.bodies if len(text) > largest else ():
             if body.end - body.start > largest and _NAME.search(self.code, body.start, body.end):
                 raise TooLarge
@@ -115,7 +130,7 @@ class Reader(Builder):
                 return
         draft = self._within_limit(self._outline_draft(b"", 0, size, b""))
         parse = self._parse(draft, 0, size, in_body=False)
-        self._grammar = parse.grammar
+        self._grammar, self.is_c = parse.grammar, parse.grammar.is_c and self._grammar.is_c
         self._walk(parse, self.read)
 
     def _read_alone(self, start: int, end: int) -> None:
@@ -171,7 +186,7 @@ class Reader(Builder):
             self.flags = flags
 
     def read_initialiser(self, start: int, end: int, target: Term) -> Term:
-        if not _NAME.search(self.code, start, end):
+        if end - start > _LONGEST_TABLE_OF_NUMBERS and not _NAME.search(self.code, start, end):
             return UNKNOWN
         parse = self._parse_in_body(b"void f(){int v=", start, end, b";}")
 
@@ -179,7 +194,7 @@ class Reader(Builder):
             node = root.descendant_for_byte_range(start - self.base, end - self.base)
             if node is None or node.type != "initializer_list":
                 return UNKNOWN
-            expressions.read_value(self, node, target)
+            read_value(self, node, target)
             return Braces()
 
         return self._walk(parse, read)
@@ -210,6 +225,7 @@ class Reader(Builder):
         use = self.add_use(name, start, Form.PLAIN)
         if is_site:
             self.add_site(Site(start, end, False, name), self.scope)
+        self.note_macro_statement(use)
         opener = self.code.find(b"(", name_end, end)
         if opener >= 0:
             self.amend_use(use, role=Role.CALL, arguments=())
@@ -236,18 +252,29 @@ class Reader(Builder):
             return
         if _NO_CALLS.fullmatch(code, start, end):
             self._read_tokens(start, end)
+            names = (_ONE_NAME.fullmatch(code, *each) for each in split_arguments(code, start, end))
+            self._give_to_macro(start - 1, [n and self.use_index.get(n.start(1)) for n in names])
             return
         pieces = [(start, end)]
         if code.find(b";", start, end) < 0:
             pieces = split_arguments(code, start, end)
+        terms = []
         for piece in pieces:
             # `DEBUG_ONLY(int n);` declares for the code after it; a list of statements does not.
             outer = self.open_block() if code.find(b";", *piece) >= 0 else None
-            if self._read_macro_text(*piece) is None and not self._in_macro:
+            terms.append(self._read_macro_text(*piece))
+            if terms[-1] is None and not self._in_macro:
                 callee = code[slice(*word_before(code, start - 1))]
                 self.errors += [] if looks_like_macro(callee) else [start]
             if outer is not None:
                 self.close_block(outer)
+        self._give_to_macro(start - 1, terms)
+
+    def _give_to_macro(self, opener: int, terms: Sequence[Term | None]) -> None:
+        macro = self.use_index.get(word_before(self.code, opener)[0])
+        if macro is not None and self.uses[macro].arguments == () and self.code[opener] == ord("("):
+            self.amend_use(macro, arguments=None)
+            apply(self, macro, tuple(UNKNOWN if term is None else term for term in terms))
 
     def _read_macro_text(self, start: int, end: int) -> Term | None:
         """Its value, or None if it had to be read as tokens."""
@@ -297,6 +324,7 @@ class Reader(Builder):
                 draft.take(*found.span(), Cut.TOKENS, filler)
         self._shapes.take_attributes(draft)
         self._shapes.rewrite_statements(draft)
+        respell_misread(draft)
         return draft
 
     def _parse_in_body(self, prefix: bytes, start: int, end: int, suffix: bytes) -> _Parse:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from xrefd.cpp.binding.reads import Read
+from xrefd.model.sources import DIALECT_SUFFIXES, suffix_of
 from xrefd.semantics.edits import Edit
 from xrefd.semantics.linking.recording import answer_to, local, stored
 from xrefd.semantics.linking.shards import Shard
@@ -22,6 +23,7 @@ from xrefd.store.tables import (
     split_digests,
     text_key,
 )
+from xrefd.workspace.order import is_standalone_test
 from xrefd.workspace.reading import has_stamp
 from xrefd.workspace.workspace import Workspace
 
@@ -43,6 +45,12 @@ def setting_of(workspace: Workspace) -> bytes:
     said = repr((workspace.selection, workspace.settings, replace(profile, file=own_file)))
     said += f"{list(workspace.named_libraries or ())}{workspace.summary_of_folders()}"
     return digest(binder_version(), workspace.reader, said.replace(repr(root)[1:-1], "\0").encode())
+
+
+def linkable(workspace: Workspace) -> list[str]:
+    """All but the test programs that indexing does not parse."""
+    can_wait = is_standalone_test(workspace.root, workspace.view().index)
+    return [p for p in workspace.paths() if suffix_of(p) in DIALECT_SUFFIXES or not can_wait(p)]
 
 
 def snapshot_of(workspace: Workspace) -> dict[str, bytes]:

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from functools import partial
 
 from xrefd.model.sources import DIALECT_SUFFIXES, is_header, is_test, suffix_of
-from xrefd.semantics.linking.freshness import Freshness, setting_of, snapshot_of
+from xrefd.semantics.linking.freshness import Freshness, linkable, setting_of, snapshot_of
 from xrefd.semantics.linking.recording import local, stored
 from xrefd.semantics.linking.shards import Shard, ShardWriter
 from xrefd.semantics.linking.whole_files import Bound, Job, bind_runs
@@ -18,7 +18,6 @@ from xrefd.store.keys import reader_version, tree_key
 from xrefd.store.location import cache_limit
 from xrefd.store.records import join_paths, split_paths
 from xrefd.store.tables import Outside, ShardRecord, TableRecord
-from xrefd.workspace.order import is_standalone_test
 from xrefd.workspace.pool import Death, Pool, worker_count
 from xrefd.workspace.workspace import Workspace
 
@@ -36,12 +35,6 @@ _CHANGES_OF_A_NEW_VERSION = 20  # with more, the old table is another branch, an
 
 class Outdated(Exception):
     """The files are no longer those that the index, or this run, began with."""
-
-
-def linkable(workspace: Workspace) -> list[str]:
-    """All but the test programs that indexing does not parse."""
-    can_wait = is_standalone_test(workspace.root, workspace.view().index)
-    return [p for p in workspace.paths() if suffix_of(p) in DIALECT_SUFFIXES or not can_wait(p)]
 
 
 class Linker:

@@ -15,7 +15,7 @@ from msgspec.msgpack import Decoder, encode
 
 from xrefd.cpp.binding.reads import Read, Reads
 from xrefd.model.facts import Form
-from xrefd.model.meanings import Meaning, Sought
+from xrefd.model.meanings import Detail, Meaning, Sought, Unspelled
 from xrefd.model.symbols import Certainty, Container, Kind, Role, Symbol
 from xrefd.semantics.edits import NEVER
 from xrefd.semantics.linking.recording import local, stored
@@ -49,6 +49,7 @@ class Trait(IntEnum):
     NOT_FOR_MACRO = 32
     FOR_CONSTRUCTOR = 64
     FOR_MACRO = 128
+    LISTED_FIELD = 256
 
 
 _NOT_FOR: dict[Kind | None, int] = {
@@ -69,6 +70,7 @@ class _Row(Struct, array_like=True, gc=False, omit_defaults=True):
     traits: int = 0
     certainty: Certainty = Certainty.BOUND
     missing_from: str = ""
+    detail: Detail | None = None
 
 
 _decode_bucket = Decoder(dict[bytes, Raw]).decode
@@ -109,7 +111,7 @@ class ShardWriter:
             traits |= qualified * meaning.is_qualified | macro_value * meaning.is_macro_value
             row = _Row(
                 number, at, line if is_narrow else -1, at - line_start, container, meaning.role,
-                meaning.form, traits, meaning.certainty, meaning.missing_from,
+                meaning.form, traits, meaning.certainty, meaning.missing_from, meaning.detail,
             )  # fmt: skip
             self._rows[word].setdefault(meaning.symbols, []).append(row)
         self._containers.append(list(containers))
@@ -219,6 +221,7 @@ class Shard:
         entry, found = self._entry(word.encode()), defaultdict[int, list[Meaning]](list)
         unwanted = _NOT_FOR[sought.also_kind] | Trait.NO_MEMBER * sought.only_member
         unwanted |= Trait.ACCESS * sought.no_member
+        unwanted |= Trait.LISTED_FIELD * (Unspelled.LISTED_FIELD not in sought.unspelled)
         qualified, macro_value = int(Trait.QUALIFIED), int(Trait.MACRO_VALUE)
         containers_in, file, number = self._containers(), -1, -1
         container: Container | None = None
@@ -233,7 +236,7 @@ class Shard:
                 meaning = Meaning(
                     row.offset, symbols, row.certainty, row.role, container, row.form,
                     traits & qualified > 0, traits & macro_value > 0, row.missing_from,
-                    row.line, row.column,
+                    row.detail, row.line, row.column,
                 )  # fmt: skip
                 found[file].append(meaning)
         return found

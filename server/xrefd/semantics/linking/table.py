@@ -1,10 +1,11 @@
 """The reference table as a search sees it. It speaks only for files that are fresh."""
 
 from collections.abc import Callable, Collection, Mapping
+from functools import cached_property, partial
 from operator import attrgetter
 
 from xrefd.model.meanings import Meaning, Sought
-from xrefd.semantics.linking.freshness import Freshness, setting_of
+from xrefd.semantics.linking.freshness import Freshness, linkable, setting_of
 from xrefd.semantics.linking.shards import Shard, Symbols
 from xrefd.store.database import Missing
 from xrefd.store.keys import tree_key
@@ -19,7 +20,10 @@ _OFFSET = attrgetter("offset")
 class LinkedFiles:
     """Those that the table speaks for, in one state of the tree."""
 
-    def __init__(self, fresh: Mapping[Shard, Collection[int]]) -> None:
+    def __init__(
+        self, fresh: Mapping[Shard, Collection[int]], linkable: Callable[[], Collection[str]]
+    ) -> None:
+        self._shards, self._linkable = [shard for shard in fresh if fresh[shard]], linkable
         self.places = {shard.paths[n]: (shard, n) for shard, some in fresh.items() for n in some}
         self._unbound = {s.paths[n] for s in fresh for n in s.record.unbound if n in fresh[s]}
         self._seeing: dict[tuple[Shard, str], int | None] = {}
@@ -37,18 +41,43 @@ class LinkedFiles:
         bits = self._seeing[key]
         return None if bits is None else bits >> place[1] & 1 > 0
 
+    @cached_property
+    def unlinked(self) -> set[str]:
+        """The files that linking would bind, and that the table does not speak for."""
+        return {path for path in self._linkable() if path not in self.places} | self._unbound
+
+    def look_up_everywhere(
+        self, word: str, sought: Sought, matters: Callable[[Symbols], bool]
+    ) -> tuple[dict[str, list[Meaning]], set[str]]:
+        """For uses that no word leads to."""
+        return self._look_up(word, sought, self._shards, None, self.unlinked, matters)
+
     def look_up(
         self, word: str, sought: Sought, paths: Collection[str], matters: Callable[[Symbols], bool]
     ) -> tuple[dict[str, list[Meaning]], set[str]]:
         """The meanings that matter, by path; and the paths that are left to bind."""
-        places, found = self.places, {}
+        places = self.places
         left = {path for path in paths if path not in places or path in self._unbound}
         wanted = set(paths) - left
-        for shard in {places[path][0] for path in wanted}:
+        shards = {places[path][0] for path in wanted}
+        return self._look_up(word, sought, shards, wanted, left, matters)
+
+    def _look_up(
+        self,
+        word: str,
+        sought: Sought,
+        shards: Collection[Shard],
+        only: Collection[str] | None,
+        left: set[str],
+        matters: Callable[[Symbols], bool],
+    ) -> tuple[dict[str, list[Meaning]], set[str]]:
+        places, found = self.places, {}
+        wanted = places if only is None else only
+        for shard in shards:
             try:
                 by_file = shard.meanings(word, sought, matters)
             except Missing:
-                left.update(path for path in wanted if places[path][0] is shard)
+                left = left | {path for path in wanted if places[path][0] is shard}
                 continue
             for number, meanings in by_file.items():
                 path = shard.paths[number]
@@ -56,6 +85,13 @@ class LinkedFiles:
                     meanings.sort(key=_OFFSET)
                     found[path] = meanings
         return found, left
+
+
+def _linkable(workspace: Workspace) -> Collection[str]:
+    try:
+        return linkable(workspace)
+    except Missing:
+        return workspace.paths()
 
 
 class ReferenceTable:
@@ -88,7 +124,12 @@ class ReferenceTable:
         if self._known is None or self._known[0] != state:
             if files < FILES_A_CHANGE * freshness.unjudged(changes):
                 return None
-            self._known = state, LinkedFiles(freshness.fresh(self._shards, changes, outside))
+            self._known = (
+                state,
+                LinkedFiles(
+                    freshness.fresh(self._shards, changes, outside), partial(_linkable, workspace)
+                ),
+            )
         return self._known[1]
 
     def _follow_store(self) -> None:

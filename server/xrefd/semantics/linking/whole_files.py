@@ -10,15 +10,22 @@ from xrefd.cpp.binding.db import Db, Layout
 from xrefd.cpp.binding.entities import File
 from xrefd.cpp.binding.exports import visible
 from xrefd.cpp.binding.identity import identify
-from xrefd.cpp.binding.meanings import cannot_be_member, meaning_of, unread_meanings
+from xrefd.cpp.binding.meanings import (
+    as_instantiated,
+    cannot_be_member,
+    meaning_of,
+    names_constructors,
+    unread_meanings,
+)
 from xrefd.cpp.binding.reads import Reads
 from xrefd.cpp.binding.snippets import is_parameter, spots_of
+from xrefd.cpp.binding.unspelled import EVERY_SORT, unspelled_in
 from xrefd.cpp.syntax.lexer import KEYWORDS, searchable_code
-from xrefd.model.facts import ACCESS_FORMS, NONE, Key
+from xrefd.model.facts import ACCESS_FORMS, NONE, Form, Key
 from xrefd.model.lru import SizedCache
-from xrefd.model.meanings import Sought
+from xrefd.model.meanings import Sought, unspelled_word
 from xrefd.model.sources import DIALECT_SUFFIXES, Sources, is_header, suffix_of
-from xrefd.model.symbols import LOCAL_KINDS, TYPE_KINDS, Kind
+from xrefd.model.symbols import LOCAL_KINDS, TYPE_KINDS, Certainty, Kind
 from xrefd.semantics.guessed_text import may_be_misread
 from xrefd.semantics.linking.freshness import setting_of, snapshot_of
 from xrefd.semantics.linking.recording import RecordingGraph, RecordingSources, stored
@@ -101,7 +108,8 @@ def bind_run(workspace: Workspace, generation: int, paths: Sequence[str]) -> Bou
             uses = sorted(_in_dialect(db, path, text), key=lambda use: use[1].offset)
         else:
             file, view = db.file(path), graph.view(path)
-            uses = list(_in_cpp(db, file, text))
+            uses = [*_in_cpp(db, file, text), *_unspelled_in(db, file)]
+            uses.sort(key=lambda use: use[1].offset)
             seen = [*view.sources, *graph.headers_in(view.headers)]
             own_reads = own_reads if file.reads is reads else file.reads
             workspace.let_go_of(path)
@@ -147,7 +155,6 @@ def _in_dialect(db: Db, path: str, text: bytes) -> Iterator[Use]:
 
 
 def _in_cpp(db: Db, file: File, text: bytes) -> Iterator[Use]:
-    """In order."""
     uses, view, is_macro = file.uses, db.view(file), dict[str, bool]()
     macro, constructor = Kind.MACRO, Kind.CONSTRUCTOR
     for at, index in _places(file, text):
@@ -164,7 +171,7 @@ def _in_cpp(db: Db, file: File, text: bytes) -> Iterator[Use]:
         elif is_open and use.base is None:
             may_be_member = len(symbols) != 1 or kind in _MEMBER_KINDS
             traits = _NO_MEMBER if may_be_member and cannot_be_member(db, file, use) else 0
-        if use.arguments is not None and kind in TYPE_KINDS:
+        if kind in TYPE_KINDS and (use.arguments is not None or names_constructors(file, use)):
             made = meaning_of(db, file, index, constructor, identify)
             if made != meaning:
                 traits |= Trait.NOT_FOR_CONSTRUCTOR
@@ -175,7 +182,17 @@ def _in_cpp(db: Db, file: File, text: bytes) -> Iterator[Use]:
             if is_macro[use.name]:
                 traits |= Trait.NOT_FOR_MACRO
                 yield word[0], meaning_of(db, file, index, macro, identify), Trait.FOR_MACRO
-        yield word[0], meaning, traits
+        if meaning.certainty is Certainty.BOUND:
+            yield word[0], meaning, traits
+        else:
+            every = as_instantiated(db, file, index, meaning, identify)
+            yield from ((word[0], each, traits) for each in every)
+
+
+def _unspelled_in(db: Db, file: File) -> Iterator[Use]:
+    for name, meaning in unspelled_in(db, file, EVERY_SORT):
+        traits = Trait.LISTED_FIELD if meaning.form is Form.BRACED else 0
+        yield unspelled_word(name).encode(), meaning, traits
 
 
 def _places(file: File, text: bytes) -> list[tuple[int, int]]:
@@ -186,7 +203,9 @@ def _places(file: File, text: bytes) -> list[tuple[int, int]]:
     places = [
         (at, index)
         for at, index in index_at.items()
-        if (use := uses[index]).target not in locals_ or use.form in ACCESS_FORMS
+        if (use := uses[index]).target not in locals_
+        or use.form in ACCESS_FORMS
+        or use.arguments is not None  # a macro may have its name
     ]
     places += [
         (word.start(), NONE)

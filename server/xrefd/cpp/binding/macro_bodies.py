@@ -1,0 +1,127 @@
+"""A name in a macro's body that only a call gives a meaning to."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from xrefd.cpp.binding.db import Db
+from xrefd.cpp.binding.entities import GENERIC, Binding, Entity, File
+from xrefd.cpp.binding.inference import macro_arguments
+from xrefd.cpp.binding.macro_calls import calls_in, unit_of
+from xrefd.cpp.binding.namespaces import macros_at
+from xrefd.cpp.binding.reads import Read, note
+from xrefd.cpp.binding.unfolding import Made, Unfolded, unfold
+from xrefd.model.facts import ACCESS_FORMS, NONE, Form, Use
+from xrefd.model.sources import CPP_SUFFIXES, is_header, suffix_of
+from xrefd.model.symbols import LOCAL_KINDS, Certainty, Kind, Place
+from xrefd.text import word_offsets
+
+OWN_CALLS_TRIED, OTHER_CALLS_TRIED = 24, 6
+BY_ITS_CALLS = "what the macro's calls make of it"
+_FIELD_PATH = re.compile(rb"\w++\s++\w++(?:(?:\.|->)\w++|\[\w*+\])++\s*+(?:/.*)?")
+
+
+def by_calls(db: Db, macro: Entity, index: int, guess: Binding) -> Binding | None:
+    """The calls in the macro's own file are all heard, and the first of any other file."""
+    file, use = macro.file, macro.file.uses[index]
+    is_path = _FIELD_PATH.fullmatch(db.text_of(file), macro.decl.offset, macro.decl.end) is not None
+    is_typed = use.form in ACCESS_FORMS and bool(macro.decl.parameters)
+    may_ask_others = not guess.entities and (is_path or is_typed)
+    if use.form is Form.MACRO or (is_header(file.path) and not may_ask_others):
+        return None
+    note(file.reads, Read.TEXT + file.path)
+    calls = list(islice(calls_of(db, macro, file.path), OWN_CALLS_TRIED + 1))
+    bindings = [_in_call(db, macro, index, file, call, may_unfold=True) for call in calls]
+    if found := [each for each in bindings if each]:
+        entities = list(dict.fromkeys(each.entities[0] for each in found))
+        is_whole = len(found) == len(calls) <= OWN_CALLS_TRIED and not is_header(file.path)
+        is_sure = is_whole and len(entities) == 1
+        if entities[0].kind in LOCAL_KINDS and not is_sure:
+            return None  # each caller has its own
+        certainty = max(each.certainty for each in found) if is_sure else Certainty.LIKELY
+        named = found[0].entities if len(entities) == 1 else entities
+        return Binding(named, BY_ITS_CALLS, certainty, found[0].owner)
+    if not may_ask_others:
+        return None
+    for caller, call in islice(_calls_elsewhere(db, macro), OTHER_CALLS_TRIED):
+        binding = _in_call(db, macro, index, caller, call, may_unfold=is_path)
+        if binding and binding.entities[0].kind not in LOCAL_KINDS:
+            how = "what a call of the macro makes of it"
+            return Binding(binding.entities, how, Certainty.LIKELY, binding.owner)
+    return None
+
+
+def _in_call(
+    db: Db, macro: Entity, index: int, caller: File, call: Use, *, may_unfold: bool
+) -> Binding | None:
+    """The types of the arguments mostly tell, which spares an expansion."""
+    use = macro.file.uses[index]
+    if caller.scopes[call.scope].kind is Kind.MACRO:
+        return None
+    if use.form in ACCESS_FORMS and call.arguments and macro.decl.parameters:
+        typed = db.bind(macro.file, index, macro_arguments(db, macro, caller, call, GENERIC))
+        if typed.entities and (typed.certainty is Certainty.BOUND or not may_unfold):
+            return typed
+    place = Place(macro.file.path, use.offset, len(use.name.encode()))
+    copies = copies_in_call(db, caller, call, place) if may_unfold else ()
+    bindings = (unfolded.bind(copy) for unfolded, copy, _ in copies)
+    return next((each for each in bindings if each.entities), None)
+
+
+def copies_in_call(
+    db: Db, caller: File, call: Use, name: Place
+) -> Iterator[tuple[Unfolded, int, Made]]:
+    """Of a name in the body of a macro that the call leads to. All calls of that one macro in a
+    function share an expansion."""
+    unit = unit_of(db, caller, call.scope, call.offset)
+    calls = calls_in(db, caller, unit) if unit else []
+    named = {c.start for c in calls if c.macro.decl.name == call.name} | {call.offset}
+    around = [c for c in calls if c.start in named or c.start < call.offset < c.end]
+    if unit is None or not around:
+        return
+    unfolded = unfold(db, caller, unit, around)
+    for index, made in unfolded.uses_made(db.sources.text(name.path)[name.offset :][: name.length]):
+        is_it = made.token.place == name and not made.token.parts
+        if is_it and made.call.start <= call.offset < made.call.end:
+            yield unfolded, index, made
+
+
+def calls_of(db: Db, macro: Entity, path: str) -> Iterator[Use]:
+    """Those in one file, with any in the bodies of other macros."""
+    for offset in word_offsets(db.sources.text(path), macro.decl.name.encode()):
+        caller = db.file(path)
+        index = caller.facts.use_at(offset)
+        call = None if index == NONE else caller.uses[index]
+        if (
+            call is None
+            or call.form is Form.MACRO
+            or (caller is macro.file and offset == macro.decl.offset)
+        ):
+            continue
+        # A macro that is passed to a list has no parentheses.
+        asked = Use(call.name, offset, call.scope, Form.PLAIN, call.role, arguments=())
+        if (
+            macro in macros_at(db, caller, asked, wide=False)
+            or (is_header(path) and macro in macros_at(db, caller, asked, wide=True))
+            or macro in db.bind(caller, index).entities
+        ):
+            yield call
+
+
+def may_see(db: Db, path: str, macro: Entity) -> bool:
+    graph, home = db.graph, macro.file.path
+    if suffix_of(path) not in CPP_SUFFIXES:
+        return False
+    is_everywhere = is_header(path) or graph.holds(graph.per_target(), home)
+    return is_everywhere or graph.holds(graph.view(path), home)
+
+
+def _calls_elsewhere(db: Db, macro: Entity) -> Iterator[tuple[File, Use]]:
+    note(db.reads, Read.WORD + macro.decl.name)
+    for path in db.files_with_word(macro.decl.name):
+        if path != macro.file.path and may_see(db, path, macro):
+            note(db.reads, Read.TEXT + path)
+            db.borrow(path)
+            for call in calls_of(db, macro, path):
+                if db.file(path).scopes[call.scope].kind is not Kind.MACRO:
+                    yield db.file(path), call
