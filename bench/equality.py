@@ -15,6 +15,7 @@ from xrefd.features.project import Project
 from xrefd.features.references import find_references
 from xrefd.model.sources import CPP_SUFFIXES, is_test_program, suffix_of
 from xrefd.model.symbols import LOCAL_KINDS, Symbol
+from xrefd.semantics import Depth
 from xrefd.text import IDENTIFIER
 from xrefd.workspace.workspace import Workspace
 
@@ -40,10 +41,10 @@ def seeded_symbols(project: Project, chance: random.Random) -> Iterator[Symbol]:
 
 
 def summary(project: Project, symbol: Symbol) -> list[str]:
-    answer = find_references(project, symbol)
+    answer = find_references(project, symbol, depth=Depth.LISTS)
     rows = [
         f"{file.path}:{row.line + 1}:{row.column + 1} {use.role.label} {use.certainty.label}"
-        f" {use.container} {use.via_base}"
+        f" {use.container} {use.via_base} {use.via_instance} {use.how}"
         for file in grouped(project.workspace, answer.occurrences, "utf-16")
         for group in file.groups
         for row in group.rows

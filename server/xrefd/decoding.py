@@ -23,6 +23,15 @@ def clean(raw: bytes, codec: str = "") -> bytes:
     return _CONTINUED_COMMENT.sub(rb"\1 ", _converted(raw, found))
 
 
+def codec_of(raw: bytes, codec: str) -> str:
+    """The one that `clean` reads the bytes in. It leaves a BOM in the text."""
+    found = "utf-8" if _is_valid(raw, "utf-8") else _detected(raw)
+    if found not in _UNICODE:
+        return codec or found
+    order = "-be" if raw.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)) else "-le"
+    return "utf-8" if found.startswith("utf-8") else found + order
+
+
 def other_readings(raw: bytes, codec: str, *, lossy: bool) -> list[bytes]:
     """The texts that the bytes may just as well be: none, unless `clean` had to guess. With
     `lossy`, also what is left of them when they are taken for UTF-8."""

@@ -12,6 +12,9 @@ export interface Row {
   certainty: "bound" | "likely" | "undecided" | null;
   viaMacro?: string;
   viaBase?: string;
+  viaInstance?: string;
+  how?: string;
+  implicit?: boolean;
 }
 
 export interface Group {

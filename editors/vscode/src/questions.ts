@@ -70,9 +70,9 @@ export function withSymbol(question: Question, results: Result[]): Question {
 
 /** A certain use of the same symbol in a line that is as it was, a declaration if possible. */
 async function untouchedUse(word: string, { results, snapshot }: Earlier) {
-  const isPlain = ({ certainty, viaMacro, viaBase, range, text }: Row) =>
+  const isPlain = ({ certainty, viaMacro, viaBase, viaInstance, range, text }: Row) =>
     certainty === "bound" &&
-    !(viaMacro ?? viaBase) &&
+    !(viaMacro ?? viaBase ?? viaInstance) &&
     text.slice(range.start.character, range.end.character) === word;
   const rank = ({ role }: Row) => (role === "declaration" || role === "definition" ? 0 : 1);
   const rows = results

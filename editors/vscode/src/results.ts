@@ -157,6 +157,9 @@ export function caveats(row: Row): string[] {
     row.certainty === "likely" && "likely",
     row.viaMacro && `via macro ${row.viaMacro}`,
     row.viaBase && `via base ${row.viaBase}`,
+    row.viaInstance && `in ${row.viaInstance}`,
+    row.implicit && "implicit",
+    row.how,
   ].filter((caveat): caveat is string => Boolean(caveat));
 }
 

@@ -35,7 +35,9 @@ def references(
     for each in targets:
         result = _references_of(session, each.symbol, within, roles, library_uses, on_file)
         results.append(_with_faces(session, result, each))
-    return [result for result in results if result.rows or result.undecided] or results[:1]
+    return [
+        result for result in results if result.rows or result.undecided or result.addresses_left_out
+    ] or results[:1]
 
 
 def _with_faces(session: Session, result: Result, target: Target) -> Result:
@@ -55,7 +57,7 @@ def _references_of(
     answer = find_references(
         session.project,
         symbol,
-        depth=Depth.LABELLED,
+        depth=Depth.LABELLED if not roles or Role.WRITE.label in roles else Depth.MACRO_CALLS,
         library_uses=library_uses,
         within=None if symbol.kind in LOCAL_KINDS else within,  # a local knows its one file
         on_file=on_file,
@@ -67,8 +69,12 @@ def _references_of(
             session.workspace.in_library(at.path) for at in symbol.origins[:1]
         )
     for row in answer.occurrences:
-        if (not roles or row.role.label in roles) and (allowed is None or row.path in allowed):
+        if allowed is not None and row.path not in allowed:
+            continue
+        if not roles or row.role.label in roles:
             (result.undecided if row.certainty is Certainty.UNDECIDED else result.rows).append(row)
+        elif row.role is Role.ADDRESS and Role.WRITE.label in roles:
+            result.addresses_left_out += 1
     return result
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from xrefd.cli.options import FOUND, NOTHING_FOUND, Look
 from xrefd.cli.readable import Readable
-from xrefd.cli.results import Line, Result, by_line, certainty_of, labels_of, role_of
+from xrefd.cli.results import Line, Result, by_line, certainty_of, labels_of, left_out_line, role_of
 from xrefd.cli.session import Session
 from xrefd.cli.terminal import Paint, inert, show, warn
 from xrefd.features.groups import Row, grouped
@@ -38,6 +38,7 @@ def listing(
 ) -> Printout:
     is_found = any(result.rows or result.undecided or result.bare_files for result in results)
     notes = session.warnings_for(note for result in results for note in result.notes)
+    notes += [left_out_line(result) for result in results if result.addresses_left_out]
     if look.counts:
         return Printout(_counts(session, results, look), notes, is_found)
     if look.format == "json":
@@ -103,6 +104,7 @@ def _result_json(session: Session, result: Result) -> Json:
         "notes": result.notes,
         "faces": faces_json(session, result.faces),
         "guess": result.is_guess,
+        "addressesLeftOut": result.addresses_left_out,
     }
 
 
@@ -131,6 +133,9 @@ def row_json(session: Session, row: Row) -> Json:
         "certainty": certainty_of(occurrence),
         "viaMacro": occurrence.via_macro,
         "viaBase": occurrence.via_base,
+        "viaInstance": occurrence.via_instance,
+        "how": occurrence.how,
+        "implicit": occurrence.is_implicit,
     }
 
 

@@ -176,4 +176,31 @@ def outline(file: str, format: str, color: str) -> int:
     return session.settled(lambda: outline_of(session, file, paint)).print()
 
 
-COMMANDS = (refs, definition, search, callers, outline)
+@click.command(short_help="Rename a symbol: print a diff, or rewrite the files.")
+@target_argument
+@click.argument("new_name", metavar="NEW")
+@click.option("--write", "writes", is_flag=True, help="Change the files, and print no diff.")
+@click.option("--partial", is_flag=True, help="With --write: go on though some uses are doubtful.")
+@format_option("json")
+@root_option
+def rename(target: str, new_name: str, writes: bool, partial: bool, format: str) -> int:
+    """Rename a symbol, if that keeps the program's meaning. TARGET is as for `refs`.
+
+    Uses that may be something else are listed on standard error, and are never changed.
+
+    \b
+    Examples:
+      xrefd rename Block::Size Bytes
+      xrefd rename lib/Pass.cpp:120:9 Bytes --write
+    """
+    from xrefd.cli.rename import rename as run
+    from xrefd.cli.session import Session, parse_target
+
+    if partial and not writes:
+        raise click.UsageError("--partial needs --write.")
+    asked = parse_target(target)
+    as_data = format == "json"
+    return run(Session.on(asked), asked, new_name, writes=writes, partial=partial, as_data=as_data)
+
+
+COMMANDS = (refs, definition, search, callers, outline, rename)

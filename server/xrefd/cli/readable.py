@@ -2,7 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
-from xrefd.cli.results import Line, Result, by_line, labels_of, name_of, role_of, title_of
+from xrefd.cli.results import (
+    Line,
+    Result,
+    by_line,
+    labels_of,
+    left_out_line,
+    name_of,
+    role_of,
+    title_of,
+)
 from xrefd.cli.session import Session
 from xrefd.cli.terminal import Paint, counted, inert
 from xrefd.features.groups import Group, grouped
@@ -60,6 +69,9 @@ class Readable:
         if result.notes:
             yield ""
             yield from (f"{paint('label', 'Note:')} {inert(note)}" for note in result.notes)
+        if result.addresses_left_out:
+            yield ""
+            yield paint("label", left_out_line(result))
 
     def _files(self, rows: Sequence[Occurrence], *, is_labelled: bool = True) -> Iterator[str]:
         workspace = self._session.workspace
@@ -85,7 +97,7 @@ class Readable:
                 line = matched.get(n, Line(n, []))
                 roles = {role_of(row.occurrence) for row in line.rows}
                 role = next((short for role, short in _SHORT_ROLES.items() if role in roles), "")
-                labels = labels_of(row.occurrence for row in line.rows)
+                labels = labels_of((row.occurrence for row in line.rows), explains=True)
                 if not is_labelled:
                     labels = labels.replace("[undecided]", "").replace("undecided, ", "")
                 cells = (

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from xrefd.cli.terminal import counted
 from xrefd.features.groups import Row
 from xrefd.features.search.hits import Hit
 from xrefd.model.spellings import Face
@@ -24,6 +25,7 @@ class Result(Struct):
     related: list[Related] = []
     notes: list[str] = []
     lacks_library_uses: bool = False
+    addresses_left_out: int = 0  # by asking for writes alone
     bare_files: list[str] = []  # they match a query, but none of their lines does
     faces: list[Face] = []
     is_guess: bool = False  # that the typed text means this symbol
@@ -61,8 +63,9 @@ def certainty_of(occurrence: Occurrence) -> str | None:
     return None if isinstance(occurrence, Hit) else occurrence.certainty.label
 
 
-def labels_of(occurrences: Iterable[Occurrence]) -> str:
-    """What sets rows apart from plain bound uses, as in `[likely, via macro BB_END]`."""
+def labels_of(occurrences: Iterable[Occurrence], *, explains: bool = False) -> str:
+    """What sets rows apart from plain bound uses, as in `[likely, via macro BB_END]`.
+    Formats that programs read keep a plain row free of labels, and so do not explain."""
     labels = []
     for occurrence in occurrences:
         if occurrence.certainty is not Certainty.BOUND and (label := certainty_of(occurrence)):
@@ -71,4 +74,15 @@ def labels_of(occurrences: Iterable[Occurrence]) -> str:
             labels.append(f"via macro {occurrence.via_macro}")
         if occurrence.via_base:
             labels.append(f"via base {occurrence.via_base}")
+        if occurrence.via_instance:
+            labels.append(f"in {occurrence.via_instance}")
+        if occurrence.is_implicit:
+            labels.append("implicit")
+        if occurrence.how and explains:
+            labels.append(occurrence.how)
     return f"[{', '.join(dict.fromkeys(labels))}]" if labels else ""
+
+
+def left_out_line(result: Result) -> str:
+    uses = counted(result.addresses_left_out, "more use")
+    return f"{uses} may change it elsewhere, through a reference or a pointer: add --role address"

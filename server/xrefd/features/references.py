@@ -29,8 +29,7 @@ def find_references(
     within: Sequence[str] | None = None,
     on_file: OnFile | None = None,
 ) -> Answer:
-    """At `Depth.LABELLED`, the calls of macros whose bodies hold a use are listed as well.
-    `within` names the only files to search. Of a library, only declarations are listed, unless
+    """`within` names the only files to search. Of a library, only declarations are listed, unless
     `library_uses` or `within` asks for more."""
     search = project.semantics.search(symbol, project.trim, library_uses=library_uses, depth=depth)
     total = 0
@@ -38,7 +37,7 @@ def find_references(
         if on_file:
             on_file(found, done, total)
     late = search.entries(within)
-    if depth is Depth.LABELLED and symbol.kind in (Kind.MEMBER, Kind.GLOBAL, Kind.METHOD):
+    if depth.has_macro_calls and symbol.kind in (Kind.MEMBER, Kind.GLOBAL, Kind.METHOD):
         late += _macro_calls(project, search, within)
     if on_file and late:
         on_file(late, total, total)

@@ -7,11 +7,12 @@ from typing import NamedTuple
 from xrefd.features.project import Project
 from xrefd.features.references import Answer, OnFile, find_references
 from xrefd.features.rename_clashes import check_new_name, check_outcome
+from xrefd.features.rename_places import Renaming, sort_out
 from xrefd.model.errors import UserError
-from xrefd.model.symbols import RECORD_KINDS, Certainty, Kind, Place, Symbol
+from xrefd.model.sources import LIST_SUFFIXES
+from xrefd.model.symbols import RECORD_KINDS, Kind, Place, Symbol
+from xrefd.semantics import Depth
 from xrefd.text import Encoding
-
-_PLACES_NAMED = 3
 
 
 class Renamable(NamedTuple):
@@ -20,11 +21,14 @@ class Renamable(NamedTuple):
 
 
 def renamable_at(project: Project, path: str, offset: int) -> Renamable:
-    """Only the checks that need no search. A constructor or a destructor stands for its class."""
     symbols = project.semantics.symbols_at(path, offset)
     if not symbols:
         raise UserError("there is no name here to rename")
-    symbol = symbols[0]
+    return Renamable(renamable(project, symbols[0]), project.semantics.place_at(path, offset))
+
+
+def renamable(project: Project, symbol: Symbol) -> Symbol:
+    """Only the checks that need no search. A constructor or a destructor stands for its class."""
     if symbol.kind is Kind.CONSTRUCTOR or symbol.name.startswith("~"):
         declared = (
             project.semantics.symbols_at(symbol.origins[0].path, symbol.origins[0].offset)
@@ -33,49 +37,59 @@ def renamable_at(project: Project, path: str, offset: int) -> Renamable:
         )
         symbol = next((s for s in declared if s.kind in RECORD_KINDS), symbol)
     _check_symbol(project, symbol)
-    return Renamable(symbol, project.semantics.place_at(path, offset))
+    return symbol
 
 
 def rename(
     project: Project,
-    path: str,
-    offset: int,
+    symbol: Symbol,
     new_name: str,
     on_file: OnFile | None = None,
-    unit: Encoding = "utf-16",
-) -> list[Place]:
-    """The places to write the new name at, in order. A method takes along those that it
-    overrides and those that override any of them. `unit` is what the editor's columns count."""
-    symbol = renamable_at(project, path, offset).symbol
+    unit: Encoding | None = "utf-16",
+) -> Renaming:
+    """Of what `renamable` gave. `unit` is what the editor's columns count, if there is one."""
     if new_name == symbol.name:
-        return []
+        return Renaming(symbol, [], [])
     check_new_name(project, symbol, new_name)
-    family, answers = {symbol.id: symbol}, []
-    pending = [symbol]
+    answers = _family_of(project, symbol, new_name, on_file)
+    renaming = sort_out(project, answers)
+    has_overloads = any(each.relation == "overload" for a in answers for each in a.related)
+    uses = (use for answer in answers for use in answer.occurrences)
+    shared = {Place(u.path, u.offset, u.length) for u in uses if has_overloads or u.via_instance}
+    places = [place for place in renaming.places if place in shared]
+    _check_unshared(project, symbol, places, (answer.symbol.id for answer in answers))
+    check_outcome(project, answers, renaming.places, new_name, on_file)
+    _check_files(
+        project, symbol, sorted([*renaming.places, *(d.place for d in renaming.doubts)]), unit
+    )
+    return renaming
+
+
+def _family_of(
+    project: Project, symbol: Symbol, new_name: str, on_file: OnFile | None
+) -> list[Answer]:
+    """A method takes along those that it overrides, and those that override any of them."""
+    known, answers, pending = {symbol.id}, [], [symbol]
     for member in pending:
-        answer = find_references(project, member, on_file=on_file)
+        answer = find_references(project, member, depth=Depth.RENAMING, on_file=on_file)
         # A call through the base is found, bound, in the base's own answer.
         answer.occurrences = [use for use in answer.occurrences if use.via_base is None]
+        answers.append(answer)
         for related in answer.related:
             if related.relation == "overridden":
                 _check_not_of_library(project, symbol, related.symbol)
-        _check_uses(project, answer)
-        answers.append(answer)
         for related in answer.related:
-            if related.relation in ("override", "overridden") and related.symbol.id not in family:
+            if related.relation in ("override", "overridden") and related.symbol.id not in known:
                 _check_symbol(project, related.symbol)
                 check_new_name(project, related.symbol, new_name)
-                family[related.symbol.id] = related.symbol
+                known.add(related.symbol.id)
                 pending.append(related.symbol)
-    places = sorted({Place(o.path, o.offset, o.length) for a in answers for o in a.occurrences})
-    if any(related.relation == "overload" for answer in answers for related in answer.related):
-        _check_unshared(project, symbol, places, family.keys())
-    check_outcome(project, answers, places, new_name, on_file)
-    _check_files(project, symbol, places, unit)
-    return places
+    return answers
 
 
-def _check_files(project: Project, symbol: Symbol, places: list[Place], unit: Encoding) -> None:
+def _check_files(
+    project: Project, symbol: Symbol, places: list[Place], unit: Encoding | None
+) -> None:
     """The editor must find the old name at each place, in the file as it is now."""
     refusal = f"cannot rename {symbol.qualified_name}: "
     for path, in_file in groupby(places, key=lambda place: place.path):
@@ -83,7 +97,7 @@ def _check_files(project: Project, symbol: Symbol, places: list[Place], unit: En
             raise UserError(refusal + f"it is also named {_outside(project, path)}")
         if project.workspace.has_changed(path):
             raise UserError(refusal + f"{path} changed during the search")
-        if why := project.semantics.why_columns_are_unsure(list(in_file), unit):
+        if why := unit and project.semantics.why_columns_are_unsure(list(in_file), unit):
             raise UserError(refusal + why)
 
 
@@ -99,12 +113,23 @@ def _check_symbol(project: Project, symbol: Symbol) -> None:
             f"cannot rename {name}: it is not declared in C or C++, but at "
             f"{project.semantics.shown(origin)}, and the build generates names from there"
         )
-    if project.semantics.declaration_of(symbol) is None:
+    if project.semantics.declaration_of(symbol) is None and not _is_an_argument(project, symbol):
         raise UserError(
             f"cannot rename {name}: it is generated from {project.semantics.shown(origin)}"
         )
     if not symbol.name.replace("$", "_").isidentifier():
         raise UserError(f"cannot rename {name}: its name is not an identifier")
+
+
+def _is_an_argument(project: Project, symbol: Symbol) -> bool:
+    """Is its name written out in the one macro call that declares it?"""
+    origin = symbol.origins[0]
+    written = project.workspace.text(origin.path)[origin.offset : origin.offset + origin.length]
+    if written != symbol.name.encode() or origin.path.endswith(LIST_SUFFIXES):
+        return False
+    meaning = project.semantics.meaning_at(origin.path, origin.offset)
+    is_in_macro = meaning and meaning.container and meaning.container.kind is Kind.MACRO
+    return not is_in_macro and bool(project.semantics.copies_of(origin))
 
 
 def _check_not_of_library(project: Project, symbol: Symbol, base: Symbol) -> None:
@@ -120,24 +145,6 @@ def _outside(project: Project, path: str) -> str:
     library = project.workspace.library_of(path)
     which = f" ({library.name})" if library and library.name else ""
     return f"outside the tree, in {path}, and a library{which} is never edited"
-
-
-def _check_uses(project: Project, answer: Answer) -> None:
-    name = answer.symbol.qualified_name
-    if answer.notes:
-        raise UserError(f"cannot rename {name}: {answer.notes[0]}")
-    for certainty, words in ((Certainty.UNDECIDED, "undecided"), (Certainty.LIKELY, "only likely")):
-        if unsure := [use for use in answer.occurrences if use.certainty is certainty]:
-            count = "1 use is" if len(unsure) == 1 else f"{len(unsure)} uses are"
-            places = ", ".join(project.semantics.shown(use) for use in unsure[:_PLACES_NAMED])
-            more = ", …" if len(unsure) > _PLACES_NAMED else ""
-            raise UserError(f"cannot rename {name}: {count} {words} ({places}{more})")
-    word = answer.symbol.name.encode()
-    for use in answer.occurrences:
-        if project.workspace.text(use.path)[use.offset : use.offset + use.length] != word:
-            raise UserError(
-                f"cannot rename {name}: {project.semantics.shown(use)} spells it another way"
-            )
 
 
 def _check_unshared(

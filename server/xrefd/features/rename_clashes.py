@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import closing
+from functools import cached_property
 from itertools import groupby
 
 from xrefd.cpp.syntax.lexer import KEYWORDS
@@ -51,6 +52,7 @@ def check_outcome(
         renamed = _Renamed(project, copy, places, new_name)
         for answer in answers:
             renamed.compare(answer, on_file)
+        renamed.check_expansions(places)
 
 
 class _Renamed:
@@ -60,6 +62,7 @@ class _Renamed:
         self._before, self._after, self._new_name = project, Project(copy), new_name
         self._growth = len(new_name.encode()) - places[0].length
         self._offsets: dict[str, list[int]] = {}
+        self._ids: set[str] = set()  # of the symbols, once they are renamed
         for path, in_file in groupby(places, key=lambda place: place.path):
             offsets = self._offsets[path] = [place.offset for place in in_file]
             text = project.workspace.text(path)
@@ -70,31 +73,49 @@ class _Renamed:
     def compare(self, answer: Answer, on_file: OnFile | None) -> None:
         symbol, after = answer.symbol, self._after
         expected = {self._moved(use): use for use in answer.occurrences}
+        sure = {key for key, use in expected.items() if use.certainty is Certainty.BOUND}
         refusal = f"cannot rename {symbol.qualified_name} to {self._new_name}: "
         declared = after.semantics.symbols_at(*self._moved(symbol.origins[0]))
         if not declared:
             raise UserError(refusal + "its declaration would no longer be read as one")
-        again = find_references(after, declared[0], on_file=on_file)
+        renamed = next((each for each in declared if each.kind is symbol.kind), declared[0])
+        self._ids.add(renamed.id)
+        again = find_references(after, renamed, on_file=on_file)
         bound = {(o.path, o.offset): o for o in again.occurrences if o.certainty is Certainty.BOUND}
-        for key in sorted(bound.keys() - expected.keys()):
+        for key in sorted(bound.keys() - expected.keys() - self._edited):
             raise UserError(
                 refusal + f"it would shadow what {after.semantics.shown(bound[key])} names"
             )
-        for key in sorted(expected.keys() - bound.keys()):
+        for key in sorted(sure & self._edited - bound.keys()):
             place = self._before.semantics.shown(expected[key])
             raise UserError(refusal + f"another {self._new_name} would shadow it at {place}")
         for related in again.related:
             origins = related.symbol.origins[:1]
-            if not any(self._is_renamed(origin) for origin in origins):
+            if not any((origin.path, origin.offset) in self._edited for origin in origins):
                 raise _clash(after, symbol, "collide with", related.symbol)
+
+    def check_expansions(self, places: Sequence[Place]) -> None:
+        """A name that a macro declares or spells may take the place of the new one."""
+        semantics, length = self._after.semantics, len(self._new_name.encode())
+        for place in places:
+            self._after.workspace.check_cancelled()
+            for copy in semantics.copies_of(Place(*self._moved(place), length)) or ():
+                if copy.symbols and self._ids.isdisjoint(each.id for each in copy.symbols):
+                    raise UserError(
+                        f"cannot rename to {self._new_name}: in the macro call at "
+                        f"{semantics.shown(copy.call)}, another {self._new_name} would shadow it"
+                    )
+            self._after.trim()
+
+    @cached_property
+    def _edited(self) -> set[tuple[str, int]]:
+        return {
+            self._moved(Place(path, at, 0)) for path, some in self._offsets.items() for at in some
+        }
 
     def _moved(self, place: Place | Occurrence) -> tuple[str, int]:
         earlier = bisect_left(self._offsets.get(place.path, []), place.offset)
         return place.path, place.offset + earlier * self._growth
-
-    def _is_renamed(self, place: Place) -> bool:
-        offsets = enumerate(self._offsets.get(place.path, []))
-        return any(offset + earlier * self._growth == place.offset for earlier, offset in offsets)
 
 
 def _clash(project: Project, symbol: Symbol, verb: str, other: Symbol) -> UserError:

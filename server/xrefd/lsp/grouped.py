@@ -16,7 +16,7 @@ from xrefd.lsp.uris import uri_of
 from xrefd.model.errors import UserError
 from xrefd.model.paths import relative
 from xrefd.model.spellings import Found, Target, dotted_name, is_flag, is_spelling
-from xrefd.model.symbols import Certainty, Occurrence, Symbol, without_arguments, word_of
+from xrefd.model.symbols import Certainty, Occurrence, Role, Symbol, without_arguments, word_of
 from xrefd.semantics import Depth
 
 MOST_SYMBOLS = 20  # each costs a search, and a `defm` or a name like `I` stands for hundreds
@@ -155,6 +155,8 @@ def _result(query: Query, target: Target, request: _Request, tally: _Tally) -> J
         on_file=tally.on_file,
     )
     rows = [o for o in answer.occurrences if not roles or o.role.label in roles]
+    hides_addresses = roles and Role.WRITE.label in roles and Role.ADDRESS.label not in roles
+    left_out = sum(o.role is Role.ADDRESS for o in answer.occurrences) if hides_addresses else 0
     return {
         "title": symbol.qualified_name + symbol.signature,
         "symbol": {"kind": symbol.kind.label, **_described(query, symbol)},
@@ -171,6 +173,7 @@ def _result(query: Query, target: Target, request: _Request, tally: _Tally) -> J
             for face in query.project.semantics.faces_of(symbol)
         ],
         "guess": target.is_guess,
+        "addressesLeftOut": left_out,
     }
 
 
@@ -230,4 +233,10 @@ def _row(row: Row, text: bytes) -> Json:
         shown["viaMacro"] = occurrence.via_macro
     if occurrence.via_base:
         shown["viaBase"] = occurrence.via_base
+    if occurrence.via_instance:
+        shown["viaInstance"] = occurrence.via_instance
+    if occurrence.how:
+        shown["how"] = occurrence.how
+    if occurrence.is_implicit:
+        shown["implicit"] = True
     return shown

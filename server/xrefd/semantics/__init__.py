@@ -12,6 +12,7 @@ from xrefd.model.symbols import Occurrence, Place, Symbol
 from xrefd.semantics import (
     definitions,
     describing,
+    expanded_names,
     explaining,
     guessed_text,
     hierarchy,
@@ -25,6 +26,7 @@ from xrefd.semantics import (
 )
 from xrefd.semantics.analysis import Analysis
 from xrefd.semantics.describing import Declaration
+from xrefd.semantics.expanded_names import Copy
 from xrefd.semantics.explaining import Explanation, Step
 from xrefd.semantics.judging import Related
 from xrefd.semantics.notes import Gaps
@@ -35,6 +37,7 @@ from xrefd.text import Encoding
 from xrefd.workspace.workspace import Workspace
 
 __all__ = [
+    "Copy",
     "Declaration",
     "Depth",
     "Explanation",
@@ -142,7 +145,15 @@ class Semantics:
         """In the definition that has its name at the place."""
         return describing.calls_in(self._now, name)
 
+    def copies_of(self, place: Place) -> list[Copy] | None:
+        """What the name becomes in each macro call that has a say. None if there are too many."""
+        return expanded_names.copies_of(self._now, place)
+
     # One symbol
+
+    def names_that_macros_bind(self, symbol: Symbol) -> list[Place]:
+        """They may name it once a macro is expanded, whatever they seem to name."""
+        return list(expanded_names.names_that_macros_bind(self._now, symbol))
 
     def search(
         self,

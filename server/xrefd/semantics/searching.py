@@ -49,8 +49,13 @@ class Depth(Enum):
     SPELLED = auto()
     CALLS = auto()  # also unspelled calls, structured bindings and pasted names
     LISTS = auto()  # also the fields that a braced list writes, whose rows stand on other names
-    LABELLED = auto()  # also the calls of macros whose bodies hold a use
+    MACRO_CALLS = auto()  # as CALLS, with the calls of macros whose bodies hold a use
+    LABELLED = auto()  # all of these
     RENAMING = auto()  # as CALLS, and no guess in a macro's body is believed
+
+    @property
+    def has_macro_calls(self) -> bool:
+        return self in (Depth.MACRO_CALLS, Depth.LABELLED)
 
 
 class Search:
@@ -165,7 +170,7 @@ class Search:
         entity = cpp_entity_of(self._now, symbol) if is_variable else None
         known = {(use.path, use.offset) for use in self.found}
         for path, meaning, is_repeat in local_in_macros(self._now.db, entity) if entity else ():
-            is_wanted = self._depth is Depth.LABELLED or not is_repeat
+            is_wanted = self._depth.has_macro_calls or not is_repeat
             use = self._judge.occurrence(path, meaning, len(symbol.name.encode()))
             if use and is_wanted and (path, use.offset) not in known:
                 known.add((path, use.offset))
@@ -272,7 +277,7 @@ class Search:
         return words_in
 
     def _own_among(self, path: str, by_word: dict[str, InFile]) -> list[Occurrence]:
-        found, is_own = [], not self._now.workspace.in_library(path)
+        found, is_own = list[Occurrence](), not self._now.workspace.in_library(path)
         for word, uses in by_word.items():
             self._doubts += [hidden_use_note(path, word)] if uses.may_hide_more else []
             length = len(word.encode())

@@ -11,7 +11,7 @@ from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.entities import GENERIC, Binding, Entity, File, Type
 from xrefd.cpp.binding.identity import identify
 from xrefd.cpp.binding.instantiations import in_instance
-from xrefd.cpp.binding.macro_calls import MacroCall, Unit, calls_in, unit_of
+from xrefd.cpp.binding.macro_calls import MacroCall, Unit, calls_between, calls_in, unit_of
 from xrefd.cpp.binding.meanings import container_at, meaning_as_bound, meaning_of
 from xrefd.cpp.binding.reads import words_in
 from xrefd.cpp.binding.unfolding import Made, Unfolded, unfold
@@ -40,18 +40,25 @@ def _at_call(
     return meaning
 
 
-def local_in_macros(db: Db, local: Entity) -> Iterator[tuple[str, Meaning, bool]]:
-    """Each with its file, and whether it only repeats at a call what the body's own row says."""
+def local_in_expansions(db: Db, local: Entity) -> Iterator[tuple[Unfolded, int, Made, Binding]]:
+    """Its uses that come from the bodies of macros."""
     file, name = local.file, local.decl.name
     unit = unit_of(db, file, local.decl.scope, local.decl.offset)
-    calls = [call for call in calls_in(db, file, unit) if name in call.traits.words] if unit else []
+    every = calls_between(db, file, unit, only_likely=True) if unit else ()
+    calls = [call for call in every if name in call.traits.words]
     if unit is None or not calls:
         return
     unfolded = unfold(db, file, unit, calls)
     for index, made in unfolded.uses_made(name.encode()):
         is_its_own = made.written_in(file.path) or unfolded.file.uses[index].form is Form.DECLARES
-        if is_its_own or (binding := unfolded.bind(index)).entities != [local]:
-            continue
+        if not is_its_own and (binding := unfolded.bind(index)).entities == [local]:
+            yield unfolded, index, made, binding
+
+
+def local_in_macros(db: Db, local: Entity) -> Iterator[tuple[str, Meaning, bool]]:
+    """Each with its file, and whether it only repeats at a call what the body's own row says."""
+    file = local.file
+    for unfolded, index, made, binding in local_in_expansions(db, local):
         body = db.file(made.token.path)
         in_body = body.facts.use_at(made.token.offset)
         is_listed = in_body != NONE and db.bind(body, in_body).entities == [local]

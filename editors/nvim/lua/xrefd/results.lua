@@ -10,6 +10,9 @@ local M = {}
 ---@field certainty? 'bound'|'likely'|'undecided'
 ---@field viaMacro? string
 ---@field viaBase? string
+---@field viaInstance? string
+---@field how? string
+---@field implicit? boolean
 
 ---@class xrefd.Group
 ---@field name? string
@@ -241,6 +244,9 @@ function M.caveats(row)
   return (row.certainty == 'likely' and '[likely] ' or '')
     .. (row.viaMacro and ('[via macro %s] '):format(row.viaMacro) or '')
     .. (row.viaBase and ('[via base %s] '):format(row.viaBase) or '')
+    .. (row.viaInstance and ('[in %s] '):format(row.viaInstance) or '')
+    .. (row.implicit and '[implicit] ' or '')
+    .. (row.how and ('[%s] '):format(row.how) or '')
 end
 
 local CALLABLE = { ['function'] = true, method = true, constructor = true }

@@ -1,5 +1,7 @@
 """Which constructor an initialiser calls, and what a call or a list wants of an argument."""
 
+from msgspec.structs import replace
+
 from xrefd.cpp.binding.ancestry import as_base, bases_of
 from xrefd.cpp.binding.arity import count_of, takes
 from xrefd.cpp.binding.classes import constructors_of, members_of
@@ -43,6 +45,7 @@ def constructor_called(
     list_ = file.uses[index + use.user]  # the use itself, if nothing uses it
     is_listed = use.form is Form.BRACED or (list_.form is Form.BRACED and is_base(list_, index))
     made = db.type_of(file, index, given, use.scope)
+    made = made and made.bare if use.form is Form.BRACED else made
     return constructor_for(db, file, use, made, given, is_listed=is_listed)
 
 
@@ -75,7 +78,7 @@ def constructor_for(
     if not fitting:
         return None
     binding = Binding(constructors, _HOW, certainty, made)
-    narrow(db, file, use, binding, given)
+    narrow(db, file, replace(use, template_arguments=None), binding, given)  # they are the class's
     return binding
 
 

@@ -84,6 +84,7 @@ class SharedMemos(Struct):
     foreign_headers: int = 0
     # `expansions` and `derived`
     macros_seen: dict[tuple[str, str], tuple[str, int] | None] = {}
+    macro_headers: dict[str, Any] = {}
     vocabularies: dict[tuple[str, str], Any] = {}
     site_hints: dict[str, tuple[bool, frozenset[str]]] = {}
     made_by: dict[tuple[str, str, str], list[Entity]] = {}

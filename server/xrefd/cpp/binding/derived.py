@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from xrefd.cpp.binding.built import declared_by
@@ -17,6 +17,7 @@ from xrefd.model.sources import LIST_SUFFIXES, is_header
 from xrefd.model.symbols import Kind, Place
 
 _MACRO_CALL = re.compile(rb"\n[ \t]*+([A-Za-z_]\w*_[A-Z0-9_]++|[A-Z]{3,}+)[ \t]*+\(([^;{}]{0,200})")
+_LOWER_CASE_CALL = re.compile(rb"\n([a-z]\w*+)\(([^;{}\n]{0,200})")  # of a macro of the same file
 _WORD = re.compile(rb"[A-Za-z_]\w+")
 _MOST_PASSED = 3
 _WHOLE_HEADERS = (".h.inc", ".cpp.inc")
@@ -76,6 +77,20 @@ def made_in_namespaces(
         )
         known[key] = next(filter(None, made), [])
     return known[key]
+
+
+def made_with_namespace(db: Db, file: File, paths: Iterable[str], name: str) -> list[Entity]:
+    """By a call that opens the last of the namespaces itself, and has the name for an argument."""
+    for path in paths:
+        outer = path[: path.rfind(":", 0, -2) + 1]
+        for holder in candidate_paths(db, Key.SITES + outer, db.view(file)):
+            if name in _site_hints(db, holder)[1]:
+                host = db.file(holder)
+                sites = _sites_by_word(db, host, outer).get(name, ())
+                made = filter(None, (expanded(db, Host(host, n), site) for n, site in sites))
+                if found := [each for text in made for each in declared_in(text, path + name)]:
+                    return found
+    return []
 
 
 def made_by_build(db: Db, file: File, paths: Sequence[str], name: str) -> Entity | None:
@@ -199,10 +214,12 @@ def _site_hints(db: Db, path: str) -> tuple[bool, frozenset[str]]:
     if path not in known:
         text = b"" if path.endswith(".def") else db.sources.text(path)
         has_list = any(_is_list(include.spelling) for include in scan_includes(text))
-        words = set()
+        words = set[bytes]()
         for callee, arguments in _MACRO_CALL.findall(b"\n" + text):
             given = _WORD.findall(arguments)
             words.update(given, _words_of_passed(text, callee, given))
+        for call in _LOWER_CASE_CALL.finditer(text):
+            words.update(_WORD.findall(call[2]) if call[1] in macro_bodies(text) else ())
         known[path] = has_list, frozenset(word.decode() for word in words)
     return known[path]
 

@@ -284,11 +284,10 @@ class _Follower:
         type_ = declared_type(self.db, called, owner) if called.kind in _VALUE_KINDS else None
         if user.form is Form.INITIALISER:
             return type_
-        if type_ and (
-            members := type_.shape is CLASS and members_of(self.db, type_, "operator()", self.file)
-        ):
-            if taken := parameter_type(self.db, members.entities[0], position, members.owner):
-                return taken
+        members = type_ and members_of(self.db, type_, "operator()", self.file)
+        taken = members and parameter_type(self.db, members.entities[0], position, members.owner)
+        if taken:
+            return taken
         while type_ is not None and type_.shape in (CLASS, POINTER):
             type_ = type_.first
         return next(iter(type_.arguments[position + 1 :]), None) if type_ else None
@@ -304,7 +303,8 @@ class _Follower:
                 value.is_array or (value.shape is CLASS and "iterator" not in value.name)
             )
             is_swap = call.name in library.ASSIGNING_FUNCTIONS
-            if (is_library or (callee and callee.decl.template)) and (is_swap or is_object):
+            is_wrapper = callee and callee.kind is Kind.FUNCTION and callee.decl.template
+            if (is_library or is_wrapper) and (is_swap or is_object):
                 return Effect(_WRITE, f"passed to {call.name}")
         elif is_library and call.name in library.LENDING_FUNCTIONS:
             return Effect(_ADDRESS, f"passed to {call.name}")

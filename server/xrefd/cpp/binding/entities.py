@@ -140,7 +140,7 @@ class FileMemos(Struct):
     traits: dict["Entity", Any] = {}
     calls: dict[int, Any] = {}  # by the start of the function
     macro_declared: dict[int, frozenset[str]] = {}  # by scope
-    unfolded: dict[tuple[int, ...], Any] = {}
+    unfolded: dict[tuple[object, ...], Any] = {}
     macro_locals: dict[tuple[int, str], "Entity"] = {}
     summaries: dict[Hashable, Any] = {}  # what its macros, methods and classes amount to
     # `overloaded_operators`, `construction` and `instantiations`
@@ -313,6 +313,7 @@ class Binding(Struct, eq=False):
     certainty: Certainty = Certainty.BOUND
     owner: Type | None = None  # the class or namespace that the name was looked up in
     is_broken: bool = False  # the owner is fully known, and has no such member
+    is_declared_here: bool = False  # by the macro that the use is an argument of
 
 
 class Members(NamedTuple):

@@ -17,6 +17,7 @@ from xrefd.model.symbols import LOCAL_KINDS, Certainty, Kind, Place
 from xrefd.text import word_offsets
 
 OWN_CALLS_TRIED, OTHER_CALLS_TRIED = 24, 6
+_MOST_FAILURES = 2
 BY_ITS_CALLS = "what the macro's calls make of it"
 _FIELD_PATH = re.compile(rb"\w++\s++\w++(?:(?:\.|->)\w++|\[\w*+\])++\s*+(?:/.*)?")
 
@@ -31,8 +32,11 @@ def by_calls(db: Db, macro: Entity, index: int, guess: Binding) -> Binding | Non
         return None
     note(file.reads, Read.TEXT + file.path)
     calls = list(islice(calls_of(db, macro, file.path), OWN_CALLS_TRIED + 1))
-    bindings = [_in_call(db, macro, index, file, call, may_unfold=True) for call in calls]
-    if found := [each for each in bindings if each]:
+    found: list[Binding] = []
+    for number, call in enumerate(calls):
+        if number - len(found) < _MOST_FAILURES:
+            found += filter(None, [_in_call(db, macro, index, file, call, may_unfold=True)])
+    if found:
         entities = list(dict.fromkeys(each.entities[0] for each in found))
         is_whole = len(found) == len(calls) <= OWN_CALLS_TRIED and not is_header(file.path)
         is_sure = is_whole and len(entities) == 1
@@ -71,16 +75,16 @@ def _in_call(
 def copies_in_call(
     db: Db, caller: File, call: Use, name: Place
 ) -> Iterator[tuple[Unfolded, int, Made]]:
-    """Of a name in the body of a macro that the call leads to. All calls of that one macro in a
-    function share an expansion."""
+    """Of a name in the body of a macro that the call leads to."""
     unit = unit_of(db, caller, call.scope, call.offset)
     calls = calls_in(db, caller, unit) if unit else []
-    named = {c.start for c in calls if c.macro.decl.name == call.name} | {call.offset}
-    around = [c for c in calls if c.start in named or c.start < call.offset < c.end]
+    around = [each for each in calls if each.start <= call.offset < each.end]
     if unit is None or not around:
         return
     unfolded = unfold(db, caller, unit, around)
-    for index, made in unfolded.uses_made(db.sources.text(name.path)[name.offset :][: name.length]):
+    for index, made in unfolded.uses_made(
+        db.sources.text(name.path)[name.offset : name.offset + name.length]
+    ):
         is_it = made.token.place == name and not made.token.parts
         if is_it and made.call.start <= call.offset < made.call.end:
             yield unfolded, index, made

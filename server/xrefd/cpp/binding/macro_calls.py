@@ -1,8 +1,4 @@
-"""The macro calls of one function, and what each may do to the names around it.
-
-This is told from the words of the macros' bodies. It may say too much, since it only decides what
-is worth expanding.
-"""
+"""The macro calls of one function."""
 
 import re
 from collections.abc import Iterator
@@ -10,43 +6,20 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from xrefd.cpp.binding.db import Db
-from xrefd.cpp.binding.declared import value_of_macro
 from xrefd.cpp.binding.entities import Entity, File
+from xrefd.cpp.binding.macro_traits import Traits, macro_named, traits_of
 from xrefd.cpp.binding.namespaces import macros_at
 from xrefd.cpp.syntax.interface import start_with_template
-from xrefd.cpp.syntax.lexer import KEYWORDS, code_of, words_in
-from xrefd.model.facts import ACCESS_FORMS, NONE, Flag, Form, Use
-from xrefd.model.symbols import TAG_KINDS, Kind, Role
+from xrefd.cpp.syntax.lexer import KEYWORDS, code_of, split_arguments, words_in
+from xrefd.model.facts import NONE, Flag, Form, Key
+from xrefd.model.symbols import TAG_KINDS, Kind
 
 _NOTHING = frozenset[str]()
-_ANYWHERE = 1 << 40  # an offset
-_DECLARED = re.compile(
-    rb"\b(?!(?:return|else|case|goto|do|sizeof|new|delete|struct|union|enum)\b)\w++"
-    rb"(?:\s*+>)?(?:\s++|\s*+[*&]++\s*+)(?=(\w++)\s*+(?:[;,)(\[{:]|=(?!=)|\Z))"
-    rb"|,\s*+\*++\s*+(\w++)\s*+=(?!=)"
-)
-_SELECTED = re.compile(rb"(?:\.|->|::|offsetof\s*+\([^,]*+,)\s*+(\w++)")
-_CALLED_OR_CAPITALS = re.compile(rb"\b(?:[A-Z_][A-Z\d_]++\b|[A-Za-z_]\w*+(?=\s*+\())")
-_PASTES_NAME = re.compile(rb"[\w]\s*+##")
 _PARENTHESIS = re.compile(rb"[()]")
+_FIRST_NAME = re.compile(rb"\s*+([A-Za-z_]\w*+)")
 _OPENS = re.compile(rb"\s*+\(")
 
 code_in = lru_cache(maxsize=4)(code_of)
-
-
-class Traits(NamedTuple):
-    """Of a macro, with all those that it calls."""
-
-    words: frozenset[str] = _NOTHING  # that it spells, less its parameters
-    declared: frozenset[str] = _NOTHING
-    pastes: bool = False
-    names_arguments: bool = False  # it declares one, or looks one up as a member
-    is_fragment: bool = False  # of a statement or a declaration
-
-    @property
-    def is_opaque(self) -> bool:
-        """Can its call not be read as a function's?"""
-        return self.pastes or self.names_arguments or self.is_fragment or bool(self.declared)
 
 
 class Unit(NamedTuple):
@@ -63,7 +36,13 @@ class MacroCall(NamedTuple):
     end: int
     macro: Entity
     traits: Traits
-    is_opaque: bool
+    named: tuple[tuple[int, str], ...]  # the names that it declares or selects, with their offsets
+
+    @property
+    def may_declare(self) -> bool:
+        """For the code after it."""
+        traits = self.traits
+        return bool(traits.declared or traits.is_fragment or (self.named and traits.leaks))
 
 
 def unit_of(db: Db, file: File, scope: int, offset: int) -> Unit | None:
@@ -89,28 +68,40 @@ def calls_in(db: Db, file: File, unit: Unit) -> list[MacroCall]:
     """In order, with those inside the arguments of others."""
     known: list[MacroCall] | None = file.memos.calls.get(unit.start)
     if known is None:
-        known = file.memos.calls[unit.start] = list(_calls(db, file, unit))
+        known = file.memos.calls[unit.start] = list(calls_between(db, file, unit))
     return known
 
 
-def _calls(db: Db, file: File, unit: Unit) -> Iterator[MacroCall]:
+def calls_between(
+    db: Db, file: File, unit: Unit, *, only_likely: bool = False
+) -> Iterator[MacroCall]:
+    """`only_likely` spares a search of the headers for each plain word in lower case."""
     code = code_in(db.text_of(file))
     for word in words_in(code, unit.start, unit.end):
         if word[0] in KEYWORDS:
             continue
         opener = _OPENS.match(code, word.end())
-        name = word[0].decode(errors="replace")
-        if not _macro_named(db, file, name, is_called=bool(opener)):
-            continue
         index = file.facts.use_at(word.start())
         use = file.uses[index] if index != NONE else None
         if use is None or use.form is Form.MACRO or file.scopes[use.scope].kind is Kind.MACRO:
             continue
+        is_own = use.target != NONE and (
+            not opener or (use.form is Form.DECLARES and not use.name.isupper())
+        )
+        is_plain = only_likely and not opener and not use.name.isupper()
+        if is_plain and Key.MACRO + use.name not in file.facts.exports:
+            continue
+        if is_own or not macro_named(db, file, use.name, is_called=bool(opener)):
+            continue
         for macro in macros_at(db, file, use, wide=False)[:1]:
             traits = traits_of(db, file, macro)
             end = _closer(code, opener.end(), unit.end) if opener else word.end()
-            is_opaque = traits.is_opaque or use.form in ACCESS_FORMS
-            yield MacroCall(word.start(), end or word.end(), macro, traits, is_opaque)
+            spans = split_arguments(code, opener.end(), end - 1) if opener and end else []
+            firsts = (
+                _FIRST_NAME.match(code, *s) for at, s in enumerate(spans) if at in traits.named
+            )
+            named = tuple((name.start(1), name[1].decode()) for name in firsts if name)
+            yield MacroCall(word.start(), end or word.end(), macro, traits, named)
 
 
 def _closer(code: bytes, start: int, end: int) -> int:
@@ -122,65 +113,6 @@ def _closer(code: bytes, start: int, end: int) -> int:
     return 0
 
 
-def _macro_named(db: Db, file: File, name: str, *, is_called: bool = True) -> Entity | None:
-    """In force anywhere in the file."""
-    known, key = file.memos.macros, (name, is_called)
-    if key not in known:
-        found = macros_at(db, file, Use(name, _ANYWHERE, 0, Form.MACRO, Role.READ), wide=False)
-        known[key] = next((m for m in found if is_called or m.decl.parameters is None), None)
-    return known[key]
-
-
-def traits_of(db: Db, caller: File, macro: Entity) -> Traits:
-    known: Traits | None = caller.memos.traits.get(macro)
-    if known is None:
-        own, pending, reached = _own_traits(db, macro)[0], [macro], []
-        for each in pending:
-            traits, callees = _own_traits(db, each)
-            reached.append(traits)
-            found = (_macro_named(db, caller, name) for name in callees)
-            pending += [inner for inner in found if inner and inner not in pending]
-        known = caller.memos.traits[macro] = (
-            own
-            if len(reached) == 1
-            else Traits(
-                _NOTHING.union(*(each.words for each in reached)),
-                _NOTHING.union(*(each.declared for each in reached)),
-                any(each.pastes for each in reached),
-                any(each.names_arguments for each in reached),
-                own.is_fragment,
-            )
-        )
-    return known
-
-
-def _own_traits(db: Db, macro: Entity) -> tuple[Traits, list[str]]:
-    """With the names in its body that may be macros."""
-    memo, key = macro.file.memos.summaries, ("traits", macro)
-    if key not in memo:
-        decl, parameters = macro.decl, {each.decl.name for each in macro.parameters}
-        body = code_of(db.text_of(macro.file)[decl.offset + len(decl.name.encode()) : decl.end])
-        body = body if decl.parameters is None else body.partition(b")")[2]
-        words = _decoded(word[0] for word in words_in(body, 0, len(body))) - parameters
-        declared = _decoded(found[1] or found[2] for found in _DECLARED.finditer(body))
-        is_path = decl.parameters is None and len(words) == 1
-        callees = words if is_path else _decoded(_CALLED_OR_CAPITALS.findall(body)) - parameters
-        traits = Traits(
-            words,
-            frozenset(name for name in declared & words if not name.startswith("__")),
-            bool(_PASTES_NAME.search(body)),
-            not parameters.isdisjoint(declared | _decoded(_SELECTED.findall(body))),
-            bool(words) and value_of_macro(macro) is None,
-        )
-        memo[key] = traits, sorted(callees)
-    found: tuple[Traits, list[str]] = memo[key]
-    return found
-
-
-def _decoded(words: "Iterator[bytes] | list[bytes]") -> frozenset[str]:
-    return frozenset(word.decode(errors="replace") for word in words if word not in KEYWORDS)
-
-
 def declared_by_macros(db: Db, file: File, scope: int) -> frozenset[str]:
     """The names that the macros which head a function, or are its statements, may declare."""
     known = file.memos.macro_declared.get(scope)
@@ -190,7 +122,7 @@ def declared_by_macros(db: Db, file: File, scope: int) -> frozenset[str]:
             owner = file.decls[around.owner]
             file.facts.use_at(owner.end - 1)  # reads the body
             for name in {file.uses[i].name for i in file.scopes[owner.inner].macro_statements}:
-                if macro := _macro_named(db, file, name):
+                if macro := macro_named(db, file, name):
                     known |= traits_of(db, file, macro).declared
         file.memos.macro_declared[scope] = known
     return known

@@ -22,7 +22,7 @@ from xrefd.cpp.binding.names import qualifier_of
 from xrefd.cpp.binding.namespaces import macros_at
 from xrefd.cpp.binding.overload_sets import MANY
 from xrefd.cpp.binding.scopes import surroundings
-from xrefd.cpp.binding.unfolding import function_written, is_named_by_macro
+from xrefd.cpp.binding.unfolding import is_named_by_macro, written_head
 from xrefd.cpp.syntax.lexer import KEYWORDS, searchable_code
 from xrefd.model.containers import container_of
 from xrefd.model.facts import ACCESS_FORMS, NONE, Form, Use
@@ -112,7 +112,11 @@ def container_at(db: Db, file: File, use: Use) -> Container | None:
         return found
     known, key = file.memos.summaries, ("container", found)
     if key not in known:
-        name = function_written(db, file, use.scope) or found.name
+        head = written_head(db, file, file.decls[file.scopes[use.scope].owner].inner)
+        is_plain = (
+            head and head.decl.qualifier is None and len(head.file.scopes) == head.file.top + 2
+        )
+        name = head.decl.name if head and is_plain else found.name
         qualified_name = found.qualified_name.removesuffix(found.name) + name
         known[key] = replace(found, name=name, qualified_name=qualified_name)
     named: Container = known[key]
@@ -161,8 +165,10 @@ def meaning_as_bound(
     symbols = (
         _symbols_of(db, file, named, naming) if len(named) > 1 else (naming(db, named[0], file),)
     )
-    is_its_name = first.made_by is not None and first.decl.offset == use.offset
-    role = Role.DEFINITION if is_its_name else _role(use, kind)
+    is_its_name = binding.is_declared_here and use.form is not _DECLARES
+    role = _role(use, kind)
+    if is_its_name:
+        role = Role.DEFINITION if first.is_definition else Role.DECLARATION
     meaning = Meaning(use.offset, symbols, certainty, role, container, use.form)
     if use.user and not is_its_name:
         if kind in VARIABLE_KINDS and use.arguments is None:

@@ -18,6 +18,7 @@ from xrefd.cpp.binding.exports import declared_in
 from xrefd.cpp.binding.macro_calls import code_in
 from xrefd.cpp.binding.reads import note
 from xrefd.cpp.binding.redeclarations import canonical
+from xrefd.cpp.syntax.interface import GETTER_BODY
 from xrefd.cpp.syntax.lexer import words_in
 from xrefd.model.facts import NONE, Flag, Form, Key
 from xrefd.model.paths import stem_of
@@ -43,7 +44,7 @@ def access_by(db: Db, asker: File, method: Binding, name: str) -> Access:
     first = entities[0]  # of twins, the one that is not `const`
     if first.decl.flags & (Flag.CONST | Flag.STATIC) or first.generated:
         return Access.READS
-    note(asker.reads, name)
+    note(asker.reads, GETTER_BODY + first.decl.name)
     known, key = first.file.memos.summaries, ("access", first)
     access: Access = known.get(key) or db.settle(known, key, Access.CHANGES, _of_method, first)
     return access
@@ -62,6 +63,7 @@ def _by_name(name: str) -> Access | None:
 def _of_method(db: Db, method: Entity) -> Access:
     name, owner = method.decl.name, method.owner
     note(method.file.reads, name)
+    note(method.file.reads, GETTER_BODY + name)
     if method.decl.type == BuiltIn("void"):
         return Access.READS if _has_twin(method, owner) else Access.CHANGES
     getter = _getter_of(db, method)

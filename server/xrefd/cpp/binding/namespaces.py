@@ -7,7 +7,7 @@ from xrefd.cpp.binding.built import built_in_namespaces
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.derived import made_by_build
 from xrefd.cpp.binding.entities import CLASS, Binding, Entity, File, Substitution, Type
-from xrefd.cpp.binding.exports import anywhere, visible
+from xrefd.cpp.binding.exports import anywhere, declared_in, visible
 from xrefd.cpp.binding.instances import instance_of
 from xrefd.cpp.binding.overload_sets import OverloadSet, as_set_if_many
 from xrefd.cpp.binding.reads import note
@@ -46,6 +46,9 @@ def in_namespaces(
         view = db.view(file, wide=wide)
         for prefix in ("", Key.FORWARD):
             declared = [e for path in paths for e in visible(db, prefix + path + name, view)]
+            if file.origins and not file.built:  # each `TEST` makes a class, often of one name
+                own = [e for path in paths for e in declared_in(file, prefix + path + name)]
+                declared = [each for each in own if each.kind in TAG_KINDS] or declared
             if not prefix and all(entity.kind is Kind.FUNCTION for entity in declared):
                 declared += built_in_namespaces(db, file, paths, name)
             if found := fitting(declared, form):

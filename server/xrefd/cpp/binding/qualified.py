@@ -7,7 +7,7 @@ from xrefd.cpp.binding.arity import count_of, takes
 from xrefd.cpp.binding.built import built_members
 from xrefd.cpp.binding.classes import is_fully_known, members_of
 from xrefd.cpp.binding.db import Db
-from xrefd.cpp.binding.derived import made_by_build, made_in_namespaces
+from xrefd.cpp.binding.derived import made_by_build, made_in_namespaces, made_with_namespace
 from xrefd.cpp.binding.entities import (
     CLASS,
     ENUM,
@@ -32,7 +32,7 @@ from xrefd.cpp.binding.namespaces import (
 )
 from xrefd.cpp.binding.outside import is_outside, of_outside_class
 from xrefd.cpp.binding.reads import note
-from xrefd.cpp.binding.scopes import with_nominated
+from xrefd.cpp.binding.scopes import enclosing_paths, with_nominated
 from xrefd.cpp.binding.signatures import signature_of
 from xrefd.model.facts import ACCESS_FORMS, TYPE_FORMS, Form, Key, Use
 from xrefd.model.symbols import TYPE_KINDS, Certainty, Kind
@@ -58,6 +58,10 @@ def in_scope(db: Db, file: File, use: Use, scope: Type | None) -> Binding:
     if scope is not None and scope.shape is UNDECLARED:
         if made := made_by_build(db, file, [scope.name + "::"], use.name):
             return Binding([made], BY_THE_BUILD)
+        around = enclosing_paths(file.scopes[use.scope].namespace)
+        paths = [f"{path}{scope.name}::" for path in around]
+        if found := made_with_namespace(db, file, paths, use.name):
+            return Binding(found, "declared by an expansion")
         return Binding([], f"`{scope.name}` is not declared in the tree", _UNDECIDED, scope)
     return guess_member(db, file, use, "the qualifier depends on a template or is not known")
 
@@ -77,6 +81,8 @@ def _in_namespace(db: Db, file: File, use: Use, scope: Type) -> Binding:
         # As for a plain name, the global namespace's are last: they are dear to rule out.
         if (wide or scope.name) and (made := made_by_build(db, file, paths, use.name)):
             return Binding([made], BY_THE_BUILD, owner=scope)
+    if found := made_with_namespace(db, file, filter(None, [scope.name]), use.name):
+        return Binding(found, how, owner=scope)
     if macros := macros_at(db, file, use, wide=False):
         return Binding(macros, A_MACRO)
     binding = out_of_sight(db, file, paths, use)

@@ -18,6 +18,7 @@ from xrefd.cpp.binding.includes import View
 from xrefd.cpp.binding.instances import instance_of
 from xrefd.cpp.binding.names import qualifier_of, type_named
 from xrefd.cpp.binding.reads import Read, note
+from xrefd.cpp.binding.unfolding import written_head
 from xrefd.model.containers import spelled
 from xrefd.model.facts import Key
 from xrefd.model.symbols import TAG_KINDS, Kind
@@ -56,7 +57,11 @@ def _work_out(db: Db, file: File, index: int) -> Surroundings:
     owner = file.entity(scope.owner)
     if scope.kind is Kind.MACRO:
         return outer._replace(macro=owner)
-    if owner.decl.qualifier is not None:
+    is_headed_by_macro = scope.kind is Kind.FUNCTION and owner.decl.name.endswith(")")
+    is_headed_by_macro &= owner.decl.name != "operator()"
+    if is_headed_by_macro and scope.macro_statements and (head := written_head(db, file, index)):
+        outer = surroundings(db, head.file, head.decl.inner)
+    elif owner.decl.qualifier is not None:
         outer = _qualified(db, owner, outer)
     if scope.kind in TAG_KINDS:
         return outer._replace(classes=(type_named(db, owner), *outer.classes))

@@ -6,21 +6,26 @@ and a name that only the expansion holds is shown at the call.
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.entities import GENERIC, Binding, Entity, File, Host, Substitution
 from xrefd.cpp.binding.expansions import TreeHost, text_around
-from xrefd.cpp.binding.macro_calls import MacroCall, Unit, calls_in, code_in, unit_of
-from xrefd.model.facts import ACCESS_FORMS, NONE, Decl, Flag, Form, Use
+from xrefd.cpp.binding.macro_calls import MacroCall, Unit, calls_between, calls_in, code_in, unit_of
+from xrefd.cpp.binding.macro_traits import traits_of
+from xrefd.model.facts import ACCESS_FORMS, NONE, UNSPELLED_FORMS, Decl, Flag, Form, Use
 from xrefd.model.sources import C_SUFFIXES, is_header, suffix_of
 from xrefd.model.symbols import Kind, Place
+from xrefd.model.terms import Term, parts_of
 from xrefd.text import word_around
 
 if TYPE_CHECKING:
     from xrefd.cpp.macros.tokens import Token
 
 LONGEST_EXPANSION = 200_000  # bytes, of all the calls in one function
+_MOST_TERMS_FOLLOWED = 40
+_LONGEST_GAP = 80
 _MEMORY_A_BYTE = 20  # in the units of `Db.weight`
 
 
@@ -51,7 +56,7 @@ class Unfolded:
             self._expand(call, source, text)
             at = call.end
         self._runs.append((len(text), at))
-        text += source[at : unit.end] + closing
+        text += source[at : unit.end] + b"}" * source.endswith(b"{", 0, unit.end) + closing
         is_c = suffix_of(written.path) in C_SUFFIXES
         self.file = db.derived_file(bytes(text), host, db.read(bytes(text), is_c=is_c))
         scope = written.scopes[unit.scope]
@@ -63,7 +68,9 @@ class Unfolded:
         from xrefd.cpp.macros.sites import expand_call
 
         path, room = self._written.path, LONGEST_EXPANSION + self._unit.end - self._unit.start
-        tokens = expand_call(TreeHost(self._db), path, call.start, call.end)
+        tokens = expand_call(
+            TreeHost(self._db), path, call.start, call.end, self._db.memos.macro_headers
+        )
         if tokens is None or len(text) + sum(len(token.text) + 1 for token in tokens) > room:
             self._runs.append((len(text), call.start))
             self._calls = [each for each in self._calls if each is not call]
@@ -111,7 +118,8 @@ class Unfolded:
         found = self._db.bind(self.file, index, given)
         entities = [self._as_written(e) if e.file is self.file else e for e in found.entities]
         how = found.how + ", once the macros are expanded"
-        return Binding(entities, how, found.certainty, found.owner)
+        is_declared = self.file.uses[index].form is Form.DECLARES
+        return Binding(entities, how, found.certainty, found.owner, is_declared_here=is_declared)
 
     def _as_written(self, entity: Entity) -> Entity:
         file, name, place = self._written, entity.decl.name, entity.places[0]
@@ -132,13 +140,16 @@ class Unfolded:
 
 
 def unfold(db: Db, file: File, unit: Unit, also: Iterable[MacroCall] = ()) -> Unfolded:
-    """The opaque calls are expanded, and those of macros that the copy could not look up."""
-    wanted, calls = {call.start for call in also}, list[MacroCall]()
-    for call in calls_in(db, file, unit):
-        is_undefined = call.macro.file is file and call.macro.decl.undefined_at != NONE
-        is_outermost = not calls or call.start >= calls[-1].end
-        if is_outermost and (call.is_opaque or is_undefined or call.start in wanted):
-            calls.append(call)
+    """The calls that may declare are expanded, and those of macros that the copy could not look
+    up. All calls of a wanted macro are too, so that a function has few expansions."""
+    wanted = {call.macro for call in also}
+    calls = outermost(
+        call
+        for call in calls_in(db, file, unit)
+        if call.may_declare
+        or call.macro in wanted
+        or (call.macro.file is file and call.macro.decl.undefined_at != NONE)
+    )
     key, known = (unit.start, *(call.start for call in calls)), file.memos.unfolded
     if key not in known:
         known[key] = Unfolded(db, file, unit, calls)
@@ -148,38 +159,85 @@ def unfold(db: Db, file: File, unit: Unit, also: Iterable[MacroCall] = ()) -> Un
 
 def when_unfolded(db: Db, file: File, use: Use) -> Binding | None:
     """What the written name means, if a macro call may have a say in that."""
-    unit = unit_of(db, file, use.scope, use.offset)
-    if unit is None or not any(_may_affect(call, use) for call in calls_in(db, file, unit)):
+    rests_on = set() if use.base is None else _macros_behind(db, file, use.base)
+    unit = unit_of(db, file, use.scope, use.offset) if rests_on or use.base is None else None
+    if unit is None:
         return None
-    unfolded = unfold(db, file, unit)
-    found = (unfolded.bind(index) for index in unfolded.copies_of(use.offset))
+    calls = calls_in(db, file, unit)
+    if use.base is None:
+        calls = [call for call in calls if _may_give_meaning(call, use)]
+    else:
+        calls = [call for call in calls if call.macro in rests_on]
+    unfolded = unfold(db, file, unit, calls) if calls else None
+    found = [unfolded.bind(index) for index in unfolded.copies_of(use.offset)] if unfolded else []
     return min((each for each in found if each.entities), key=lambda b: b.certainty, default=None)
 
 
-def _may_affect(call: MacroCall, use: Use) -> bool:
-    if not call.is_opaque or (call.start >= use.offset and use.arguments is None):
-        return False
+def _may_give_meaning(call: MacroCall, use: Use) -> bool:
     traits = call.traits
-    is_dependent = use.form in ACCESS_FORMS or use.base is not None
-    return is_dependent or traits.pastes or traits.names_arguments or use.name in traits.declared
+    if call.start >= use.offset:
+        return False
+    if use.offset < call.end:
+        return use.name in traits.words or any(name == use.name for _, name in call.named)
+    is_part = ((traits.pastes and word in use.name) or word == use.name for _, word in call.named)
+    return use.name in traits.declared or (traits.leaks and any(is_part))
+
+
+def _macros_behind(db: Db, file: File, receiver: Term) -> set[Entity]:
+    """Those that the receiver's type rests on, and that their arguments' types do not settle."""
+    macros, pending = set(), list[Term | None]([receiver])
+    for term in islice(pending, _MOST_TERMS_FOLLOWED):
+        if not isinstance(term, int):
+            pending += parts_of(term) if term is not None else ()
+            continue
+        use = file.uses[term]
+        pending += [use.base, *(use.template_arguments or ())]
+        for entity in db.bind(file, term).entities[:1] if use.form not in UNSPELLED_FORMS else ():
+            if entity.kind is Kind.MACRO:
+                traits = traits_of(db, file, entity)
+                if traits.pastes or traits.named or traits.is_fragment or use.form in ACCESS_FORMS:
+                    macros.add(entity)
+                pending += use.arguments or ()
+            elif entity.file is file and entity.kind in (Kind.LOCAL, Kind.PARAMETER):
+                pending += [entity.decl.type, entity.decl.value]
+    return macros
+
+
+def starts_argument(text: bytes, offset: int) -> bool:
+    return text[max(offset - _LONGEST_GAP, 0) : offset].rstrip().endswith((b"(", b","))
 
 
 def is_named_by_macro(db: Db, file: File, use: Use) -> bool:
     """Is it in the arguments of one that may take it for a member?"""
-    unit = unit_of(db, file, use.scope, use.offset)
-    calls = calls_in(db, file, unit) if unit else ()
-    return any(c.start < use.offset < c.end and c.traits.names_arguments for c in calls)
+    is_first = starts_argument(db.text_of(file), use.offset)
+    unit = unit_of(db, file, use.scope, use.offset) if is_first else None
+    return any(
+        (use.offset, use.name) in c.named for c in (calls_in(db, file, unit) if unit else ())
+    )
 
 
-def function_written(db: Db, file: File, scope: int) -> str:
-    """The name of the one function whose head a macro writes, if that is all it writes."""
-    unit = unit_of(db, file, scope, 0)
-    if unit is None or not any(call.is_opaque for call in calls_in(db, file, unit)[:3]):
-        return ""
-    made = unfold(db, file, unit).file
-    decls = [d for d in made.decls if d.scope == made.top and d.kind is not Kind.PARAMETER]
-    is_plain = len(decls) == 1 and decls[0].kind in (Kind.FUNCTION, Kind.METHOD)
-    return decls[0].name if is_plain and decls[0].name.isidentifier() else ""
+def written_head(db: Db, file: File, scope: int) -> Entity | None:
+    """The function that macros begin for this body, as `TEST(Suite, Name) {` does. Its own body is
+    empty, and heads that read alike share it."""
+    if (unit := unit_of(db, file, scope, 0)) is None or unit.inner != scope:
+        return None
+    code = code_in(db.text_of(file))
+    head = unit._replace(end=code.find(b"{", file.decls[file.scopes[scope].owner].offset) + 1)
+    key = "head", unit.scope, b"".join(code[head.start : head.end].split())
+    if key not in file.memos.unfolded:
+        calls = outermost(calls_between(db, file, head))
+        file.memos.unfolded[key] = Unfolded(db, file, head, calls) if calls else None
+    made = (unfolded := file.memos.unfolded[key]) and unfolded.file
+    last = made.scopes[len(made.scopes) - 1] if made else None
+    is_function = last and last.kind is Kind.FUNCTION and made.decls[last.owner].name.isidentifier()
+    return made.entity(last.owner) if last and is_function else None
+
+
+def outermost(calls: Iterable[MacroCall]) -> list[MacroCall]:
+    kept: list[MacroCall] = []
+    for call in calls:
+        kept += [call] * (not kept or call.start >= kept[-1].end)
+    return kept
 
 
 def locals_declared_at(db: Db, call: Place) -> list[Entity]:

@@ -234,9 +234,9 @@ class _Finder:
         if self._convert(use, value, wanted) or type(use.base) is Reference or wanted.reference:
             return
         is_named = use.name != "return" and not is_temporary(db, file, value)
-        if is_named and str(self._type(value, use)) == str(wanted):
-            if copying := constructor_for(db, file, use, wanted, GENERIC):
-                self._add(use, copying, "copy")
+        is_copy = is_named and str(self._type(value, use)) == str(wanted)
+        if is_copy and (copying := constructor_for(db, file, use, wanted, GENERIC)):
+            self._add(use, copying, "copy")
 
     def _convert_arguments(self, use: Use, arguments: tuple[Term, ...], callee: Binding) -> None:
         if callee.certainty is Certainty.UNDECIDED:
@@ -330,7 +330,7 @@ def _item_starts(code: bytes, opener: int) -> list[tuple[int, str]]:
         depth += (mark[0] in b"({[") - (mark[0] in b")}]")
         if not depth:
             break
-        if depth == 1 and mark[0] in b"{," and (item := _ITEM.match(code, mark.end())):
-            if not code.startswith(b"}", item.end()):
-                starts.append((item.end(), (item[1] or b"").decode()))
+        item = _ITEM.match(code, mark.end()) if depth == 1 and mark[0] in b"{," else None
+        if item and not code.startswith(b"}", item.end()):
+            starts.append((item.end(), (item[1] or b"").decode()))
     return starts

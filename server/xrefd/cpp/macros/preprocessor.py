@@ -43,8 +43,18 @@ class Preprocessor:
     Ordinary headers are never entered: the host finds their macros, one name at a time.
     """
 
-    def __init__(self, host: MacroHost, path: str, offset: int, *, alone: bool = False) -> None:
+    def __init__(
+        self,
+        host: MacroHost,
+        path: str,
+        offset: int,
+        *,
+        alone: bool = False,
+        headers: "dict[str, Preprocessor] | None" = None,
+    ) -> None:
+        """`headers` may keep the states at the ends of headers from one expansion to the next."""
         self._host = host
+        self._headers = {} if headers is None else headers
         self._file = scan(path, host.text(path))
         self._offset = offset
         self._alone = alone  # do not ask the host for macros
@@ -124,9 +134,10 @@ class Preprocessor:
             spelling = name.decode(errors="replace")
             found = None if self._alone else self._host.find_macro(spelling, self._file.path)
             if found and found[0] not in self._entered:
-                end = len(self._host.text(found[0]))
-                header = Preprocessor(self._host, found[0], end, alone=True)
-                self._outside[name] = header._own_definition(name)
+                if (path := found[0]) not in self._headers:
+                    end = len(self._host.text(path))
+                    self._headers[path] = Preprocessor(self._host, path, end, alone=True)
+                self._outside[name] = self._headers[path]._own_definition(name)
         return self._outside[name]
 
     def _walk(self, file: ScannedFile, arm: _Arm, *, emit: bool, site: int | None = None) -> None:

@@ -16,6 +16,7 @@ from xrefd.model.terms import is_deduced
 
 ANY_NAME = ""  # what code may declare that is no declaration: a macro call, `using namespace`
 FIELDS = "."  # + a class's name: the order of its fields
+GETTER_BODY = "{"  # + a method's name: what it does to its object
 _MOST_ENTRIES_ALIGNED = 3000
 _SAYS_NOTHING = re.compile(rb";|\b(?:public|protected|private)\s*+:(?!:)")
 _TEMPLATE_OPENS = re.compile(rb"template\s*<\s*\Z")
@@ -111,9 +112,12 @@ def _entries(
         own = b" ".join(own.replace(b",", b" ").split()) if decl.kind is Kind.ENUM else own
         traits = not facts.scopes[decl.inner].names, has_errors_of_its_own(facts, decl)
     decls = [decl, *piece.also]
-    said = tuple((d.kind, d.flags, d.ordinal, d.undefined_at == NONE) for d in decls)
+    said = tuple((d.kind, d.flags & ~Flag.GETTER, d.ordinal, d.undefined_at == NONE) for d in decls)
     names = tuple(name for each in decls for name in _names_of(facts, each))
     entries = [Entry(names, b"#" in own, (own, said, traits, around))]
+    if decl.flags & Flag.GETTER:
+        body = b" ".join(code[decl.offset : decl.end].split())
+        entries.append(Entry((GETTER_BODY + decl.name,), False, (body, around)))
     head = (own.partition(b"{")[0], around)
     for inner in piece.inside:
         entries += _entries(facts, code, inner, head)
@@ -153,9 +157,7 @@ def start_with_template(facts: FileFacts, decl: Decl, code: bytes) -> int:
 def _end_of_head(function: Decl, code: bytes) -> int:
     """The brace that opens its body, if other files cannot see into that."""
     depth = 0
-    has_plain_body = function.flags & Flag.DEFINITION and not (
-        function.flags & Flag.GETTER or is_deduced(function.type)
-    )
+    has_plain_body = function.flags & Flag.DEFINITION and not is_deduced(function.type)
     for bracket in _BRACKET.finditer(code, function.offset, function.end) if has_plain_body else ():
         at = bracket.start()
         if bracket[0] != b"{":

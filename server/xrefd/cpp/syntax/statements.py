@@ -187,7 +187,9 @@ def _lambda(b: Builder, node: Node) -> Term:
     b.returns, b.result_type, b.flags = state
     b.close_block(outer)
     b.lambda_parameters = parameters
-    return Function(BuiltIn("void") if result is None else result)
+    types = (b.decls[index].type for index in parameters)
+    taken = tuple(UNKNOWN if type_ is None else type_ for type_ in types)
+    return Function(BuiltIn("void") if result is None else result, taken)
 
 
 def _captures(b: Builder, node: Node) -> None:
