@@ -75,6 +75,16 @@ def write_renamed(workspace: Workspace, places: list[Place], copy: str) -> None:
         Path(path.replace(workspace.root, copy)).write_bytes(rewrite.encoded(rewrite.new_lines))
 
 
+def builds(workspace: Workspace, places: list[Place], command: str) -> bool:
+    """For a tree whose build generates code from what was renamed."""
+    with tempfile.TemporaryDirectory() as folder:
+        copy = shutil.copytree(workspace.root, os.path.join(folder, "tree"))
+        write_renamed(workspace, places, copy)
+        ran = subprocess.run(shlex.split(command), cwd=copy, stdout=subprocess.DEVNULL, check=False)
+    print("the build fails" if ran.returncode else "the build passes")
+    return not ran.returncode
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench.renames", description=__doc__)
     parser.add_argument("tree", type=Path)
@@ -82,6 +92,9 @@ def main() -> None:
     parser.add_argument("--fields", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--no-compile", action="store_true", help="only count the refusals")
+    parser.add_argument(
+        "--build", metavar="COMMAND", help="run this in the copy instead, as `make`"
+    )
     options = parser.parse_args()
     project, commands = Project(Workspace(str(options.tree))), commands_of(options.commands)
     workspace, places, names = project.workspace, list[Place](), list[str]()
@@ -99,6 +112,8 @@ def main() -> None:
     print(f"{len(fields) - len(names)} of {len(fields)} refused; {len(places):,} places renamed")
     if options.no_compile:
         return
+    if options.build:
+        sys.exit(not builds(workspace, places, options.build))
     # A use that was missed is in a file that was not touched, so all that see a change count.
     touched = {place.path for place in places}
     units = [p for p in commands if not touched.isdisjoint(project.semantics.included_by(p))]

@@ -8,6 +8,7 @@ from xrefd.features.project import Project
 from xrefd.features.references import Answer, OnFile, find_references
 from xrefd.features.rename_clashes import check_new_name, check_outcome
 from xrefd.features.rename_places import Renaming, sort_out
+from xrefd.features.rename_unread import with_unread_files
 from xrefd.model.errors import UserError
 from xrefd.model.sources import LIST_SUFFIXES
 from xrefd.model.symbols import RECORD_KINDS, Kind, Place, Symbol
@@ -52,23 +53,23 @@ def rename(
         return Renaming(symbol, [], [])
     check_new_name(project, symbol, new_name)
     answers = _family_of(project, symbol, new_name, on_file)
-    renaming = sort_out(project, answers)
+    renaming, family = sort_out(project, answers), {answer.symbol.id for answer in answers}
     has_overloads = any(each.relation == "overload" for a in answers for each in a.related)
     uses = (use for answer in answers for use in answer.occurrences)
     shared = {Place(u.path, u.offset, u.length) for u in uses if has_overloads or u.via_instance}
-    places = [place for place in renaming.places if place in shared]
-    _check_unshared(project, symbol, places, (answer.symbol.id for answer in answers))
+    _check_unshared(project, symbol, [at for at in renaming.places if at in shared], family)
     check_outcome(project, answers, renaming.places, new_name, on_file)
-    _check_files(
-        project, symbol, sorted([*renaming.places, *(d.place for d in renaming.doubts)]), unit
-    )
+    renaming = with_unread_files(project, renaming, family)
+    doubtful = (doubt.place for doubt in renaming.doubts)
+    _check_files(project, symbol, sorted([*renaming.places, *doubtful]), unit)
     return renaming
 
 
 def _family_of(
     project: Project, symbol: Symbol, new_name: str, on_file: OnFile | None
 ) -> list[Answer]:
-    """A method takes along those that it overrides, and those that override any of them."""
+    """A method takes along those that it overrides, and those that override any of them. A field
+    takes along its namesakes in the other arms of an `#if`."""
     known, answers, pending = {symbol.id}, [], [symbol]
     for member in pending:
         answer = find_references(project, member, depth=Depth.RENAMING, on_file=on_file)
@@ -79,7 +80,9 @@ def _family_of(
             if related.relation == "overridden":
                 _check_not_of_library(project, symbol, related.symbol)
         for related in answer.related:
-            if related.relation in ("override", "overridden") and related.symbol.id not in known:
+            is_alternative = related.relation == "namesake" and member.kind is Kind.MEMBER
+            is_kin = is_alternative or related.relation in ("override", "overridden")
+            if is_kin and related.symbol.id not in known:
                 _check_symbol(project, related.symbol)
                 check_new_name(project, related.symbol, new_name)
                 known.add(related.symbol.id)

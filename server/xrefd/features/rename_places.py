@@ -85,6 +85,9 @@ def _hear_expansions(
     if copies is None:
         doubts[place] = "in a macro with too many calls to check"
         return
+    if copies and all(copy.is_dropped for copy in copies) and doubts.get(place) == "undecided":
+        del doubts[place]
+    copies = [copy for copy in copies if not copy.is_dropped]
     own = [copy for copy in copies if any(each.id in family for each in copy.symbols)]
     others = [copy for copy in copies if copy.symbols and copy not in own]
     pasted = [copy.pasted_into for copy in copies if copy.pasted_into]

@@ -14,6 +14,7 @@ from xrefd.semantics import (
     describing,
     expanded_names,
     explaining,
+    foreign_code,
     guessed_text,
     hierarchy,
     in_libraries,
@@ -208,6 +209,10 @@ class Semantics:
         return in_libraries.missing_header_notes(self._now, paths)
 
     # One file
+
+    def fields_named(self, path: str, offsets: list[int], host: str) -> list[Symbol | None]:
+        """In a file of another kind that holds C, which is read as if the host included it."""
+        return foreign_code.fields_named(self._now, path, offsets, host)
 
     def macro_named(self, path: str, name: str) -> Symbol | None:
         return rivals.macro_named(self._now, path, name)

@@ -25,6 +25,7 @@ class Copy(NamedTuple):
     call: Place
     symbols: tuple[Symbol, ...]  # none if it is not surely bound
     pasted_into: str = ""  # the name that it is only a part of
+    is_dropped: bool = False  # the call makes no use of it
 
 
 def copies_of(now: Analysis, place: Place) -> list[Copy] | None:
@@ -39,14 +40,16 @@ def copies_of(now: Analysis, place: Place) -> list[Copy] | None:
     is_placed = use.form in ACCESS_FORMS or use.base is not None or use.target != NONE
     if is_placed and db.bind(file, index).certainty is Certainty.BOUND:
         return []
-    copies = []
-    for number, (caller, call) in enumerate(_calls_leading_to(db, file.entity(scope.owner))):
+    copies, macro = [], file.entity(scope.owner)
+    for number, (caller, call, macros) in enumerate(_calls_leading_to(db, macro)):
         if number == MOST_CALLS:
             return None
         db.sources.check_cancelled()
         at = Place(caller.path, call.offset, len(call.name.encode()))
-        for unfolded, copy, _ in copies_in_call(db, caller, call, place):
-            copies.append(Copy(at, _symbols(db, caller, unfolded.bind(copy))))
+        found = copies_in_call(db, caller, call, place, macros)
+        copies += [Copy(at, _symbols(db, caller, each)) for each in found]
+        if not found and not is_placed and unit_of(db, caller, call.scope, call.offset):
+            copies.append(Copy(at, (), is_dropped=True))
     return copies
 
 
@@ -86,18 +89,19 @@ def _is_at_edge(text: bytes, use: Use) -> bool:
     return is_last or starts_argument(text, use.offset)
 
 
-def _calls_leading_to(db: Db, macro: Entity) -> Iterator[tuple[File, Use]]:
-    """Those outside macros."""
-    macros = [macro]
-    for each in macros:
-        for path in db.files_with_word(each.decl.name):
-            for call in calls_of(db, each, path) if may_see(db, path, each) else ():
+def _calls_leading_to(db: Db, macro: Entity) -> Iterator[tuple[File, Use, tuple[Entity, ...]]]:
+    """Those outside macros, each with the macros on the way."""
+    ways, seen = list[tuple[Entity, ...]]([(macro,)]), {macro}
+    for way in ways:
+        for path in db.files_with_word(way[-1].decl.name):
+            for call in calls_of(db, way[-1], path) if may_see(db, path, way[-1]) else ():
                 caller = db.file(path)
                 scope = caller.scopes[call.scope]
                 if scope.kind is not Kind.MACRO:
-                    yield caller, call
-                elif (outer := caller.entity(scope.owner)) not in macros:
-                    macros.append(outer)
+                    yield caller, call, way
+                elif (outer := caller.entity(scope.owner)) not in seen:
+                    seen.add(outer)
+                    ways.append((*way, outer))
 
 
 def names_that_macros_bind(now: Analysis, symbol: Symbol) -> Iterator[Place]:

@@ -72,7 +72,7 @@ class Judge:
         self._untyped = 0  # operators, loops and conversions whose operands have no known type
         self._is_called = _can_be_called(now, entity)
         self.templates = HeirsTemplates(now, symbol, entity)
-        self.doubts_macros = False  # a guess in a macro's body may be the symbol, whatever it says
+        self.doubts_guesses = False  # one at another symbol may be wrong, and so be this one
         db = now.db
         self._is_virtual = bool(entity and entity.kind is Kind.METHOD and is_virtual(db, entity))
         bases = overridden_by(db, entity) if entity and self._is_virtual else []
@@ -89,7 +89,7 @@ class Judge:
         if not symbols or any(each.id == symbol.id or each.id in self._bases for each in symbols):
             return True
         other = symbols[0]
-        if self.doubts_macros or other.scope in self.templates.names:
+        if self.doubts_guesses or other.scope in self.templates.names:
             return True
         may_override = self._is_virtual and other.kind is Kind.METHOD
         is_namesake = other.qualified_name == symbol.qualified_name
@@ -112,6 +112,8 @@ class Judge:
                     and named.kind in TYPE_KINDS
                 ):
                     role = Role.READ  # the name of a constructor or a destructor
+                if len(meaning.symbols) > 1 and named.kind is Kind.MEMBER:
+                    self._relate_alternatives(path, meaning)
                 break
             if named.id in self._bases:
                 certainty, via_base = max(certainty, Certainty.LIKELY), named.qualified_name
@@ -123,7 +125,7 @@ class Judge:
                 self._note_specialisation(path, meaning)
                 if self._is_linked_with(path, meaning):
                     certainty = max(certainty, Certainty.LIKELY)
-                elif self._is_guess_in_macro(meaning) or self._is_macro_on_local(meaning):
+                elif self._is_wrong_guess(path, meaning) or self._is_macro_on_local(meaning):
                     certainty = Certainty.UNDECIDED
                 else:
                     return None
@@ -151,9 +153,12 @@ class Judge:
         notes += [untyped_note(self.symbol, self._untyped)] if self._untyped else []
         return notes + [specialisation_note(self.symbol)] * self._is_specialised
 
-    def _is_guess_in_macro(self, meaning: Meaning) -> bool:
+    def _is_wrong_guess(self, path: str, meaning: Meaning) -> bool:
+        """May it be one?"""
+        is_guess = self.doubts_guesses and meaning.certainty is not Certainty.BOUND
         in_macro = meaning.container is not None and meaning.container.kind is Kind.MACRO
-        return self.doubts_macros and in_macro and meaning.certainty is not Certainty.BOUND
+        is_field = meaning.symbols[0].kind is self.symbol.kind is Kind.MEMBER
+        return is_guess and (in_macro or is_field) and self._could_be(path, meaning)
 
     def _located(self, path: str, meaning: Meaning) -> Symbol:
         """The use's first symbol, with the origins that a kept meaning lacks."""
@@ -208,6 +213,13 @@ class Judge:
         is_new = other.id not in self.related and other.name == self.symbol.name
         if is_new and (relation := self._relation(path, meaning)):
             self.related[other.id] = Related(relation, self._located(path, meaning))
+
+    def _relate_alternatives(self, path: str, meaning: Meaning) -> None:
+        ids = {each.id for each in meaning.symbols} - {self.symbol.id} - self.related.keys()
+        is_telling = ids and meaning.certainty is Certainty.BOUND and meaning.is_member_access
+        for other in symbols_at(self.now, path, meaning.offset) if is_telling else ():
+            if other.id in ids:
+                self.related[other.id] = Related("namesake", other)
 
     def _relation(self, path: str, meaning: Meaning) -> Relation | None:
         symbol, other = self.symbol, meaning.symbols[0]

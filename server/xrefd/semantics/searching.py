@@ -35,7 +35,13 @@ from xrefd.semantics.notes import (
     unread_programs_note,
     unspelled_use_notes,
 )
-from xrefd.semantics.through_macros import files_that_paste, local_in_macros, pasted_in, pastings_of
+from xrefd.semantics.through_macros import (
+    Pasting,
+    files_that_paste,
+    local_in_macros,
+    pasted_in,
+    pastings_of,
+)
 from xrefd.semantics.unspelled_search import UnspelledSearch, sorts_of
 from xrefd.text import NAME
 
@@ -51,7 +57,7 @@ class Depth(Enum):
     LISTS = auto()  # also the fields that a braced list writes, whose rows stand on other names
     MACRO_CALLS = auto()  # as CALLS, with the calls of macros whose bodies hold a use
     LABELLED = auto()  # all of these
-    RENAMING = auto()  # as CALLS, and no guess in a macro's body is believed
+    RENAMING = auto()  # as CALLS, and a guess at another symbol is doubted
 
     @property
     def has_macro_calls(self) -> bool:
@@ -87,7 +93,7 @@ class Search:
         self._is_local = self._body is not None
         self._judge = Judge(now, symbol, own if self._declared_in else None, self._is_local)
         self._sought = sought_for(symbol, entity, is_generated=self._dialect is not None)
-        self._judge.doubts_macros, self._depth = depth is Depth.RENAMING, depth
+        self._judge.doubts_guesses, self._depth = depth is Depth.RENAMING, depth
         self._unspelled: UnspelledSearch | None = None
         if own and depth is not Depth.SPELLED and self._declared_in:
             sorts = sorts_of(now, own, with_lists=depth in (Depth.LISTS, Depth.LABELLED))
@@ -133,7 +139,7 @@ class Search:
         """They come last, since they may take far longer to find."""
         now, search, name = self._now, self._unspelled, self._symbol.name
         linked, unlinked = search.plan(within, self._judge.may_matter) if search else ({}, [])
-        pasting, arguments = self._pasting(within)
+        pasting, pastings = self._pasting(within)
         total += len(linked) + len(unlinked) + len(pasting)
         for path in sorted(linked):
             yield self._own_among(path, {name: InFile(linked[path])}), total
@@ -145,21 +151,21 @@ class Search:
         for path, macros in pasting.items():
             now.trim()
             instances = self._judge.templates.instances()
-            meanings = list(pasted_in(now.db, path, name, macros, arguments, instances))
+            meanings = list(pasted_in(now.db, path, name, macros, pastings, instances))
             yield self._own_among(path, {name: InFile(meanings)}), total
             self._pause()
 
-    def _pasting(self, within: Sequence[str] | None) -> tuple[dict[str, set[str]], set[str]]:
-        """The files that may paste the name together, and the arguments that they would give."""
+    def _pasting(self, within: Sequence[str] | None) -> tuple[dict[str, set[str]], list[Pasting]]:
+        """The files that may paste the name together, and how they would."""
         symbol, candidates = self._symbol, self._judge.candidates
         if self._is_local or symbol.kind in _NEVER_PASTED or not symbol.name.isidentifier():
-            return {}, set()
+            return {}, []
         pastings = pastings_of(self._now, symbol.name)
         files = files_that_paste(self._now, pastings)
         is_open = not candidates or self._judge.templates
         wanted = [p for p in sorted(files) if within is None or p in within]
         admitted = [p for p in wanted if is_open or (candidates and candidates.admits(p))]
-        return {path: files[path] for path in admitted}, {each.argument for each in pastings}
+        return {path: files[path] for path in admitted}, pastings
 
     def _in_macros(self) -> list[Occurrence]:
         """Where a local is named by the bodies of the macros that its function calls."""

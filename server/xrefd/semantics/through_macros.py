@@ -9,12 +9,13 @@ from msgspec.structs import replace
 
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.entities import GENERIC, Binding, Entity, File, Type
+from xrefd.cpp.binding.exports import declared_in
 from xrefd.cpp.binding.identity import identify
 from xrefd.cpp.binding.instantiations import in_instance
 from xrefd.cpp.binding.macro_calls import MacroCall, Unit, calls_between, calls_in, unit_of
 from xrefd.cpp.binding.meanings import container_at, meaning_as_bound, meaning_of
 from xrefd.cpp.binding.reads import words_in
-from xrefd.cpp.binding.unfolding import Made, Unfolded, unfold
+from xrefd.cpp.binding.unfolding import Forced, Made, Unfolded, unfold
 from xrefd.model.facts import NONE, Form, Key
 from xrefd.model.meanings import Detail, Meaning
 from xrefd.model.sources import CPP_SUFFIXES, LIST_SUFFIXES, suffix_of
@@ -22,8 +23,7 @@ from xrefd.model.symbols import Certainty, Place
 from xrefd.semantics.analysis import Analysis
 from xrefd.text import word_offsets
 
-# Where `get_` or `get` ends and the rest begins, in `get_size`, `getSize` and `get32`.
-_SEAM = re.compile(r"(?<=_)|(?=_)|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=\D)(?=\d)")
+_LONGEST_NAME = 100
 _MOST_MACROS = 50  # that lead to one that pastes
 
 
@@ -77,7 +77,7 @@ class Pasting(NamedTuple):
 
 def pastings_of(now: Analysis, name: str) -> list[Pasting]:
     """Those that paste a word of their own to either end of the argument, or to both."""
-    seams = sorted({seam.start() for seam in _SEAM.finditer(name)} - {0, len(name)})
+    seams = range(1, min(len(name), _LONGEST_NAME))
     heads = {name[:at]: now.workspace.marked(f"{Key.PASTES}{name[:at]}#") for at in seams}
     tails = {name[at:]: now.workspace.marked(f"{Key.PASTES}#{name[at:]}") for at in seams}
     found: dict[Pasting, None] = {}
@@ -134,10 +134,16 @@ def files_that_paste(now: Analysis, pastings: Sequence[Pasting]) -> dict[str, se
 
 
 def pasted_in(
-    db: Db, path: str, name: str, macros: set[str], arguments: set[str], instances: Sequence[Type]
+    db: Db,
+    path: str,
+    name: str,
+    macros: set[str],
+    pastings: Sequence[Pasting],
+    instances: Sequence[Type],
 ) -> Iterator[Meaning]:
     """The instances are those of the templates that the name's class derives from."""
     file, text, units = db.file(path), db.sources.text(path), dict[Unit, None]()
+    arguments, forced = {each.argument for each in pastings}, _in_other_arms(db, pastings)
     for offset in (at for macro in macros for at in word_offsets(text, macro.encode())):
         index = file.facts.use_at(offset)
         if index != NONE and (unit := unit_of(db, file, file.uses[index].scope, offset)):
@@ -145,7 +151,7 @@ def pasted_in(
     for unit in units:
         db.sources.check_cancelled()
         calls = [c for c in calls_in(db, file, unit) if _may_paste(text, c, macros, arguments)]
-        unfolded = unfold(db, file, unit, calls) if calls else None
+        unfolded = unfold(db, file, unit, calls, forced) if calls else None
         for index, made in unfolded.uses_made(name.encode()) if unfolded else ():
             assert unfolded
             if not made.token.parts or unfolded.file.uses[index].form is Form.DECLARES:
@@ -157,6 +163,16 @@ def pasted_in(
             meaning = _at_call(db, file, unfolded, index, made, binding)
             meaning.detail = meaning.detail and replace(meaning.detail, via_instance=via)
             yield meaning
+
+
+def _in_other_arms(db: Db, pastings: Sequence[Pasting]) -> Forced:
+    """A macro that pastes may have a rival in its file that does not."""
+    forced = []
+    for macro, _, place in pastings:
+        arms = declared_in(db.file(place.path), Key.MACRO + macro)
+        are_alternatives = len(arms) > 1 and all(each.decl.undefined_at == NONE for each in arms)
+        forced += [each for each in arms if are_alternatives and each.decl.offset == place.offset]
+    return Forced(tuple(forced))
 
 
 def _may_paste(text: bytes, call: MacroCall, macros: set[str], arguments: set[str]) -> bool:

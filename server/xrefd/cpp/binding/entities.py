@@ -123,6 +123,7 @@ class FileMemos(Struct):
     # What the file sees
     found: dict[tuple[object, ...], list["Entity"]] = {}
     definitions: dict["Entity", "Entity | None"] = {}
+    alternatives: dict["Entity", list["Entity"]] = {}
     in_qualifier: dict[tuple[str, int], Surroundings] = {}
     nominated: dict[str, list[str]] = {}
     levels: dict[tuple[str, tuple[str, ...], bool], list[list[str]]] = {}

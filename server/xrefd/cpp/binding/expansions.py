@@ -14,6 +14,7 @@ from xrefd.cpp.binding.entities import Host
 from xrefd.cpp.binding.exports import visible
 from xrefd.cpp.binding.reads import Read, Reads, note
 from xrefd.model.facts import FileFacts, Key, Site
+from xrefd.model.sources import is_header
 from xrefd.model.symbols import RECORD_KINDS, Kind, Place
 
 _BYTES_A_SITE = 300
@@ -51,10 +52,14 @@ class TreeHost:
         return found
 
 
+def leans_on_includer(db: Db, path: str) -> bool:
+    return is_header(path) and not db.graph.included_by(path)
+
+
 def _macro_seen_from(db: Db, name: str, path: str) -> tuple[str, int] | None:
     note(db.reads, name)
     # Looking through the includers is dear, and only a name in capitals is worth it.
-    for wide in (False, True) if name.isupper() else (False,):
+    for wide in (False, True) if name.isupper() or leans_on_includer(db, path) else (False,):
         for macro in visible(db, Key.MACRO + name, db.view(db.file(path), wide=wide)):
             if macro.file.path != path and macro.decl.undefined_at < 0:
                 return macro.file.path, macro.decl.offset

@@ -37,6 +37,7 @@ from xrefd.cpp.binding.entities import (
     Typed,
     as_const,
     built_in,
+    pointee,
     pointer_to,
     reference_to,
     some_enum_in,
@@ -45,6 +46,7 @@ from xrefd.cpp.binding.instances import substitution_of
 from xrefd.cpp.binding.lambdas import passed_type
 from xrefd.cpp.binding.memos import DEEPEST, MOST_STEPS
 from xrefd.cpp.binding.names import qualified_name, type_named
+from xrefd.cpp.binding.namespaces import OUT_OF_SIGHT
 from xrefd.cpp.binding.outside import FROM_OUTSIDE, OF_OUTSIDE_CLASS
 from xrefd.cpp.binding.overloaded_operators import names_type
 from xrefd.cpp.binding.packs import types_of
@@ -55,8 +57,15 @@ from xrefd.cpp.binding.traits import TRAITS
 from xrefd.model import terms
 from xrefd.model.containers import spelled
 from xrefd.model.dialects import Generated
-from xrefd.model.facts import ACCESS_FORMS, TYPE_FORMS, UNSPELLED_FORMS, Form, Use
-from xrefd.model.symbols import FUNCTION_KINDS, TAG_KINDS, VARIABLE_KINDS, Certainty, Kind
+from xrefd.model.facts import ACCESS_FORMS, TYPE_FORMS, UNSPELLED_FORMS, Decl, Form, Use
+from xrefd.model.symbols import (
+    FUNCTION_KINDS,
+    RECORD_KINDS,
+    TAG_KINDS,
+    VARIABLE_KINDS,
+    Certainty,
+    Kind,
+)
 from xrefd.model.terms import AUTO, THIS, BuiltIn, Compound, Special, Term
 
 _LONGEST_TYPE = 12  # levels of template arguments
@@ -90,7 +99,7 @@ def type_of(db: Db, file: File, term: Term | None, given: Substitution, scope: i
             if file.uses[term].form >= _FIRST_UNSPELLED:
                 return _of_unspelled(db, file, term, given)
             binding = db.bind(file, term, given)
-            db.guesses += binding.certainty is Certainty.LIKELY
+            db.guesses += _is_guess(file, term, binding)
             return _of_binding(db, file, term, binding, given)
         return _of_compound(db, file, term, given, scope)
     finally:
@@ -120,7 +129,19 @@ def _typed(db: Db, file: File, index: int) -> Typed:
         return _of_unspelled(db, file, index, GENERIC), db.guesses != guesses
     binding, guesses = db.bind(file, index), db.guesses
     type_ = _of_binding(db, file, index, binding, GENERIC)
-    return type_, db.guesses != guesses or binding.certainty is Certainty.LIKELY
+    return type_, db.guesses != guesses or _is_guess(file, index, binding)
+
+
+def _is_guess(file: File, index: int, binding: Binding) -> bool:
+    is_likely = binding.certainty is Certainty.LIKELY
+    return is_likely and not _is_declared_in_passing(file.uses[index], binding)
+
+
+def _is_declared_in_passing(use: Use, binding: Binding) -> bool:
+    """`struct State *s;` declares the struct. Which definition that is depends on who asks."""
+    if use.form is not Form.TAG or binding.how != OUT_OF_SIGHT:
+        return False
+    return binding.entities[0].kind in RECORD_KINDS and not binding.entities[0].decl.scope
 
 
 def _of_unspelled(db: Db, file: File, index: int, given: Substitution) -> Type | None:
@@ -251,6 +272,9 @@ def _of_binding(
         types = types_of(db, file, use.template_arguments, given, use.scope)
         arguments = tuple(type_ if _depth_of(type_) < _LONGEST_TYPE else None for type_ in types)
     if kind in TAG_KINDS:
+        if _is_declared_in_passing(use, binding):
+            forward = Entity(file, Decl(use.name, kind, use.offset, use.offset, use.offset, 0))
+            return type_named(db, file.memos.generated.setdefault(("struct", use.name), forward))
         if owner and owner.entity is not None and owner.name == qualified_name(db, entity):
             if arguments is None:
                 return owner  # the injected name
@@ -366,6 +390,7 @@ def _of_macro(
         decl, value = macro.decl, value_of_macro(macro)
         if decl.parameters is None:
             type_ = declared_type(db, macro)
+            db.guesses += len(macros) > 1 and _arms_differ(db, type_, macros)
             if use.arguments is not None:
                 type_ = operators.call(db, file, type_, use.arguments, given, use.scope)
         elif value is None or isinstance(value, (Special, BuiltIn)):
@@ -376,6 +401,14 @@ def _of_macro(
         if type_ is not None and type_.shape is not UNDECLARED:
             return type_
     return None
+
+
+def _arms_differ(db: Db, type_: Type | None, macros: list[Entity]) -> bool:
+    named = pointee(type_)
+    others = (pointee(declared_type(db, macro)) for macro in macros[:4])
+    if named is None or named.shape is not CLASS:
+        return False
+    return any(other and other.name != named.name for other in others)
 
 
 def _depth_of(type_: Type | None) -> int:

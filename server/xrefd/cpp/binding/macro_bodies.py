@@ -6,12 +6,13 @@ from itertools import islice
 
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.entities import GENERIC, Binding, Entity, File
+from xrefd.cpp.binding.exports import declared_in
 from xrefd.cpp.binding.inference import macro_arguments
 from xrefd.cpp.binding.macro_calls import calls_in, unit_of
 from xrefd.cpp.binding.namespaces import macros_at
 from xrefd.cpp.binding.reads import Read, note
-from xrefd.cpp.binding.unfolding import Made, Unfolded, unfold
-from xrefd.model.facts import ACCESS_FORMS, NONE, Form, Use
+from xrefd.cpp.binding.unfolding import AS_DEFINED, Forced, unfold
+from xrefd.model.facts import ACCESS_FORMS, NONE, Form, Key, Use
 from xrefd.model.sources import CPP_SUFFIXES, is_header, suffix_of
 from xrefd.model.symbols import LOCAL_KINDS, Certainty, Kind, Place
 from xrefd.text import word_offsets
@@ -67,27 +68,33 @@ def _in_call(
         if typed.entities and (typed.certainty is Certainty.BOUND or not may_unfold):
             return typed
     place = Place(macro.file.path, use.offset, len(use.name.encode()))
-    copies = copies_in_call(db, caller, call, place) if may_unfold else ()
-    bindings = (unfolded.bind(copy) for unfolded, copy, _ in copies)
+    bindings = copies_in_call(db, caller, call, place, (macro,)) if may_unfold else ()
     return next((each for each in bindings if each.entities), None)
 
 
 def copies_in_call(
-    db: Db, caller: File, call: Use, name: Place
-) -> Iterator[tuple[Unfolded, int, Made]]:
-    """Of a name in the body of a macro that the call leads to."""
+    db: Db, caller: File, call: Use, name: Place, macros: tuple[Entity, ...]
+) -> list[Binding]:
+    """Of a name in the body of the first macro, which the call leads to through the rest."""
     unit = unit_of(db, caller, call.scope, call.offset)
     calls = calls_in(db, caller, unit) if unit else []
     around = [each for each in calls if each.start <= call.offset < each.end]
-    if unit is None or not around:
-        return
-    unfolded = unfold(db, caller, unit, around)
-    for index, made in unfolded.uses_made(
-        db.sources.text(name.path)[name.offset : name.offset + name.length]
-    ):
-        is_it = made.token.place == name and not made.token.parts
-        if is_it and made.call.start <= call.offset < made.call.end:
-            yield unfolded, index, made
+    word = db.sources.text(name.path)[name.offset : name.offset + name.length]
+    is_plain = all(len(declared_in(m.file, Key.MACRO + m.decl.name)) == 1 for m in macros)
+    for forced in (AS_DEFINED if is_plain else Forced(macros), Forced(macros, are_alone=True)):
+        if unit is None or not around:
+            break
+        unfolded = unfold(db, caller, unit, around[-1:] if forced.are_alone else around, forced)
+        if copies := [
+            unfolded.bind(index)
+            for index, made in unfolded.uses_made(word)
+            if made.token.place == name and not made.token.parts
+            if made.call.start <= call.offset < made.call.end
+            if unfolded.file.uses[index].form is not Form.LOOSE
+            if not forced.are_alone or unfolded.file.uses[index].form in ACCESS_FORMS
+        ]:
+            return copies
+    return []
 
 
 def calls_of(db: Db, macro: Entity, path: str) -> Iterator[Use]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.entities import Entity, File
+from xrefd.cpp.binding.expansions import leans_on_includer
 from xrefd.cpp.binding.macro_traits import Traits, macro_named, traits_of
 from xrefd.cpp.binding.namespaces import macros_at
 from xrefd.cpp.syntax.interface import start_with_template
@@ -93,7 +94,7 @@ def calls_between(
             continue
         if is_own or not macro_named(db, file, use.name, is_called=bool(opener)):
             continue
-        for macro in macros_at(db, file, use, wide=False)[:1]:
+        for macro in macros_at(db, file, use, wide=leans_on_includer(db, file.path))[:1]:
             traits = traits_of(db, file, macro)
             end = _closer(code, opener.end(), unit.end) if opener else word.end()
             spans = split_arguments(code, opener.end(), end - 1) if opener and end else []

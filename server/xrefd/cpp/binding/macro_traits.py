@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.entities import Entity, File
+from xrefd.cpp.binding.expansions import leans_on_includer
 from xrefd.cpp.binding.namespaces import macros_at
 from xrefd.cpp.syntax.draft import PARENS
 from xrefd.cpp.syntax.lexer import KEYWORDS, code_of, split_arguments, words_in
@@ -52,7 +53,8 @@ def macro_named(db: Db, file: File, name: str, *, is_called: bool = True) -> Ent
     """In force anywhere in the file."""
     known, key = file.memos.macros, (name, is_called)
     if key not in known:
-        found = macros_at(db, file, Use(name, _ANYWHERE, 0, Form.MACRO, Role.READ), wide=False)
+        asked = Use(name, _ANYWHERE, 0, Form.MACRO, Role.READ)
+        found = macros_at(db, file, asked, wide=leans_on_includer(db, file.path))
         known[key] = next((m for m in found if is_called or m.decl.parameters is None), None)
     return known[key]
 

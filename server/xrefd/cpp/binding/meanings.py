@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from msgspec.structs import replace
 
+from xrefd.cpp.binding.alternatives import with_alternatives
 from xrefd.cpp.binding.classes import constructors_of, own_members
 from xrefd.cpp.binding.construction import constructor_called
 from xrefd.cpp.binding.db import Db
@@ -153,6 +154,10 @@ def meaning_as_bound(
     named = entities if are_several and len(entities) > 1 else [first]
     if use.form is _DECLARES and (kind is Kind.CONSTRUCTOR or first.decl.name[:1] == "~"):
         named = [*named, *_class_of(db, first)]
+    elif (
+        kind is Kind.MEMBER and use.form in ACCESS_FORMS and len(named) == 1 and also is not _MACRO
+    ):
+        named = with_alternatives(db, file, first)
     elif also is None:
         pass
     elif also is Kind.CONSTRUCTOR and kind in TYPE_KINDS:

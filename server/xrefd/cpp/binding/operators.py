@@ -136,6 +136,7 @@ def either(db: Db, file: File, one: Type | None, other: Type | None) -> Type | N
         return other or one
     if one.shape is POINTER is other.shape and one.first and other.first:
         return other if as_base(db, one.first, other.first.name, file) else one
+    db.guesses += one.shape is CLASS is other.shape and one.name != other.name
     return one
 
 

@@ -10,13 +10,14 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from xrefd.cpp.binding.db import Db
+from xrefd.cpp.binding.declared import value_of_macro
 from xrefd.cpp.binding.entities import GENERIC, Binding, Entity, File, Host, Substitution
 from xrefd.cpp.binding.expansions import TreeHost, text_around
 from xrefd.cpp.binding.macro_calls import MacroCall, Unit, calls_between, calls_in, code_in, unit_of
 from xrefd.cpp.binding.macro_traits import traits_of
 from xrefd.model.facts import ACCESS_FORMS, NONE, UNSPELLED_FORMS, Decl, Flag, Form, Use
 from xrefd.model.sources import C_SUFFIXES, is_header, suffix_of
-from xrefd.model.symbols import Kind, Place
+from xrefd.model.symbols import Certainty, Kind, Place
 from xrefd.model.terms import Term, parts_of
 from xrefd.text import word_around
 
@@ -41,8 +42,21 @@ class Made(NamedTuple):
         return [part for part in parts if part.path == path and call.start < part.offset < call.end]
 
 
+class Forced(NamedTuple):
+    """Definitions to expand by, though another arm of an `#if` would be taken."""
+
+    macros: tuple[Entity, ...] = ()
+    are_alone: bool = False  # so that no other macro can drop what they pass to it
+
+
+AS_DEFINED = Forced()
+
+
 class Unfolded:
-    def __init__(self, db: Db, written: File, unit: Unit, calls: list[MacroCall]) -> None:
+    def __init__(
+        self, db: Db, written: File, unit: Unit, calls: list[MacroCall], forced: Forced = AS_DEFINED
+    ) -> None:
+        self._forced = forced
         self._db, self._written, self._unit = db, written, unit
         self._runs: list[tuple[int, int]] = []  # where copied text starts, here and in the file
         self._copies: dict[int, list[int]] = {}  # of the names in the calls
@@ -65,12 +79,17 @@ class Unfolded:
         db.weight += _MEMORY_A_BYTE * len(text) * is_header(written.path)
 
     def _expand(self, call: MacroCall, source: bytes, text: bytearray) -> None:
+        from xrefd.cpp.macros.preprocessor import Preprocessor
         from xrefd.cpp.macros.sites import expand_call
+        from xrefd.cpp.macros.tokens import Written, tokenize
 
         path, room = self._written.path, LONGEST_EXPANSION + self._unit.end - self._unit.start
-        tokens = expand_call(
-            TreeHost(self._db), path, call.start, call.end, self._db.memos.macro_headers
-        )
+        host, headers = TreeHost(self._db), self._db.memos.macro_headers
+        preprocessor = Preprocessor(host, path, call.start, headers=headers)
+        forced = ((macro.file.path, macro.decl.offset) for macro in self._forced.macros)
+        preprocessor.force(forced, alone=self._forced.are_alone)
+        written = tokenize(source, path, call.start, call.end, Written.IN_TEXT)
+        tokens = expand_call(preprocessor, written)
         if tokens is None or len(text) + sum(len(token.text) + 1 for token in tokens) > room:
             self._runs.append((len(text), call.start))
             self._calls = [each for each in self._calls if each is not call]
@@ -139,22 +158,27 @@ class Unfolded:
         return known[key]
 
 
-def unfold(db: Db, file: File, unit: Unit, also: Iterable[MacroCall] = ()) -> Unfolded:
+def unfold(
+    db: Db, file: File, unit: Unit, also: Iterable[MacroCall] = (), forced: Forced = AS_DEFINED
+) -> Unfolded:
     """The calls that may declare are expanded, and those of macros that the copy could not look
     up. All calls of a wanted macro are too, so that a function has few expansions."""
     wanted = {call.macro for call in also}
     calls = outermost(
         call
         for call in calls_in(db, file, unit)
-        if call.may_declare
-        or call.macro in wanted
-        or (call.macro.file is file and call.macro.decl.undefined_at != NONE)
+        if call.macro in wanted
+        or (not forced.are_alone and (call.may_declare or _is_undefined_later(file, call.macro)))
     )
-    key, known = (unit.start, *(call.start for call in calls)), file.memos.unfolded
+    key, known = (unit.start, forced, *(call.start for call in calls)), file.memos.unfolded
     if key not in known:
-        known[key] = Unfolded(db, file, unit, calls)
+        known[key] = Unfolded(db, file, unit, calls, forced)
     found: Unfolded = known[key]
     return found
+
+
+def _is_undefined_later(file: File, macro: Entity) -> bool:
+    return macro.file is file and macro.decl.undefined_at != NONE
 
 
 def when_unfolded(db: Db, file: File, use: Use) -> Binding | None:
@@ -195,12 +219,39 @@ def _macros_behind(db: Db, file: File, receiver: Term) -> set[Entity]:
         for entity in db.bind(file, term).entities[:1] if use.form not in UNSPELLED_FORMS else ():
             if entity.kind is Kind.MACRO:
                 traits = traits_of(db, file, entity)
-                if traits.pastes or traits.named or traits.is_fragment or use.form in ACCESS_FORMS:
+                if (
+                    traits.pastes
+                    or traits.named
+                    or traits.is_fragment
+                    or use.form in ACCESS_FORMS
+                    or _is_open(db, entity)
+                ):
                     macros.add(entity)
                 pending += use.arguments or ()
             elif entity.file is file and entity.kind in (Kind.LOCAL, Kind.PARAMETER):
                 pending += [entity.decl.type, entity.decl.value]
     return macros
+
+
+def _is_open(db: Db, macro: Entity) -> bool:
+    """Does its value rest on a name that only its caller declares, as `(&J->fold)` does?"""
+    known, key = macro.file.memos.summaries, ("open", macro)
+    if key not in known:
+        file, pending, is_open = macro.file, [value_of_macro(macro)], False
+        for term in islice(pending, _MOST_TERMS_FOLLOWED):
+            if not isinstance(term, int):
+                pending += parts_of(term) if term is not None else ()
+                continue
+            use = file.uses[term]
+            pending += [use.base, *(use.arguments or ())]
+            if (
+                use.form is Form.PLAIN
+                and (use.base, use.arguments) == (None, None)
+                and use.target == NONE
+            ):
+                is_open |= db.bind(file, term).certainty is not Certainty.BOUND
+        return db.keep(known, key, is_open) is True
+    return known[key] is True
 
 
 def starts_argument(text: bytes, offset: int) -> bool:

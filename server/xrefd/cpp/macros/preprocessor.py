@@ -1,5 +1,6 @@
 """Directives: which macros are in force, which arms are read, which files are entered."""
 
+from collections.abc import Iterable
 from enum import IntEnum
 from typing import Final
 
@@ -61,6 +62,8 @@ class Preprocessor:
         self._macros: dict[bytes, Piece | None] = {}  # None after `#undef`
         self._possible: dict[bytes, Piece] = {}
         self._outside: dict[bytes, Piece | None] = {}
+        self._forced: dict[bytes, Piece] = {}
+        self._is_only_forced = False
         self._entered = {path}
         self._depth = 0
         self._replayed = False
@@ -72,6 +75,15 @@ class Preprocessor:
     @property
     def steps(self) -> int:
         return self._expander.spent
+
+    def force(self, definitions: Iterable[tuple[str, int]], *, alone: bool) -> None:
+        """Put the `#define`s at these offsets in force, whichever arm of an `#if` they are in.
+        If `alone`, no other macro is."""
+        for path, offset in definitions:
+            for piece in scan(path, self._host.text(path)).pieces:
+                if piece.start <= offset < piece.end:
+                    self._forced[piece.name] = piece
+        self._is_only_forced = alone
 
     def expand_call(self, tokens: list[Token]) -> bool:
         """Nothing comes of it unless the tokens call a known macro."""
@@ -97,6 +109,8 @@ class Preprocessor:
             self._walk(self._file, _Arm.TAKEN, emit=False, site=self._offset)
 
     def _lookup(self, name: Token, called: bool) -> Macro | None:
+        if self._forced and ((forced := self._forced.get(name.text)) or self._is_only_forced):
+            return forced.macro if forced else None
         # A list's thousands of plain arguments are not worth a search of the headers each.
         search = called or not self._in_list or name.written != Written.IN_TEXT
         definition = self._own_definition(name.text)

@@ -52,12 +52,8 @@ def trace(token: Token, call: Call | None) -> tuple[Place, ...]:
     return tuple(dict.fromkeys(step.place for step in (*entry, *written, *parts, *callers)))
 
 
-def expand_call(
-    host: MacroHost, path: str, start: int, end: int, headers: dict[str, Preprocessor]
-) -> list[Token] | None:
+def expand_call(preprocessor: Preprocessor, tokens: list[Token]) -> list[Token] | None:
     """None if it holds a directive, meets a limit, or calls no known macro."""
-    preprocessor = Preprocessor(host, path, start, headers=headers)
-    tokens = tokenize(host.text(path), path, start, end, Written.IN_TEXT)
     if any(token.text == b"#" for token in tokens):
         return None
     try:

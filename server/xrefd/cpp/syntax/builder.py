@@ -233,6 +233,9 @@ class Builder:
         ):
             # Each arm of an `#if` declares it: one variable.
             self.amend_use(self.use_index[decl.offset], target=earlier)
+            first = self.decls[earlier].type
+            if type(first) is int and type(decl.type) is int:
+                self.amend(earlier, type=Either(first, decl.type))
             return
         self.rebind(decl.name, index)
         if decl.kind in TAG_KINDS:

@@ -7,22 +7,21 @@ from functools import lru_cache
 from xrefd.model.facts import Key
 
 _DEFINE = re.compile(rb"#[ \t]*+define[ \t]++(\w++)((?:[^\n\\]++|\\\n?)*+)")
-_PASTE = re.compile(rb"##")
-_WORD_BEFORE = re.compile(rb"(\w++)[ \t]*+\Z")
-_WORD_AFTER = re.compile(rb"[ \t]*+(\w++)")
+_WORD = re.compile(rb"\w++")
+_PASTED_FIRST, _PASTED_LAST = re.compile(rb"\b(\w++)\s*+##"), re.compile(rb"##\s*+(\w++)")
 _STRUCTURED_BINDING = re.compile(rb"auto(?:\s++const)?[\s&]*+\[\s*+\w")
-_LONGEST_WORD = 80
 
 
 def marks_of(text: bytes) -> set[str]:
-    """A few too many: comments count, and a parameter may be taken for a word."""
+    """A few too many, since comments count."""
     keys = {Key.BINDS_PARTS} if _STRUCTURED_BINDING.search(text) else set()
-    for paste in _PASTE.finditer(text):
-        start, end = paste.span()
-        if before := _WORD_BEFORE.search(text, max(start - _LONGEST_WORD, 0), start):
-            keys.add(f"{Key.PASTES}{before[1].decode()}#")
-        if after := _WORD_AFTER.match(text, end):
-            keys.add(f"{Key.PASTES}#{after[1].decode()}")
+    for _, body in _DEFINE.findall(text) if b"##" in text else ():
+        if b"##" in body:
+            parameters = _WORD.findall(body.partition(b")")[0])
+            heads = (word for word in _PASTED_FIRST.findall(body) if word not in parameters)
+            tails = (word for word in _PASTED_LAST.findall(body) if word not in parameters)
+            keys.update(f"{Key.PASTES}{word.decode()}#" for word in heads)
+            keys.update(f"{Key.PASTES}#{word.decode()}" for word in tails)
     return keys
 
 

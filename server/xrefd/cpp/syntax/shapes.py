@@ -38,6 +38,7 @@ _ENUM_HEAD = re.compile(
     rb"\n[ \t]*+(?P<opener>[A-Z_]*ENUM[A-Z_]*+ ?\()\w++(?P<closer>\))\s*+\{[^;{}]*+\}"
 )
 _CALLED = re.compile(rb"\s++(\w++)\s*+\(")
+_BEFORE_NAMESPACE = re.compile(rb"(?:\s++%b%b){0,8}+\s++namespace\b" % (MACRO_NAME, _CALL))
 _FORWARD = re.compile(rb"\s*+\w++(?:<[^;{}]*>)?\s*+;")
 _DECLARATOR = re.compile(
     rb"[ \t]*+(?:const\b)?(?:[*&]|\s*+[*&]*+\s*+(?!%b)\w++\s*+[;:=,\[(])" % MACRO_NAME
@@ -182,8 +183,19 @@ def rewrite_declarations(draft: Draft, blocks: Blocks) -> None:
             constructor = None if found["arguments"] else _CALLED.match(text, at)
             if constructor and constructor[1] in blocks.class_names:  # `CONSTEXPR point (int);`
                 draft.take(*found.span(), Cut.TOKENS)
+            elif _is_before_declaration(text, found, blocks):
+                draft.take(*found.span(), Cut.SITE)
+                at = found.end()
             else:
                 at = _rewrite_macro(draft, text, found) or at
+
+
+def _is_before_declaration(text: bytes, macro: re.Match[bytes], blocks: Blocks) -> bool:
+    """Of a namespace, or on a later line, of a constructor. Neither has a type."""
+    if _BEFORE_NAMESPACE.match(text, macro.end()):
+        return True
+    called = _CALLED.match(text, macro.end()) if macro["arguments"] else None
+    return bool(called and called[1] in blocks.class_names and b"\n" in called[0])
 
 
 def unwrap_declarations(draft: Draft) -> None:

@@ -8,6 +8,7 @@ from xrefd.cpp.syntax.declarators import Declarator, declare_local, read_signatu
 from xrefd.cpp.syntax.draft import looks_like_macro
 from xrefd.cpp.syntax.initialisers import apply, copy, read_value
 from xrefd.cpp.syntax.names import read_type
+from xrefd.cpp.syntax.narrowing import narrow_types
 from xrefd.cpp.syntax.operators import as_binary
 from xrefd.model.facts import NONE, Decl, Flag, Form
 from xrefd.model.symbols import Kind, Role
@@ -103,7 +104,8 @@ def _if(b: Builder, node: Node) -> Term:
     current: Node | None = node
     while current is not None:
         blocks.append(b.open_block())
-        is_choosing = b.is_awaiting_return and current.children[1].type == "constexpr"
+        is_constant = current.children[1].type == "constexpr"
+        is_choosing = b.is_awaiting_return and is_constant
         start = current.start_byte + b.base  # a macro that heads a statement is respelled as `if`
         parts, current, terms = current.named_children, None, list[Term]()
         for part in parts:
@@ -113,7 +115,10 @@ def _if(b: Builder, node: Node) -> Term:
             elif not terms and (macro := b.use_index.get(start)) is not None:
                 terms.append(apply(b, macro, _macro_arguments(b, part)))
             else:
+                first = len(b.uses)
                 terms.append(b.handlers[part.kind_id](b, part))
+                if is_constant and len(terms) == 2:
+                    narrow_types(b, terms[0], first)
             if is_choosing and len(terms) == 2 and not b.is_awaiting_return:
                 b.returns[-1], is_choosing = (terms[0], b.returns[-1][1]), False
     b.catch_up(node.end_byte)
