@@ -155,7 +155,7 @@ def test_a_macro_inside_a_function_may_use_its_locals(tmp_path):
         tmp_path,
         """
         int scale(int «p:factor») {
-        #define SCALED(n) ((n) * «p?:factor»)
+        #define SCALED(n) ((n) * «p:factor»)
           return SCALED(2) + «p:factor»;
         }
     """,

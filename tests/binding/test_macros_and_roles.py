@@ -17,9 +17,9 @@ def test_roles(tmp_path):
           «i=write:info».«s=write:size» += 1;
           --«i=write:info».«s=write:size»;
           «i=write:info».«r=write:regs»[«i=read:info».«s=read:size»] = 0;
-          int *p = &«i=read:info».«s=address:size»;
+          int *p = &«i=address:info».«s=address:size»;
           auto again = «f=address:grow»;
-          return «i:info».«h=call:hook»() + «f=call:grow»(«i=read:info»);
+          return «i:info».«h=call:hook»() + «f=call:grow»(«i=address:info»);
         }
     """,
     )

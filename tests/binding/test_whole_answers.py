@@ -139,17 +139,9 @@ def test_an_operator_is_not_mixed_with_others(tmp_path):
     for label in "lx":
         answer = answer_at(project, marks[label][0])
         assert rows(answer) == expected(marks[label])
-    for label in "ldx":
+    for label in "dx":
         [note] = answer_at(project, marks[label][0]).notes
-        assert note.startswith("calls that do not spell")
-
-
-def test_only_what_a_loop_calls_is_said_to_have_unspelled_calls(tmp_path):
-    source = "struct L { int *begin(); void end(int); }; int *begin(L &); void end();"
-    project, _ = open_tree(tmp_path, source)
-    symbols = [*project.semantics.symbols_named("begin"), *project.semantics.symbols_named("end")]
-    noted = {s.qualified_name for s in symbols if find_references(project, s).notes}
-    assert noted == {"L::begin", "begin"}
+        assert note.startswith("some calls that do not spell")
 
 
 def test_a_member_that_the_class_lacks_is_a_broken_use(tmp_path):

@@ -28,7 +28,7 @@ def test_callers_stop_at_the_depth_and_at_recursion(xrefd):
 
 def test_a_function_that_a_macro_makes_is_not_taken_for_the_macro(xrefd):
     xrefd.write("""
-        #define TEST(suite, name) void suite##name()
+        #define TEST(suite, name) struct suite##name { void run(); }; void suite##name::run()
         void leaf();
         TEST(Suite, Calls) { leaf(); }
         TEST(Suite, Other) {}

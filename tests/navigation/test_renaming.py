@@ -3,7 +3,8 @@
 import pytest
 
 from marked import open_tree
-from xrefd.features.rename import rename
+from xrefd.features import rename as renaming
+from xrefd.features.rename_places import refusal_for
 from xrefd.model.errors import UserError
 from xrefd.workspace import reading
 
@@ -98,6 +99,14 @@ REFUSED = [
         '--- a.h\nvoid «r:f»();\n--- b.cpp\n#include "a.h"\nvoid New() { f(); }',
     ),
 ]
+
+
+def rename(project, path, offset, name):
+    """As for a client that cannot be asked about doubtful uses."""
+    found = renaming.rename(project, renaming.renamable_at(project, path, offset).symbol, name)
+    if found.doubts:
+        raise refusal_for(project, found)
+    return found.places
 
 
 @pytest.mark.parametrize("fixture", RENAMED_TO_NEW.values(), ids=list(RENAMED_TO_NEW))

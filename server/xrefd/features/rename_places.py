@@ -11,6 +11,7 @@ from xrefd.model.symbols import (
     DECLARING_ROLES,
     LOCAL_KINDS,
     Certainty,
+    Kind,
     Occurrence,
     Place,
     Role,
@@ -85,7 +86,8 @@ def _hear_expansions(
     if copies is None:
         doubts[place] = "in a macro with too many calls to check"
         return
-    if copies and all(copy.is_dropped for copy in copies) and doubts.get(place) == "undecided":
+    is_unused = all(copy.is_dropped for copy in copies) and doubts.get(place) == "undecided"
+    if is_unused and (copies or _is_in_unrelated_macro(project, symbol, place)):
         del doubts[place]
     copies = [copy for copy in copies if not copy.is_dropped]
     own = [copy for copy in copies if any(each.id in family for each in copy.symbols)]
@@ -102,6 +104,18 @@ def _hear_expansions(
         doubts[place] = None if is_sure else "undecided in some calls of its macro"
     elif others and len(others) == len(copies):
         doubts.pop(place, None)
+
+
+def _is_in_unrelated_macro(project: Project, symbol: Symbol, place: Place) -> bool:
+    """One that nothing calls, in a header that does not see the symbol."""
+    semantics = project.semantics
+    meaning = semantics.meaning_at(place.path, place.offset)
+    around = meaning and meaning.container
+    if not around or around.kind is not Kind.MACRO:
+        return False
+    is_called = list(project.workspace.files_with_word(around.name)) != [place.path]
+    is_called |= project.workspace.text(place.path).count(around.name.encode()) > 1
+    return not is_called and symbol.origins[0].path not in semantics.included_by(place.path)
 
 
 def refusal_for(project: Project, renaming: Renaming) -> UserError:

@@ -20,7 +20,7 @@ _LONGEST_MACRO = 40
 
 def with_unread_files(project: Project, renaming: Renaming, family: Collection[str]) -> Renaming:
     """Those beside the edited files, or one folder up. A use that cannot be bound is sure if no
-    other class of the tree has such a field."""
+    other class in a header has such a field."""
     symbol, semantics = renaming.symbol, project.semantics
     home, word = symbol.origins[0].path, symbol.name.encode()
     if symbol.kind is not Kind.MEMBER or not is_header(home):
@@ -33,12 +33,13 @@ def with_unread_files(project: Project, renaming: Renaming, family: Collection[s
             for offset in (word_offsets(code_of(text), word) if word in text else ())
             if _SELECTS.search(text, max(offset - _LONGEST_MACRO, 0), offset)
         ]
-        fields = semantics.fields_named(path, offsets, home) if offsets else []
-        for offset, field in zip(offsets, fields, strict=True):
+        named = semantics.fields_named(path, offsets, home) if offsets else []
+        for offset, field in zip(offsets, named, strict=True):
             if field is None or field.id in family:
                 (sure if field else unbound).append(Place(path, offset, len(word)))
     namesakes = semantics.symbols_named(symbol.name) if unbound else []
-    if all(each.id in family for each in namesakes if each.kind is Kind.MEMBER):
+    fields = (each for each in namesakes if each.kind is Kind.MEMBER and each.origins)
+    if all(each.id in family for each in fields if is_header(each.origins[0].path)):
         sure, unbound = sure + unbound, []
     doubts = [Doubt(place, "undecided, in a kind of file that is not read") for place in unbound]
     return Renaming(symbol, sorted(renaming.places + sure), sorted(renaming.doubts + doubts))

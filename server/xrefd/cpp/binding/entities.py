@@ -139,7 +139,7 @@ class FileMemos(Struct):
     # `macro_calls` and `unfolding`
     macros: dict[tuple[str, bool], "Entity | None"] = {}
     traits: dict["Entity", Any] = {}
-    calls: dict[int, Any] = {}  # by the start of the function
+    calls: dict[Hashable, Any] = {}  # by the function
     macro_declared: dict[int, frozenset[str]] = {}  # by scope
     unfolded: dict[tuple[object, ...], Any] = {}
     macro_locals: dict[tuple[int, str], "Entity"] = {}

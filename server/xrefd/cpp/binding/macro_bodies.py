@@ -11,7 +11,7 @@ from xrefd.cpp.binding.inference import macro_arguments
 from xrefd.cpp.binding.macro_calls import calls_in, unit_of
 from xrefd.cpp.binding.namespaces import macros_at
 from xrefd.cpp.binding.reads import Read, note
-from xrefd.cpp.binding.unfolding import AS_DEFINED, Forced, unfold
+from xrefd.cpp.binding.unfolding import AS_DEFINED, Forced, is_open, unfold
 from xrefd.model.facts import ACCESS_FORMS, NONE, Form, Key, Use
 from xrefd.model.sources import CPP_SUFFIXES, is_header, suffix_of
 from xrefd.model.symbols import LOCAL_KINDS, Certainty, Kind, Place
@@ -81,10 +81,14 @@ def copies_in_call(
     around = [each for each in calls if each.start <= call.offset < each.end]
     word = db.sources.text(name.path)[name.offset : name.offset + name.length]
     is_plain = all(len(declared_in(m.file, Key.MACRO + m.decl.name)) == 1 for m in macros)
-    for forced in (AS_DEFINED if is_plain else Forced(macros), Forced(macros, are_alone=True)):
+    needed = [each for each in calls if is_open(db, each.macro)] if around else []
+    alone = Forced((*dict.fromkeys(each.macro for each in needed), *macros), are_alone=True)
+    for forced in (AS_DEFINED if is_plain else Forced(macros), alone):
         if unit is None or not around:
             break
-        unfolded = unfold(db, caller, unit, around[-1:] if forced.are_alone else around, forced)
+        unfolded = unfold(
+            db, caller, unit, [*(around[-1:] if forced.are_alone else around), *needed], forced
+        )
         if copies := [
             unfolded.bind(index)
             for index, made in unfolded.uses_made(word)

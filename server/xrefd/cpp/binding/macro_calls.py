@@ -67,9 +67,9 @@ def unit_of(db: Db, file: File, scope: int, offset: int) -> Unit | None:
 
 def calls_in(db: Db, file: File, unit: Unit) -> list[MacroCall]:
     """In order, with those inside the arguments of others."""
-    known: list[MacroCall] | None = file.memos.calls.get(unit.start)
+    known: list[MacroCall] | None = file.memos.calls.get(unit)
     if known is None:
-        known = file.memos.calls[unit.start] = list(calls_between(db, file, unit))
+        known = file.memos.calls[unit] = list(calls_between(db, file, unit))
     return known
 
 

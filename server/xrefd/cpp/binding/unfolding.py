@@ -170,7 +170,7 @@ def unfold(
         if call.macro in wanted
         or (not forced.are_alone and (call.may_declare or _is_undefined_later(file, call.macro)))
     )
-    key, known = (unit.start, forced, *(call.start for call in calls)), file.memos.unfolded
+    key, known = (unit, forced, *(call.start for call in calls)), file.memos.unfolded
     if key not in known:
         known[key] = Unfolded(db, file, unit, calls, forced)
     found: Unfolded = known[key]
@@ -224,7 +224,7 @@ def _macros_behind(db: Db, file: File, receiver: Term) -> set[Entity]:
                     or traits.named
                     or traits.is_fragment
                     or use.form in ACCESS_FORMS
-                    or _is_open(db, entity)
+                    or is_open(db, entity)
                 ):
                     macros.add(entity)
                 pending += use.arguments or ()
@@ -233,11 +233,11 @@ def _macros_behind(db: Db, file: File, receiver: Term) -> set[Entity]:
     return macros
 
 
-def _is_open(db: Db, macro: Entity) -> bool:
+def is_open(db: Db, macro: Entity) -> bool:
     """Does its value rest on a name that only its caller declares, as `(&J->fold)` does?"""
     known, key = macro.file.memos.summaries, ("open", macro)
     if key not in known:
-        file, pending, is_open = macro.file, [value_of_macro(macro)], False
+        file, pending, found = macro.file, [value_of_macro(macro)], False
         for term in islice(pending, _MOST_TERMS_FOLLOWED):
             if not isinstance(term, int):
                 pending += parts_of(term) if term is not None else ()
@@ -249,8 +249,8 @@ def _is_open(db: Db, macro: Entity) -> bool:
                 and (use.base, use.arguments) == (None, None)
                 and use.target == NONE
             ):
-                is_open |= db.bind(file, term).certainty is not Certainty.BOUND
-        return db.keep(known, key, is_open) is True
+                found |= db.bind(file, term).certainty is not Certainty.BOUND
+        return db.keep(known, key, found) is True
     return known[key] is True
 
 
