@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from xrefd.cpp.binding.classes import members_of
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.entities import GENERIC, Binding, Entity, File
 from xrefd.cpp.binding.exports import declared_in
 from xrefd.cpp.binding.inference import macro_arguments
-from xrefd.cpp.binding.macro_calls import calls_in, unit_of
+from xrefd.cpp.binding.macro_calls import calls_in, declared_by_macros, unit_of
 from xrefd.cpp.binding.namespaces import macros_at
 from xrefd.cpp.binding.reads import Read, note
+from xrefd.cpp.binding.scopes import surroundings
 from xrefd.cpp.binding.unfolding import AS_DEFINED, Forced, is_open, unfold
 from xrefd.model.facts import ACCESS_FORMS, NONE, Form, Key, Use
 from xrefd.model.sources import CPP_SUFFIXES, is_header, suffix_of
@@ -67,9 +69,23 @@ def _in_call(
         typed = db.bind(macro.file, index, macro_arguments(db, macro, caller, call, GENERIC))
         if typed.entities and (typed.certainty is Certainty.BOUND or not may_unfold):
             return typed
+    if use.base is None and not _may_declare(db, caller, call, use.name):
+        return None
     place = Place(macro.file.path, use.offset, len(use.name.encode()))
     bindings = copies_in_call(db, caller, call, place, (macro,)) if may_unfold else ()
     return next((each for each in bindings if each.entities), None)
+
+
+def _may_declare(db: Db, caller: File, call: Use, name: str) -> bool:
+    """Can the name mean more at the call than it does at the top level?"""
+    unit = unit_of(db, caller, call.scope, call.offset)
+    if unit is None or call.form in ACCESS_FORMS:
+        return unit is not None
+    spelled = word_offsets(db.text_of(caller), name.encode(), unit.start, call.offset)
+    if next(spelled, 0) or name in declared_by_macros(db, caller, call.scope):
+        return True
+    classes = surroundings(db, caller, call.scope).classes
+    return any(members_of(db, each, name, caller) for each in classes)
 
 
 def copies_in_call(

@@ -84,10 +84,13 @@ class Unfolded:
         from xrefd.cpp.macros.tokens import Written, tokenize
 
         path, room = self._written.path, LONGEST_EXPANSION + self._unit.end - self._unit.start
-        host, headers = TreeHost(self._db), self._db.memos.macro_headers
-        preprocessor = Preprocessor(host, path, call.start, headers=headers)
+        known, key = self._written.memos.summaries, ("state", source.rfind(b"#", 0, call.start))
+        if key not in known:
+            host, headers = TreeHost(self._db), self._db.memos.macro_headers
+            known[key] = Preprocessor(host, path, call.start, headers=headers)
+        preprocessor: Preprocessor = known[key]
         forced = ((macro.file.path, macro.decl.offset) for macro in self._forced.macros)
-        preprocessor.force(forced, alone=self._forced.are_alone)
+        preprocessor.restart(forced, alone=self._forced.are_alone)
         written = tokenize(source, path, call.start, call.end, Written.IN_TEXT)
         tokens = expand_call(preprocessor, written)
         if tokens is None or len(text) + sum(len(token.text) + 1 for token in tokens) > room:

@@ -1,5 +1,6 @@
 """Directives: which macros are in force, which arms are read, which files are entered."""
 
+from bisect import bisect_right
 from collections.abc import Iterable
 from enum import IntEnum
 from typing import Final
@@ -76,13 +77,14 @@ class Preprocessor:
     def steps(self) -> int:
         return self._expander.spent
 
-    def force(self, definitions: Iterable[tuple[str, int]], *, alone: bool) -> None:
-        """Put the `#define`s at these offsets in force, whichever arm of an `#if` they are in.
-        If `alone`, no other macro is."""
+    def restart(self, definitions: Iterable[tuple[str, int]], *, alone: bool) -> None:
+        """For another call, with no directive since the last. The `#define`s at these offsets are
+        in force, whichever arm of an `#if` they are in. If `alone`, no other macro is."""
+        self._expander, self.output, self._forced = Expander(self._lookup), Output(), {}
         for path, offset in definitions:
-            for piece in scan(path, self._host.text(path)).pieces:
-                if piece.start <= offset < piece.end:
-                    self._forced[piece.name] = piece
+            pieces = scan(path, self._host.text(path)).pieces
+            piece = pieces[bisect_right(pieces, offset, key=lambda each: each.start) - 1]
+            self._forced[piece.name] = piece
         self._is_only_forced = alone
 
     def expand_call(self, tokens: list[Token]) -> bool:
@@ -105,8 +107,9 @@ class Preprocessor:
 
     def _replay(self) -> None:
         if not self._replayed:
-            self._replayed = True
+            self._replayed, forced, self._forced = True, self._forced, {}
             self._walk(self._file, _Arm.TAKEN, emit=False, site=self._offset)
+            self._forced = forced
 
     def _lookup(self, name: Token, called: bool) -> Macro | None:
         if self._forced and ((forced := self._forced.get(name.text)) or self._is_only_forced):
