@@ -4,9 +4,11 @@ TREE = """
 --- ir.h
 #include "macros.h"
 namespace ir {
-struct Block { int size; Block *next; };
+struct Block { int size; Block *next; int peek() { return size; } };
+template <class T> int measure(T held) { return held.size; }
 struct Other { int size; };
 struct Base { Block *parent(); };
+inline int measured() { return measure(Block()); }
 // An instruction.
 struct Instr : Base {
   Block *block() { return parent(); }
@@ -42,6 +44,7 @@ int aliased(Handle h, Box<Block> box) { return h->size + box.get()->size; }
 int picked(Instr i) { return pick(1)->size + pick(i)->size + (*i).size; }
 int expanded() { return made()->size + listed()->size; }
 int parts(Instr i, Range r) { auto [a, b] = i; for (auto c : r) c.size; return a.size; }
+int peeked(Instr i) { return i.first.peek(); }
 int missing() { return later()->size + trailing()->size; }
 --- any.cpp
 #include "ir.h"
@@ -55,12 +58,26 @@ struct Hidden { int size; };
 struct Hidden;
 int far(ir::Other o, Hidden *h) { return o.size; }
 """
-NAMES = ("ir::Block::size", "ir::Other::size", "ir::Base::parent", "ir::pick", "Hidden")
+NAMES = (
+    "ir::Block::size",
+    "ir::Other::size",
+    "ir::Base::parent",
+    "ir::pick",
+    "Hidden",
+    "Instr::first",
+)
 # Each is a file, a text in it, and what replaces that.
 EDITS = [
     ("ir.h", "Block *parent()", "Other *parent()"),
     ("ir.h", "  Block *block()", "  Other *parent();\n  Block *block()"),
     ("ir.h", "Instr : Base", "Instr"),
+    ("ir.h", "int peek() { return size; }", "int peek() { return size++; }"),
+    ("ir.h", "return held.size;", "return held.next->size + 1;"),
+    (
+        "ir.h",
+        "int measured() { return measure(Block()); }",
+        "int measured() { return measure(Other()); }",
+    ),
     ("ir.h", "return block();", "return &second;"),
     ("ir.h", "operator Block *", "operator Other *"),
     ("ir.h", "Block first; Other second;", "Other second; Block first;"),

@@ -2,7 +2,8 @@
 
 `--- path` starts a file; text before the first is `main.cpp`. `«label:word»` marks a word.
 After the label, `@function` names the enclosing function, `=role` the role, `~` says that the
-use is only likely and `?` that it is undecided: `«size@grow=write:Size»`.
+use is only likely and `?` that it is undecided: `«size@grow=write:Size»`. With `+` the use is
+implicit, and nothing is asked from it. `|how` ends a role: `«v=write|push_back:v»`.
 """
 
 import re
@@ -15,14 +16,14 @@ from unittest import mock
 from xrefd.features.project import Project
 from xrefd.features.references import find_references
 from xrefd.model.symbols import Certainty
-from xrefd.semantics import analysis, link
+from xrefd.semantics import Depth, analysis, link
 from xrefd.semantics.linking import linker, whole_files
 from xrefd.workspace.indexer import Indexer
 from xrefd.workspace.pool import Pool
 from xrefd.workspace.workspace import Workspace
 
 IS_QUICK_RUN = False
-_MARK = re.compile(r"«(\w+)(?:@([^:=~?»]+))?(?:=(\w+))?([~?]?):([^»]+)»")
+_MARK = re.compile(r"«(\w+)(?:@([^:=~?+»]+))?(?:=([\w| <>,]+))?([~?]?\+?):([^»]+)»")
 _CERTAINTY = {"": Certainty.BOUND, "~": Certainty.LIKELY, "?": Certainty.UNDECIDED}
 
 
@@ -35,6 +36,7 @@ class Mark(NamedTuple):
     function: str | None
     role: str | None
     certainty: Certainty
+    is_implicit: bool
 
 
 def write_tree(root, fixture):
@@ -49,7 +51,8 @@ def write_tree(root, fixture):
         for found in _MARK.finditer(text):
             before = _MARK.sub(r"\5", text[: found.start()]).encode()
             position = len(before), before.count(b"\n"), len(before.rpartition(b"\n")[2])
-            mark = Mark(str(path), *position, found[5], found[2], found[3], _CERTAINTY[found[4]])
+            signs = _CERTAINTY[found[4].rstrip("+")], "+" in found[4]
+            mark = Mark(str(path), *position, found[5], found[2], found[3], *signs)
             marks.setdefault(found[1], []).append(mark)
     return {label: sorted(found, key=lambda mark: mark[:2]) for label, found in marks.items()}
 
@@ -114,17 +117,19 @@ def indexed(project):
 def _check_marks(project, marks):
     for label, uses in marks.items():
         expected = [(_shown(project, use), use.certainty.label) for use in uses]
-        asked = [use for use in uses if use.certainty is Certainty.BOUND]
+        asked = [use for use in uses if use.certainty is Certainty.BOUND and not use.is_implicit]
         assert asked, f"{label} has no bound mark to ask from"
         for place in asked:
             symbols = project.semantics.symbols_at(place.path, place.offset)
-            found = find_references(project, symbols[0]).occurrences
+            found = find_references(project, symbols[0], depth=Depth.LISTS).occurrences
             rows = [(_shown(project, row), row.certainty.label) for row in found]
             assert rows == expected, f"{label} from {_shown(project, place)}: {rows} != {expected}"
             for use, row in zip(uses, found, strict=True):
                 function = row.container and row.container.name
                 assert use.function in (None, function), f"{_shown(project, use)} in {function}"
-                assert use.role in (None, row.role.label), f"{_shown(project, use)}: {row.role!r}"
+                told = f"{row.role.label}|{row.how or ''}"
+                assert use.role in (None, row.role.label, told), f"{_shown(project, use)}: {told}"
+                assert use.is_implicit == row.is_implicit, _shown(project, use)
 
 
 def _shown(project, place):

@@ -88,6 +88,9 @@ def test_json_is_as_documented(blocks):
         "certainty": "bound",
         "viaMacro": None,
         "viaBase": None,
+        "viaInstance": None,
+        "how": None,
+        "implicit": False,
     }
     group = {"name": "grow", "qualifiedName": "grow", "kind": "function", "rows": [row]}
     assert result == {
@@ -106,6 +109,7 @@ def test_json_is_as_documented(blocks):
         "notes": [],
         "faces": [],
         "guess": False,
+        "addressesLeftOut": 0,
     }
 
 
@@ -228,3 +232,27 @@ def test_the_sample_tells_its_offsets_apart(xrefd):
     ]
     assert {row["certainty"] for group in groups for row in group["rows"]} == {"bound"}
     assert not result["undecided"]
+
+
+def test_writes_say_how_and_count_the_addresses_left_out(xrefd):
+    xrefd.write("""
+        #include <vector>
+        struct Pass { std::vector<int> order; };
+        void fill(std::vector<int> &);
+        void f(Pass &p) {
+          p.order.push_back(1);
+          fill(p.order);
+        }
+    """)
+    text = xrefd("refs", "Pass::order", "-r", "write").out
+    assert "p.order.push_back(1);  [push_back]" in text
+    assert text.splitlines()[-1].startswith("1 more use may change it")
+    [result] = xrefd("refs", "Pass::order", "-r", "write", "-r", "address", "-f", "json").json[
+        "results"
+    ]
+    rows = result["files"][0]["groups"][0]["rows"]
+    assert [(row["role"], row["how"]) for row in rows] == [
+        ("write", "push_back"),
+        ("address", "passed to fill"),
+    ]
+    assert result["addressesLeftOut"] == 0

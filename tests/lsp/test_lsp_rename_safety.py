@@ -99,3 +99,18 @@ def test_a_mistake_in_the_settings_is_part_of_the_answer(start_editor, tmp_path)
     (tmp_path / ".xrefd.toml").write_text('include_folders = "../ext"')
     with pytest.raises(Refused, match=r":1: include_folders: expected .* \(this is left out\)"):
         rename_count(start_editor().initialize(tmp_path), tmp_path)
+
+
+def test_a_doubtful_use_is_an_edit_to_confirm_or_else_a_refusal(start_editor, tmp_path):
+    (tmp_path / "s.h").write_text(HEADER + "template <class T> int f(T t) { return t.count; }\n")
+    edits = {"documentChanges": True, "changeAnnotationSupport": {}}
+    asking, plain = start_editor(), start_editor()
+    asking.initialize(tmp_path, CAPABILITIES | {"workspace": {"workspaceEdit": edits}})
+    plain.initialize(tmp_path)
+    params = document(tmp_path / "s.h") | {"position": position(0, HEADER.index("count"))}
+    reply = asking.request("textDocument/rename", params | {"newName": "total"})
+    sure, doubtful = reply["documentChanges"][0]["edits"]
+    assert "annotationId" not in sure and doubtful["range"]["start"]["line"] == 1
+    assert reply["changeAnnotations"][doubtful["annotationId"]]["needsConfirmation"]
+    with pytest.raises(Refused, match="1 use is only likely"):
+        rename_count(plain, tmp_path)

@@ -228,7 +228,8 @@ class Search:
         homes = {occurrence.path for occurrence in extra}
         known = {(o.path, o.offset): o for o in self.found if o.path in homes}
         for occurrence in extra if len(origins) > 1 else ():
-            if same := known.get((occurrence.path, occurrence.offset)):
+            same = known.get((occurrence.path, occurrence.offset))
+            if same and (self._dialect or same.role not in DECLARING_ROLES):
                 same.role, same.certainty = occurrence.role, occurrence.certainty
         unknown = [o for o in extra if (o.path, o.offset) not in known and self._is_listed(o)]
         return [o for o in unknown if within is None or o.path in within]
@@ -292,7 +293,9 @@ class Search:
                 if occurrence is None or not (is_own or self._is_listed(occurrence)):
                     continue
                 if found and found[-1].offset == occurrence.offset:
-                    continue  # an instantiation has given it already, or an expansion does twice
+                    # A template's use and its instantiation, or an expansion that has it twice
+                    found[-1] = min(found[-1], occurrence, key=lambda use: use.certainty)
+                    continue
                 found.append(occurrence)
                 if meaning.form is Form.MACRO:
                     self.in_directives.add((path, meaning.offset))

@@ -147,7 +147,7 @@ class FileMemos(Struct):
     # `overloaded_operators`, `construction` and `instantiations`
     operators: dict[tuple[object, ...], "Binding"] = {}
     conversions: dict[tuple["Type", "Type | None", bool], "Binding | None"] = {}
-    instantiations: dict["Entity", Any] = {}
+    instantiations: dict[tuple["Entity", int], Any] = {}
 
     def derived(self) -> list["File | None"]:
         unfolded = (each and each.file for each in self.unfolded.values())

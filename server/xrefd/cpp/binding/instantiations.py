@@ -23,6 +23,7 @@ from xrefd.model.symbols import FUNCTION_KINDS, RECORD_KINDS, Certainty, Kind
 from xrefd.text import word_offsets
 
 MOST_INSTANCES, MOST_MENTIONS, MOST_HEIRS = 8, 200, 100
+_LONGEST_CHAIN = 3  # of templates that instantiate each other, which may well be a cycle
 
 
 class Instantiation(NamedTuple):
@@ -103,13 +104,13 @@ def _given_to(db: Db, template: Entity, type_: Type) -> Substitution:
     return {**instance.substitution, **dict(zip(template.template, theirs, strict=False))}
 
 
-def _instantiations(db: Db, template: Entity) -> Instantiations:
-    known = template.file.memos.instantiations
-    found: Instantiations | None = known.get(template)
-    return found or db.settle(known, template, _UNKNOWN, _gather, template)
+def _instantiations(db: Db, template: Entity, chain: int = _LONGEST_CHAIN) -> Instantiations:
+    known, key = template.file.memos.instantiations, (template, chain)
+    found: Instantiations | None = known.get(key) if chain else _UNKNOWN
+    return found or db.settle(known, key, _UNKNOWN, _gather, template, chain)
 
 
-def _gather(db: Db, template: Entity) -> Instantiations:
+def _gather(db: Db, template: Entity, chain: int) -> Instantiations:
     file, is_function = template.file, template.kind in FUNCTION_KINDS
     if is_function and not canonical(db, template).decl.template:
         is_function = False  # a plain method of a class template
@@ -127,7 +128,11 @@ def _gather(db: Db, template: Entity) -> Instantiations:
             outer and not is_function and class_template_of(db, outer) is named
         ):
             continue
-        around = _instantiations(db, outer) if outer else _UNKNOWN
+        if len(found) > MOST_INSTANCES:
+            break
+        if is_function and _of_call(db, template, index, GENERIC) is _NO_INSTANTIATION:
+            continue
+        around = _instantiations(db, outer, chain - 1) if outer else _UNKNOWN
         for given in [each.given for each in around.some] or [GENERIC]:
             made = (_of_call if is_function else _of_type)(db, template, index, given)
             if made is None or (outer and not around.are_all):

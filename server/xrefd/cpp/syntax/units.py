@@ -47,6 +47,7 @@ _DEEPEST_ISLAND = 24  # islands in islands; each level parses its text again
 _LONGEST_TABLE_OF_NUMBERS = 4000  # bytes; a longer one is not parsed
 _PASTED = re.compile(rb"\w*+(?:\s*+##\s*+\w*+)++|#\s*+\w++")
 _NAME = re.compile(rb"[A-Za-z_$\x80-\xff](?<!\w.)(?<!\d\..)")
+_ELSE = re.compile(rb"\s*+else\b")
 _ONE_NAME = re.compile(rb"\s*+([A-Za-z_]\w*+)\s*+")
 _NO_CALLS = re.compile(rb'[\w\s,"]*+')
 
@@ -284,7 +285,8 @@ class Reader(Builder):
             return STRING if b'"' in code[start:end] else INT
         if (name := _ONE_NAME.fullmatch(code, start, end)) and name[1] not in KEYWORDS:
             return self.add_use(name[1].decode(), name.start(1), Form.PLAIN)
-        for prefix, suffix in ((b"void f(){", b";}"), (b"void f(){(", b")0;}")):
+        opening = b"void f(){if(0);" if _ELSE.match(code, start, end) else b"void f(){"
+        for prefix, suffix in ((opening, b";}"), (b"void f(){(", b")0;}")):
             draft = self._draft(prefix, start, end, suffix)
             root = self._grammar.parse(draft.text)
             parse = _Parse(draft, root, self._grammar, start, end)

@@ -1,0 +1,142 @@
+"""`xrefd rename`, with real `git apply` and a real compiler as judges."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+
+PLAIN = """
+--- block.h
+struct Block { int size; };
+--- use.cpp
+#include "block.h"
+int f(Block b) { return b.size; }
+"""
+DOUBTFUL = (
+    PLAIN + '--- any.h\n#include "block.h"\ntemplate <class T> int g(T t) { return t.size; }\n'
+)
+TEXT = '#include "block.h"\n/* déjà vu, très élégant, à côté */ int f(Block b) { return b.size; }'
+SAVED = {
+    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "bom": lambda text: text.encode("utf-8-sig"),
+    "latin-1": lambda text: text.encode("latin-1"),
+    "utf-16-le": lambda text: ("\ufeff" + text).encode("utf-16-le"),
+    "utf-16-be": lambda text: ("\ufeff" + text).encode("utf-16-be"),
+    "mixed ends": lambda text: ("\f\r" + text + "\r\n\n").encode(),
+}
+
+
+def contents(root):
+    return {path.name: path.read_bytes() for path in root.iterdir()}
+
+
+@pytest.mark.parametrize("save", SAVED.values(), ids=list(SAVED))
+def test_writing_keeps_all_else_of_a_file(xrefd, save):
+    xrefd.write(PLAIN)
+    (path := xrefd.root / "use.cpp").write_bytes(save(TEXT))
+    path.chmod(0o751)
+    assert xrefd("rename", "Block::size", "bytes", "--write").code == 0
+    assert path.read_bytes() == save(TEXT.replace("b.size", "b.bytes"))
+    assert path.stat().st_mode & 0o777 == 0o751
+    assert sorted(contents(xrefd.root)) == [".xrefd.toml", "block.h", "use.cpp"]
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+@pytest.mark.parametrize("name", ["crlf", "bom", "latin-1"])
+def test_git_applies_the_diff(xrefd, name):
+    xrefd.write(PLAIN)
+    (path := xrefd.root / "use.cpp").write_bytes(SAVED[name](TEXT))
+    before, diff = contents(xrefd.root), xrefd("rename", "block.h:1:size", "bytes").out
+    assert contents(xrefd.root) == before
+    subprocess.run(["git", "apply"], input=diff.encode(errors="surrogateescape"), check=True)
+    assert path.read_bytes() == SAVED[name](TEXT.replace("b.size", "b.bytes"))
+
+
+def test_doubtful_uses_are_listed_and_hold_the_writing_back(xrefd):
+    xrefd.write(DOUBTFUL)
+    before, shown = contents(xrefd.root), xrefd("rename", "Block::size", "bytes")
+    assert "+int f(Block b) { return b.bytes; }" in shown.out and "any.h" not in shown.out
+    assert shown.code == 0 and "any.h:2:42: not renamed" in shown.err
+    held = xrefd("rename", "Block::size", "bytes", "--write")
+    assert (held.code, contents(xrefd.root)) == (2, before) and "--partial" in held.err
+    done = xrefd("rename", "Block::size", "bytes", "--write", "--partial", "-f", "json").json
+    assert (done["written"], len(done["edits"]), done["doubtful"][0]["path"]) == (True, 2, "any.h")
+    assert contents(xrefd.root)["any.h"] == before["any.h"]
+
+
+def test_a_failure_midway_changes_no_file(xrefd, monkeypatch):
+    xrefd.write(PLAIN)
+    before, replace = contents(xrefd.root), os.replace
+
+    def failing(source, target):
+        if str(target).endswith("use.cpp"):
+            raise OSError(28, "No space left on device")
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", failing)
+    ran = xrefd("rename", "Block::size", "bytes", "--write")
+    assert (ran.code, contents(xrefd.root)) == (2, before) and "No space left" in ran.err
+
+
+def test_a_name_of_several_symbols_is_refused(xrefd):
+    xrefd.write("struct A { int size; }; struct B { int size; };")
+    ran = xrefd("rename", "size", "bytes")
+    assert ran.code == 2 and "names 2 symbols" in ran.err
+
+
+@pytest.mark.parametrize(
+    ("source", "reason"),
+    [
+        (
+            "struct s { int «r:a»; };\n#define AT(p, f) (p)->f + f\n"
+            "int g(struct s *p, int a) { return AT(p, a); }",
+            "also names",
+        ),
+        (
+            "int «r:a», get_a;\n#define BOTH(x) (x + get_##x)\nint g(void) { return BOTH(a); }",
+            "pastes it into get_a",
+        ),
+        (
+            "#define TWICE(x) ({ int b = 2; b * x; })\nint g(int «r:a») { return TWICE(a); }",
+            "would shadow",
+        ),
+        (
+            "int «r:a»;\n#define GET() a\nint f(void) { return GET(); }\n"
+            "int g(int a) { return GET(); }",
+            "also names",
+        ),
+    ],
+)
+def test_what_a_macro_would_break_is_refused(xrefd, source, reason):
+    xrefd.write("--- main.c\n" + source + "\n")
+    ran = xrefd("rename", xrefd.at("r"), "b")
+    assert ran.code == 2 and reason in ran.err
+
+
+def test_a_field_is_renamed_where_only_expansions_show_it(xrefd):
+    xrefd.write("""
+        --- vm.h
+        struct State { int «r:base», top; }; struct Frame { int base; };
+        #define LOAD(field) (S->field)
+        #if WIDE
+        #define FIRST(s) ((s)->base + 1)
+        #else
+        #define FIRST(s) ((s)->base)
+        #endif
+        --- vm.c
+        #include "vm.h"
+        int f(struct State *S, int base) { return LOAD(base) + FIRST(S) + base; }
+        --- vm.dasc
+        |.type ST, struct State, rbx
+        |.type FR, struct Frame
+        static void emit(struct Frame *frame) {
+          |  mov rax, ST->base
+          |  mov FR:rcx->base, rax
+          use(frame->base);
+        }
+    """)
+    assert xrefd("rename", xrefd.at("r"), "bottom", "--write").code == 0
+    counts = {name: text.count(b"bottom") for name, text in contents(xrefd.root).items()}
+    assert counts == {".xrefd.toml": 0, "vm.h": 3, "vm.c": 1, "vm.dasc": 1}
+    assert b"LOAD(bottom)" in contents(xrefd.root)["vm.c"]
