@@ -106,3 +106,7 @@ class Lines:
                 break
             offset += len(encoded)
         return offset
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -120,7 +120,7 @@ def test_a_macro_call_defines_what_it_declares(tmp_path):
         --- stats.h
         struct Statistic { int «v:value»; };
         struct Option { int value; };
-        #define STATISTIC(name, text) static Statistic name = {0}
+        #define STATISTIC(name, text) static Statistic name = {«v+:0»}
         --- a.cpp
         #include "stats.h"
         STATISTIC(«a=definition:NumLoads», "loads");

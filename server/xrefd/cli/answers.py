@@ -4,8 +4,10 @@ import os
 from collections.abc import Collection, Sequence
 
 from xrefd.cli.options import NothingFound
-from xrefd.cli.results import Result, title_of
+from xrefd.cli.results import Result
 from xrefd.cli.session import Position, Session
+from xrefd.features.labels import title_of
+from xrefd.features.lines import includes_of
 from xrefd.features.references import OnFile, find_references
 from xrefd.features.search import search
 from xrefd.features.targets import notes_of
@@ -38,6 +40,16 @@ def references(
     return [
         result for result in results if result.rows or result.undecided or result.addresses_left_out
     ] or results[:1]
+
+
+def includers(session: Session, file: str, paths: Sequence[str], roles: Collection[str]) -> Result:
+    path, within = session.source(file), set(session.files_under(paths))
+    rows = [
+        row
+        for row in includes_of(session.project, path)
+        if (not paths or row.path in within) and (not roles or row.role.label in roles)
+    ]
+    return Result(f"file {session.shown(path)}", "include", None, rows)
 
 
 def _with_faces(session: Session, result: Result, target: Target) -> Result:

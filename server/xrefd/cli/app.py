@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import click
 
 from xrefd import __version__
-from xrefd.cli import diagnoses, queries, upkeep
+from xrefd.cli import diagnoses, program, queries, upkeep
 from xrefd.cli.options import FAILED, NOTHING_FOUND, NothingFound, root_option
 from xrefd.cli.serve import serve
 from xrefd.cli.terminal import warn
@@ -18,7 +18,7 @@ _PIPE_CLOSED = 141  # and SIGPIPE
 
 
 @click.group(
-    commands=[*queries.COMMANDS, *diagnoses.COMMANDS, *upkeep.COMMANDS, serve],
+    commands=[*queries.COMMANDS, *program.COMMANDS, *diagnoses.COMMANDS, *upkeep.COMMANDS, serve],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, "-V", "--version", message="xrefd %(version)s")

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import asdict
 
 from xrefd.cli.formats import Json, Printout, as_json
-from xrefd.cli.results import title_of
 from xrefd.cli.session import Position, Session
-from xrefd.cli.terminal import Paint, Style, counted, inert
+from xrefd.cli.terminal import Paint, Style, inert
 from xrefd.cli.upkeep import libraries_in_words, libraries_json, profile_in_words, state_of_index
 from xrefd.features.doctor import USES_A_FILE, Checkup, Cost, examine
+from xrefd.features.labels import title_of
 from xrefd.model.symbols import Certainty
 from xrefd.semantics import Step
+from xrefd.text import counted
 from xrefd.workspace.status import Status, status
 
 _SYMBOLS_SHOWN = 10  # a `defm` stands for hundreds

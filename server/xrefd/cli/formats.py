@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from xrefd.cli.options import FOUND, NOTHING_FOUND, Look
 from xrefd.cli.readable import Readable
-from xrefd.cli.results import Line, Result, by_line, certainty_of, labels_of, left_out_line, role_of
+from xrefd.cli.results import Line, Result, by_line, left_out_line, role_of
 from xrefd.cli.session import Session
 from xrefd.cli.terminal import Paint, inert, show, warn
 from xrefd.features.groups import Row, grouped
+from xrefd.features.labels import certainty_of, labels_of
 from xrefd.features.search.hits import tag_at
 from xrefd.model.spellings import Face
 from xrefd.model.symbols import FUNCTION_KINDS, Container, Occurrence, Symbol
@@ -95,8 +96,8 @@ def _result_json(session: Session, result: Result) -> Json:
     return {
         "title": result.title,
         "symbol": result.symbol and symbol_json(session, result.symbol),
-        "files": [*_files_json(session, result.rows), *bare],
-        "undecided": _files_json(session, result.undecided),
+        "files": [*files_json(session, result.rows), *bare],
+        "undecided": files_json(session, result.undecided),
         "related": [
             {"relation": related.relation, "symbol": symbol_json(session, related.symbol)}
             for related in result.related
@@ -108,14 +109,14 @@ def _result_json(session: Session, result: Result) -> Json:
     }
 
 
-def _files_json(session: Session, occurrences: Sequence[Occurrence]) -> list[Json]:
+def files_json(session: Session, occurrences: Sequence[Occurrence]) -> list[Json]:
     return [
         {
             "path": session.shown(file.path),
             **({"inLibrary": True} if session.workspace.in_library(file.path) else {}),
             "groups": [
                 container_json(group.container)
-                | {"rows": [row_json(session, row) for row in group.rows]}
+                | {"rows": [_row_json(session, row) for row in group.rows]}
                 for group in file.groups
             ],
         }
@@ -123,7 +124,13 @@ def _files_json(session: Session, occurrences: Sequence[Occurrence]) -> list[Jso
     ]
 
 
-def row_json(session: Session, row: Row) -> Json:
+def rows_json(session: Session, occurrences: Sequence[Occurrence]) -> list[Json]:
+    """Of one file, in order."""
+    in_order = _in_order(session, sorted(occurrences, key=lambda use: use.offset))
+    return [_row_json(session, row) for _, rows in in_order for row in rows]
+
+
+def _row_json(session: Session, row: Row) -> Json:
     occurrence = row.occurrence
     return {
         "line": row.line + 1,

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import click
 
@@ -12,7 +12,10 @@ from xrefd.model.paths import absolute
 
 FOUND, NOTHING_FOUND, FAILED = 0, 1, 2  # as grep's
 
+ROLES = ("declaration", "definition", "read", "write", "call", "address")
+
 _Command = TypeVar("_Command", bound=Callable[..., Any])
+Decorator: TypeAlias = Callable[[Callable[..., int]], Callable[..., int]]
 
 
 class NothingFound(UserError):
@@ -112,6 +115,18 @@ def format_option(*others: str) -> Callable[[_Command], _Command]:
         type=click.Choice(["text", *others]),
         default="text",
         help="Default: text.",
+    )
+
+
+def role_option(meaning: str) -> Callable[[_Command], _Command]:
+    return click.option(
+        "-r",
+        "--role",
+        "roles",
+        type=click.Choice(ROLES),
+        multiple=True,
+        metavar="ROLE",
+        help=f"{meaning}: {', '.join(ROLES)}. May be repeated.",
     )
 
 

@@ -11,27 +11,17 @@ from xrefd.cli.options import (
     format_option,
     listing_options,
     paths_argument,
+    role_option,
     root_option,
     target_argument,
 )
 from xrefd.cli.terminal import Paint
 
-DEEPEST_CALLERS = 100  # each level is nested in the JSON, and its readers have limits
-ROLES = ("declaration", "definition", "read", "write", "call", "address")
-
 
 @click.command(short_help="List a symbol's references, by file and function.")
 @target_argument
 @paths_argument
-@click.option(
-    "-r",
-    "--role",
-    "roles",
-    type=click.Choice(ROLES),
-    multiple=True,
-    metavar="ROLE",
-    help=f"Only uses of this role: {', '.join(ROLES)}. May be repeated.",
-)
+@role_option("Only uses of this role")
 @click.option("--library-uses", is_flag=True, help="List a library's own uses of its symbol too.")
 @listing_options
 def refs(
@@ -40,6 +30,7 @@ def refs(
     """List the references of a symbol, by file and function.
 
     TARGET is FILE:LINE:COLUMN (both from 1, the column in bytes), FILE:LINE:NAME, or a name.
+    FILE:LINE means what that line declares, and a header alone lists who includes it.
     It may also be a flag (after `--`), a compiler's message, or a dotted name such as comb.mux.
     One that fits several symbols shows each. PATHs narrow the search to files and folders.
 
@@ -54,13 +45,18 @@ def refs(
       vim -q <(xrefd refs Block::Size --format vimgrep)
     """
     from xrefd.cli import answers, formats
-    from xrefd.cli.session import Session, parse_target
+    from xrefd.cli.session import Position, Session, parse_target
+    from xrefd.model.sources import is_source_name
 
-    asked = parse_target(target)
+    is_file = is_source_name(target) and os.path.isfile(target)
+    asked = Position(target, 0, 0) if is_file else parse_target(target)
     session = Session.on(asked, paths)
 
     def ask() -> formats.Printout:
-        results = answers.references(session, asked, paths, roles, library_uses)
+        if is_file:
+            results = [answers.includers(session, target, paths, roles)]
+        else:
+            results = answers.references(session, asked, paths, roles, library_uses)
         return formats.listing(session, results, Look(**look))
 
     return session.settled(ask).print()
@@ -128,35 +124,6 @@ def search(query: str, paths: tuple[str, ...], **options: Any) -> int:
     return session.settled(ask).print()
 
 
-@click.command(short_help="Show who calls a function or uses a variable, as a tree.")
-@target_argument
-@click.option(
-    "-d",
-    "--depth",
-    type=click.IntRange(1, DEEPEST_CALLERS),
-    default=1,
-    metavar="N",
-    help="How many levels of callers to show. Default: 1.",
-)
-@format_option("json")
-@color_option
-@root_option
-def callers(target: str, depth: int, format: str, color: str) -> int:
-    """Show the functions that call or use a symbol, and theirs in turn. TARGET is as for `refs`.
-
-    \b
-    Examples:
-      xrefd callers ARMBasicBlockUtils::computeBlockSize
-      xrefd callers lib/Pass.cpp:120:9 --depth 3
-    """
-    from xrefd.cli.callers import callers as tree_of
-    from xrefd.cli.session import Session, parse_target
-
-    asked = parse_target(target)
-    session, paint = Session.on(asked), None if format == "json" else Paint(color)
-    return session.settled(lambda: tree_of(session, asked, depth, paint)).print()
-
-
 @click.command(short_help="List what a file declares.")
 @click.argument("file", type=click.Path(readable=False))
 @format_option("json")
@@ -203,4 +170,4 @@ def rename(target: str, new_name: str, writes: bool, partial: bool, format: str)
     return run(Session.on(asked), asked, new_name, writes=writes, partial=partial, as_data=as_data)
 
 
-COMMANDS = (refs, definition, search, callers, outline, rename)
+COMMANDS = (refs, definition, search, outline, rename)

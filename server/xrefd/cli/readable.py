@@ -2,22 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from xrefd.cli.results import (
-    Line,
-    Result,
-    by_line,
-    labels_of,
-    left_out_line,
-    name_of,
-    role_of,
-    title_of,
-)
+from xrefd.cli.results import Line, Result, by_line, left_out_line, role_of
 from xrefd.cli.session import Session
-from xrefd.cli.terminal import Paint, counted, inert
+from xrefd.cli.terminal import Paint, inert
 from xrefd.features.groups import Group, grouped
+from xrefd.features.labels import labels_of, name_of, title_of
 from xrefd.model.spellings import Face
 from xrefd.model.symbols import Certainty, Occurrence
-from xrefd.text import Lines
+from xrefd.text import Lines, counted
 
 _LONGEST_LINE = 240  # bytes; generated tables have lines of a megabyte
 _LEAD = 60  # bytes kept before the match when a line is cut

@@ -7,15 +7,16 @@ from itertools import groupby
 
 from xrefd.cli.formats import as_json, symbol_json
 from xrefd.cli.options import FOUND
-from xrefd.cli.results import title_of
 from xrefd.cli.session import Position, Session
-from xrefd.cli.terminal import counted, inert, show, warn
+from xrefd.cli.terminal import inert, show, warn
 from xrefd.features import rename as renaming
 from xrefd.features.groups import line_text
+from xrefd.features.labels import title_of
 from xrefd.features.rename_places import Renaming
 from xrefd.model.errors import UserError
 from xrefd.model.paths import relative, with_slashes
 from xrefd.model.symbols import Symbol
+from xrefd.text import counted
 from xrefd.workspace.rewriting import Rewrite, rewrite_of, write_all
 
 _CHOICES_NAMED = 4
@@ -65,7 +66,7 @@ def _the_symbol(session: Session, target: Position | str) -> Symbol:
     targets = session.targets(target)
     if any(each.is_guess for each in targets):
         raise UserError(f"no symbol is named exactly {target}")
-    named = targets[:1] if isinstance(target, Position) else targets
+    named = targets[:1] if isinstance(target, Position) and target.column else targets
     symbols = {each.symbol.id: each.symbol for each in named}
     if len(symbols) > 1:
         choices = [

@@ -8,16 +8,17 @@ from typing import NamedTuple, TypeVar
 
 from xrefd.cli.options import NothingFound
 from xrefd.cli.progress import ProgressBars, index_with_bars
-from xrefd.cli.terminal import counted, warn
+from xrefd.cli.terminal import warn
 from xrefd.cli.trees import PathNames, existing, open_workspace
+from xrefd.features.lines import declared_between
 from xrefd.features.project import Project
 from xrefd.features.targets import find_targets, is_name, sought_as
 from xrefd.model.errors import UserError
 from xrefd.model.paths import inside_any
 from xrefd.model.sources import DIALECT_SUFFIXES, is_source_name, suffix_of
 from xrefd.model.spellings import Target, is_spelling
-from xrefd.model.symbols import Place, word_of
-from xrefd.text import IDENTIFIER, Lines, positions, word_offsets
+from xrefd.model.symbols import Place, Symbol, word_of
+from xrefd.text import IDENTIFIER, Lines, counted, positions, word_offsets
 
 _Answer = TypeVar("_Answer")
 _ATTEMPTS = 4  # at an answer, while files keep changing
@@ -27,12 +28,13 @@ _LONGEST_NAME = 1000
 _LONGEST_MESSAGE = 4096
 _BYTES_TO_SUGGEST_FROM = 400
 _POSITION = re.compile(r"(.*?[^:]):([0-9]{1,9}):([0-9]{1,9}|[^\W\d]\w*):?", re.DOTALL)
+_LINE = re.compile(r"(.{1,5000}):([0-9]{1,9}):?", re.DOTALL)
 
 
 class Position(NamedTuple):
     path: str
     line: int  # from 1
-    column: int | str  # in bytes, from 1; or a name on the line
+    column: int | str  # in bytes, from 1; a name on the line; or empty, for what the line declares
 
 
 def parse_target(target: str) -> Position | str:
@@ -40,6 +42,8 @@ def parse_target(target: str) -> Position | str:
     if len(target) <= _LONGEST_NAME * 5 and (found := _POSITION.fullmatch(target)):
         column = int(found[3]) if found[3].isdecimal() else found[3]
         return Position(found[1], int(found[2]), column)
+    if (found := _LINE.fullmatch(target)) and os.path.isfile(found[1]):
+        return Position(found[1], int(found[2]), "")
     name = target.strip()
     noun, limit = ("message", _LONGEST_MESSAGE) if " " in name else ("name", _LONGEST_NAME)
     if len(target) > limit:
@@ -122,6 +126,8 @@ class Session:
     def place(self, position: Position) -> Place:
         """The word at the position."""
         given, number, column = position
+        if column == "":
+            raise _no_target(f"{given}:{number}")
         path = self.source(given)
         text = self.workspace.text(path)
         lines = Lines(text)
@@ -141,6 +147,22 @@ class Session:
         raise UserError(
             f"{given}:{number}:{column}: {self._why_no_name(path, start, line, offsets)}"
         )
+
+    def _declared_on(self, position: Position) -> list[Symbol]:
+        given, number, _ = position
+        path = self.source(given)
+        text = self.workspace.text(path)
+        lines = Lines(text)
+        line_count = len(lines) - text.endswith(b"\n")
+        if not 1 <= number <= line_count:
+            raise UserError(f"{given}:{number}: the file has {counted(line_count, 'line')}")
+        line, start = lines.line(number - 1), lines.offset(number - 1, 0, "utf-8")
+        if symbols := declared_between(self.project, path, start, start + len(line)):
+            return symbols
+        names = self._why_no_name(path, start, line, []).replace(
+            "no name here", "it declares nothing"
+        )
+        raise UserError(f"{given}:{number}: {names}")
 
     def why_unread(self, path: str) -> str | None:
         if why := self.workspace.skipped().get(path):
@@ -165,6 +187,8 @@ class Session:
 
     def targets(self, target: Position | str, within: Sequence[str] | None = None) -> list[Target]:
         """A bare name with `within` means the symbols that those files declare or use."""
+        if isinstance(target, Position) and target.column == "":
+            return list(map(Target, self._declared_on(target)))
         if isinstance(target, Position):
             place = self.place(target)
             return list(map(Target, self.project.semantics.symbols_at(place.path, place.offset)))

@@ -54,9 +54,5 @@ def warn(message: str) -> None:
     print(f"xrefd: {inert(message)}", file=sys.stderr, flush=True)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def megabytes(size: int) -> str:
     return f"{size / 1e6:,.1f} MB"

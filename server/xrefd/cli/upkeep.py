@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 import click
 
 from xrefd.cli.options import format_option, root_option
-from xrefd.cli.terminal import counted, inert, megabytes, show, warn
+from xrefd.cli.terminal import inert, megabytes, show, warn
+from xrefd.text import counted
 
 if TYPE_CHECKING:
     from xrefd.workspace.status import Status

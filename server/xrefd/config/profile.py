@@ -46,6 +46,7 @@ class Profile(Struct, frozen=True, forbid_unknown_fields=True):
     casts: tuple[str, ...] = ()  # `f<T>(x)` is a T, behind a pointer if x is one
     bases: dict[str, str] = {}  # a class that only a build makes (may hold `*`): its base
     headers: dict[str, tuple[str, ...]] = {}  # a header that only a build makes: globs of sources
+    passive_records: tuple[str, ...] = ()  # TableGen classes whose records matter only where named
     target: str = ""  # narrows per-target names to one target; from the user's settings
     file: UserFile | None = None  # that extends the built-in profile
 

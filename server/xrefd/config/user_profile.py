@@ -17,6 +17,7 @@ _MOST_STARS = 3  # matching takes the name's length to this power
 class UserProfile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     extends: str = ""  # detected when empty
     casts: tuple[str, ...] = ()
+    passive_records: tuple[str, ...] = ()
     macros: Macros = Macros()
     bases: dict[str, str] = {}
     headers: dict[str, tuple[str, ...]] = {}
@@ -27,6 +28,7 @@ class UserProfile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             base,
             macros=base.macros + self.macros,
             casts=base.casts + self.casts,
+            passive_records=base.passive_records + self.passive_records,
             bases=self.bases | base.bases | self.bases,  # the first pattern that fits is taken
             headers=base.headers | headers,
             file=file,

@@ -9,11 +9,13 @@ from xrefd.model.sources import DIALECT_SUFFIXES, suffix_of
 from xrefd.model.symbols import (
     DECLARING_ROLES,
     FUNCTION_KINDS,
+    VARIABLE_KINDS,
     Certainty,
     Container,
     Kind,
     Occurrence,
     Place,
+    Role,
     Symbol,
 )
 from xrefd.semantics import Depth
@@ -57,8 +59,10 @@ def incoming_calls(project: Project, symbol: Symbol, on_file: OnFile | None = No
 
 def symbol_of_caller(project: Project, caller: Caller) -> Symbol | None:
     """To ask for its callers in turn."""
-    if caller.container is None or is_made_by_macro(project, caller):
+    if caller.container is None:
         return None
+    if is_made_by_macro(project, caller):
+        return project.semantics.function_headed_at(caller.path, caller.container)
     return next(iter(project.semantics.symbols_at(caller.path, caller.container.offset)), None)
 
 
@@ -76,10 +80,13 @@ def outgoing_calls(project: Project, symbol: Symbol) -> Outgoing:
     callees: dict[str, Callee] = {}
     undecided = []
     for definition in project.semantics.definitions_of(symbol):
-        for site, meaning in project.semantics.calls_in(definition):
-            if meaning.certainty is Certainty.UNDECIDED or not meaning.symbols:
+        for use, callee in project.semantics.calls_in(definition):
+            site = Place(use.path, use.offset, use.length)
+            if callee is None:
                 undecided.append(site)
-            elif (callee := meaning.symbols[0]).kind in _CALLED_KINDS and callee.origins:
+            elif callee.kind in VARIABLE_KINDS and use.role is not Role.CALL:
+                continue
+            elif callee.origins and callee.kind in _CALLED_KINDS:
                 callees.setdefault(callee.id, Callee(callee, [])).sites.append(site)
     return Outgoing(list(callees.values()), undecided)
 

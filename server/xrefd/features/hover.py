@@ -65,17 +65,25 @@ def _as_written(project: Project, symbol: Symbol) -> tuple[str, str]:
     if dialect := semantics.dialect_of(symbol):
         return _cut(dialect.describe(symbol)), _comment_before(text, line_start)
     declared = semantics.declaration_of(symbol)
-    if declared is None or declared.path != origin.path:
-        return _cut(line_text(text, origin.offset).strip()), _comment_before(text, line_start)
-    start, end = _head(declared, text)
-    indent = " " * min(start - text.rfind(b"\n", 0, start) - 1, _MOST_BYTES)
-    declaration = dedent(indent + text[start:end].decode(errors="replace").expandtabs()).strip()
-    comment = _comment_of(project, declared)
-    if not comment and not declared.is_definition and declared.kind in _DEFINED_APART:
+    declared = declared if declared and declared.path == origin.path else None
+    declaration, comment = written_at(project, origin, declared)
+    if declared and not comment and not declared.is_definition and declared.kind in _DEFINED_APART:
         # GCC describes a function where it is defined, and LLVM does so for many methods.
         definition = semantics.nearest_definition_of(symbol)
         comment = _comment_of(project, definition) if definition else ""
-    return _cut(declaration.removesuffix(";")), comment
+    return declaration, comment
+
+
+def written_at(project: Project, name: Place, declared: Declaration | None) -> tuple[str, str]:
+    """The declaration, or else the name's line, and its comment."""
+    text = project.workspace.text(name.path)
+    if declared is None:
+        line_start = text.rfind(b"\n", 0, name.offset) + 1
+        return _cut(line_text(text, name.offset).strip()), _comment_before(text, line_start)
+    start, end = _head(declared, text)
+    indent = " " * min(start - text.rfind(b"\n", 0, start) - 1, _MOST_BYTES)
+    declaration = dedent(indent + text[start:end].decode(errors="replace").expandtabs()).strip()
+    return _cut(declaration.removesuffix(";")), _comment_of(project, declared)
 
 
 def _head(decl: Declaration, text: bytes) -> tuple[int, int]:

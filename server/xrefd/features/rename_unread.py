@@ -26,7 +26,7 @@ def with_unread_files(project: Project, renaming: Renaming, family: Collection[s
     if symbol.kind is not Kind.MEMBER or not is_header(home):
         return renaming
     sure, unbound = list[Place](), list[Place]()
-    for path in _unread_near(project, renaming.places):
+    for path in unread_near(project, renaming.places):
         text = project.workspace.text(path)
         offsets = [
             offset
@@ -45,7 +45,7 @@ def with_unread_files(project: Project, renaming: Renaming, family: Collection[s
     return Renaming(symbol, sorted(renaming.places + sure), sorted(renaming.doubts + doubts))
 
 
-def _unread_near(project: Project, places: list[Place]) -> Iterator[str]:
+def unread_near(project: Project, places: list[Place]) -> Iterator[str]:
     workspace, folders = project.workspace, {parent_of(place.path) for place in places}
     folders |= {parent_of(folder) for folder in folders if folder != workspace.root}
     for folder in sorted(folders):

@@ -8,6 +8,7 @@ from xrefd.lsp import (
     hover,
     navigation,
     params,
+    program,
     references,
     rename,
     structure,
@@ -70,4 +71,9 @@ METHODS = {
     "textDocument/rename": Method("rename", params.Rename, rename.rename),
     "xrefd/references": Method("", params.GroupedReferences, grouped.references),
     "xrefd/search": Method("", params.Search, grouped.search),
+    "xrefd/callers": Method("", params.Calls, program.callers),
+    "xrefd/callees": Method("", params.Calls, program.callees),
+    "xrefd/paths": Method("", params.Paths, program.paths),
+    "xrefd/impact": Method("", params.Impact, program.impact),
+    "xrefd/unused": Method("", params.OfProgram, program.unused),
 }

@@ -130,6 +130,27 @@ class Search(Request):
     library_uses: bool | None = None
 
 
+class OfProgram(Request):
+    text_document: Resource | None = None  # picks the tree
+    within: list[str] = []  # the URIs of files and folders
+    depth: Annotated[int, Meta(ge=1, le=100)] | None = None
+
+
+class Calls(OfProgram):
+    position: Position | None = None
+    target: Annotated[str, Meta(max_length=MAX_QUERY_LENGTH)] = ""
+    roles: list[RoleName] = []
+    wide: bool = False
+
+
+class Paths(Calls, kw_only=True):
+    to: Annotated[str, Meta(min_length=1, max_length=MAX_QUERY_LENGTH)]
+
+
+class Impact(OfProgram, kw_only=True):
+    diff: str
+
+
 class ItemData(_Message):
     """What we put in an item, to know it again."""
 

@@ -1,7 +1,8 @@
 """What one occurrence of a word means: the result of binding, as plain data."""
 
+from collections.abc import Callable, Sequence
 from enum import IntFlag, auto
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from msgspec import Struct
 
@@ -35,6 +36,31 @@ class Meaning(Struct, gc=False):
     @property
     def is_member_access(self) -> bool:
         return self.form in (Form.DOT, Form.ARROW)
+
+
+class TableRow(Struct, array_like=True, gc=False, omit_defaults=True):
+    """A `Meaning` as the reference table keeps it, among others of the same symbols."""
+
+    file: int
+    offset: int
+    line: int  # -1 where columns depend on the encoding
+    column: int
+    container: int  # among the file's
+    role: Role
+    form: Form
+    traits: int = 0
+    certainty: Certainty = Certainty.BOUND
+    missing_from: str = ""
+    detail: Detail | None = None
+
+
+Group: TypeAlias = tuple[bytes, tuple[Symbol, ...], list[TableRow]]  # of one word
+
+
+class BoundFiles(NamedTuple):
+    paths: Sequence[str]  # by the rows' numbers
+    groups: list[Group]  # locals aside
+    container_of: Callable[[TableRow], Container | None]
 
 
 class Unspelled(IntFlag):

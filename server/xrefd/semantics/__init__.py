@@ -3,32 +3,39 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from xrefd.cpp.binding.built import is_worked_out
+from xrefd.cpp.binding.identity import has_home
 from xrefd.model.dialects import Dialect
 from xrefd.model.facts import Include
-from xrefd.model.meanings import Meaning
+from xrefd.model.meanings import BoundFiles, Meaning
 from xrefd.model.sources import is_of_system
 from xrefd.model.spellings import Face, Found, Target
-from xrefd.model.symbols import Occurrence, Place, Symbol
+from xrefd.model.symbols import Container, Occurrence, Place, Symbol
 from xrefd.semantics import (
+    bodies,
     definitions,
     describing,
     expanded_names,
     explaining,
+    file_contents,
     foreign_code,
     guessed_text,
     hierarchy,
     in_libraries,
+    liveness,
     locating,
     members,
+    misfits,
     naming,
     notes,
     rivals,
     targets,
 )
 from xrefd.semantics.analysis import Analysis
+from xrefd.semantics.bodies import Call
 from xrefd.semantics.describing import Declaration
 from xrefd.semantics.expanded_names import Copy
 from xrefd.semantics.explaining import Explanation, Step
+from xrefd.semantics.file_contents import LocalUse
 from xrefd.semantics.judging import Related
 from xrefd.semantics.notes import Gaps
 from xrefd.semantics.searching import Depth, Search
@@ -38,6 +45,8 @@ from xrefd.text import Encoding
 from xrefd.workspace.workspace import Workspace
 
 __all__ = [
+    "BoundFiles",
+    "Call",
     "Copy",
     "Declaration",
     "Depth",
@@ -47,6 +56,7 @@ __all__ = [
     "Search",
     "Semantics",
     "Step",
+    "has_home",
     "link",
 ]
 
@@ -142,9 +152,38 @@ class Semantics:
         """None when no name is there."""
         return explaining.explain(self._now, path, offset)
 
-    def calls_in(self, name: Place) -> Iterator[tuple[Place, Meaning]]:
-        """In the definition that has its name at the place."""
-        return describing.calls_in(self._now, name)
+    def calls_in(self, name: Place, *, expands: bool = False) -> Iterator[Call]:
+        """In the definition that has its name at the place, with the globals and members that it
+        uses. With `expands`, what a macro calls stands in place of the macro."""
+        return bodies.calls_in(self._now, name, expands=expands)
+
+    def variable_around(self, path: str, offset: int) -> Symbol | None:
+        """The global or static member whose initialiser holds the offset."""
+        return bodies.variable_around(self._now, path, offset)
+
+    def function_headed_at(self, path: str, container: Container) -> Symbol | None:
+        """The one whose head a macro writes, if the rest of the program can name it."""
+        return bodies.function_headed_at(self._now, path, container)
+
+    def receiver_of(self, site: Occurrence) -> Symbol | None:
+        """The member or the global that the function named at the site is stored in."""
+        return bodies.receiver_of(self._now, site)
+
+    def value_written(self, write: Occurrence) -> Place | None:
+        """If that is a lone name or number."""
+        return bodies.value_written(self._now, write)
+
+    def implemented_at(self, path: str, offset: int) -> list[Symbol]:
+        """The bases of the class that is defined there, or what the method overrides."""
+        return file_contents.implemented_at(self._now, path, offset)
+
+    def made_at(self, place: Place) -> list[Symbol]:
+        """What a list's entry or a macro's argument declares."""
+        return file_contents.made_at(self._now, place)
+
+    def why_misfit(self, path: str, offset: int) -> str | None:
+        """Why a compiler would reject the call or the definition, though its name is bound."""
+        return misfits.why_misfit(self._now, path, offset)
 
     def copies_of(self, place: Place) -> list[Copy] | None:
         """What the name becomes in each macro call that has a say. None if there are too many."""
@@ -182,6 +221,13 @@ class Semantics:
     def is_virtual(self, symbol: Symbol) -> bool:
         return describing.is_virtual(self._now, symbol)
 
+    def may_hold_function(self, variable: Symbol, *, in_a_part: bool) -> bool:
+        return bodies.may_hold_function(self._now, variable, in_a_part=in_a_part)
+
+    def is_needed_unnamed(self, symbol: Symbol) -> bool:
+        """An entry point, an override, a part of a protocol, or a member that acts as it ends."""
+        return liveness.is_needed_unnamed(self._now, symbol)
+
     def faces_of(self, symbol: Symbol) -> list[Face]:
         """Its flag, its variable, its group, each target's function for a hook, and so on."""
         return targets.faces_of(self._now, symbol)
@@ -214,6 +260,13 @@ class Semantics:
         """In a file of another kind that holds C, which is read as if the host included it."""
         return foreign_code.fields_named(self._now, path, offsets, host)
 
+    def declarations_in(self, path: str) -> dict[int, Declaration]:
+        """By the offsets of their names. It binds nothing."""
+        return file_contents.declarations_in(self._now, path)
+
+    def locals_in(self, path: str) -> Iterator[LocalUse]:
+        return file_contents.locals_in(self._now, path)
+
     def macro_named(self, path: str, name: str) -> Symbol | None:
         return rivals.macro_named(self._now, path, name)
 
@@ -243,6 +296,27 @@ class Semantics:
     def shown(self, place: Place | Occurrence) -> str:
         """For a message: the path below the root, and the line."""
         return notes.shown(self._now.workspace, place)
+
+    # Many files. Linking's modules are slow to load, so only these load them.
+
+    def bound_files(
+        self, paths: Sequence[str], on_files: Callable[[int], None], *, with_lists: bool
+    ) -> Iterator[BoundFiles]:
+        """Every use but those of locals. `on_files` is told how many more files are done."""
+        from xrefd.semantics.bound_files import bound_files
+
+        return bound_files(self._now, paths, on_files, with_lists=with_lists)
+
+    def runs_of(self, paths: Sequence[str]) -> list[list[str]]:
+        """Those of one run are best given to `bound_files` together."""
+        from xrefd.semantics.bound_files import runs_of
+
+        return [run for _, run in runs_of(self._now, paths)]
+
+    def unparsed_tests(self) -> set[str]:
+        from xrefd.semantics.bound_files import unparsed_tests
+
+        return unparsed_tests(self._now)
 
     # The other languages
 

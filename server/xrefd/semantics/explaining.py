@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.entities import GENERIC, NAMESPACE, UNDECLARED, File, Type
+from xrefd.cpp.binding.macro_bodies import bind_fully
 from xrefd.cpp.binding.meanings import meaning_of
 from xrefd.model.facts import Form
 from xrefd.model.symbols import VARIABLE_KINDS, Certainty, Kind, Place, Role, Symbol, word_of
@@ -92,7 +93,7 @@ def _step(db: Db, file: File, index: int) -> Step:
         joint + use.name + ("" if use.arguments is None else "()"),
         place,
         meaning.certainty,
-        db.bind(file, index).how,
+        bind_fully(db, file, index).how,
         tuple(symbol for symbol in meaning.symbols if symbol.kind is not Kind.UNKNOWN),
         _spelled(db.type_of(file, index, GENERIC, use.scope)),
     )

@@ -29,7 +29,7 @@ def types_at(now: Analysis, path: str, offset: int) -> list[Symbol]:
 
 def bases_named(now: Analysis, symbol: Symbol) -> list[Symbol]:
     entity = entity_of(now, symbol)
-    return list(_bases(now.db, entity)) if entity else []
+    return list(bases_of_entity(now.db, entity)) if entity else []
 
 
 def files_with_heirs(now: Analysis, symbol: Symbol) -> list[str]:
@@ -41,11 +41,11 @@ def heirs_in(now: Analysis, path: str, symbol: Symbol) -> list[Symbol]:
     return [
         symbol_of(db, heir, heir.file)
         for heir in declared_in(db.file(path), Key.DERIVES + symbol.name)
-        if any(base.id == symbol.id for base in _bases(db, heir))
+        if any(base.id == symbol.id for base in bases_of_entity(db, heir))
     ]
 
 
-def _bases(db: Db, entity: Entity) -> Iterator[Symbol]:
+def bases_of_entity(db: Db, entity: Entity) -> Iterator[Symbol]:
     is_class = entity.kind in RECORD_KINDS
     instance = instance_of(db, type_named(db, entity), entity.file) if is_class else None
     for base in bases_of(db, instance) if instance else ():

@@ -12,6 +12,7 @@ from xrefd.cpp.binding.entities import GENERIC, Binding, Entity, File, Type
 from xrefd.cpp.binding.exports import declared_in
 from xrefd.cpp.binding.identity import identify
 from xrefd.cpp.binding.instantiations import in_instance
+from xrefd.cpp.binding.macro_bodies import bind_fully
 from xrefd.cpp.binding.macro_calls import MacroCall, Unit, calls_between, calls_in, unit_of
 from xrefd.cpp.binding.meanings import container_at, meaning_as_bound, meaning_of
 from xrefd.cpp.binding.reads import words_in
@@ -61,7 +62,7 @@ def local_in_macros(db: Db, local: Entity) -> Iterator[tuple[str, Meaning, bool]
     for unfolded, index, made, binding in local_in_expansions(db, local):
         body = db.file(made.token.path)
         in_body = body.facts.use_at(made.token.offset)
-        is_listed = in_body != NONE and db.bind(body, in_body).entities == [local]
+        is_listed = in_body != NONE and bind_fully(db, body, in_body).entities == [local]
         if is_listed:
             yield body.path, meaning_of(db, body, in_body, None, identify), False
         yield file.path, _at_call(db, file, unfolded, index, made, binding), is_listed

@@ -25,7 +25,20 @@ BY_ITS_CALLS = "what the macro's calls make of it"
 _FIELD_PATH = re.compile(rb"\w++\s++\w++(?:(?:\.|->)\w++|\[\w*+\])++\s*+(?:/.*)?")
 
 
-def by_calls(db: Db, macro: Entity, index: int, guess: Binding) -> Binding | None:
+def bind_fully(db: Db, file: File, index: int) -> Binding:
+    """Inference never asks this: macros that call each other would have it go round in circles."""
+    binding = db.bind(file, index)
+    if binding.certainty is Certainty.BOUND or file.origins:
+        return binding
+    macro = surroundings(db, file, file.uses[index].scope).macro
+    if macro is None or (binding.owner is not None and binding.owner.name.startswith("std::")):
+        return binding
+    known, key = file.memos.summaries, ("by calls", index)
+    found: Binding | None = known.get(key)
+    return found or db.keep(known, key, _by_calls(db, macro, index, binding) or binding)
+
+
+def _by_calls(db: Db, macro: Entity, index: int, guess: Binding) -> Binding | None:
     """The calls in the macro's own file are all heard, and the first of any other file."""
     file, use = macro.file, macro.file.uses[index]
     is_path = _FIELD_PATH.fullmatch(db.text_of(file), macro.decl.offset, macro.decl.end) is not None
@@ -95,13 +108,14 @@ def copies_in_call(
     unit = unit_of(db, caller, call.scope, call.offset)
     calls = calls_in(db, caller, unit) if unit else []
     around = [each for each in calls if each.start <= call.offset < each.end]
+    if unit is None or not around:
+        return []
     word = db.sources.text(name.path)[name.offset : name.offset + name.length]
     is_plain = all(len(declared_in(m.file, Key.MACRO + m.decl.name)) == 1 for m in macros)
-    needed = [each for each in calls if is_open(db, each.macro)] if around else []
+    open_macros = {macro for macro in {each.macro for each in calls} if is_open(db, macro)}
+    needed = [each for each in calls if each.macro in open_macros]
     alone = Forced((*dict.fromkeys(each.macro for each in needed), *macros), are_alone=True)
     for forced in (AS_DEFINED if is_plain else Forced(macros), alone):
-        if unit is None or not around:
-            break
         unfolded = unfold(
             db, caller, unit, [*(around[-1:] if forced.are_alone else around), *needed], forced
         )

@@ -18,7 +18,7 @@ from xrefd.cpp.binding.identity import identify, symbol_of
 from xrefd.cpp.binding.instances import definition_of
 from xrefd.cpp.binding.instantiations import in_own_file
 from xrefd.cpp.binding.macro_arguments import as_macro_argument
-from xrefd.cpp.binding.macro_bodies import BY_ITS_CALLS
+from xrefd.cpp.binding.macro_bodies import BY_ITS_CALLS, bind_fully
 from xrefd.cpp.binding.names import qualifier_of
 from xrefd.cpp.binding.namespaces import macros_at
 from xrefd.cpp.binding.overload_sets import MANY
@@ -90,7 +90,7 @@ def meaning_of(
     db: Db, file: File, index: int, also: Kind | None = None, naming: Naming = symbol_of
 ) -> Meaning:
     """`also` asks for the constructor or the macro that the place names as well."""
-    return meaning_as_bound(db, file, index, db.bind(file, index), GENERIC, also, naming)
+    return meaning_as_bound(db, file, index, bind_fully(db, file, index), GENERIC, also, naming)
 
 
 def as_instantiated(

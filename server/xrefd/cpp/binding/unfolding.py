@@ -61,13 +61,16 @@ class Unfolded:
         self._runs: list[tuple[int, int]] = []  # where copied text starts, here and in the file
         self._copies: dict[int, list[int]] = {}  # of the names in the calls
         self._calls = calls
+        self._spans: list[tuple[int, int, MacroCall]] = []  # of the expansions here
         self.made: dict[int, Made] = {}
         opening, closing = text_around(host := Host(written, unit.scope))
         text, source, at = bytearray(opening + b"\n"), db.text_of(written), unit.start
         for call in calls:
             self._runs.append((len(text), at))
             text += source[at : call.start]
+            start = len(text)
             self._expand(call, source, text)
+            self._spans.append((start, len(text), call))
             at = call.end
         self._runs.append((len(text), at))
         text += source[at : unit.end] + b"}" * source.endswith(b"{", 0, unit.end) + closing
@@ -117,6 +120,11 @@ class Unfolded:
             here, there = self._runs[bisect_right(self._runs, offset, key=lambda run: run[1]) - 1]
             offsets = [offset - there + here]
         return [index for index in map(self.file.facts.use_at, offsets) if index != NONE]
+
+    def call_at(self, offset: int) -> MacroCall | None:
+        """The one that the text here came out of."""
+        before = bisect_right(self._spans, offset, key=lambda span: span[0])
+        return next((call for _, end, call in self._spans[:before][-1:] if offset < end), None)
 
     def uses_made(self, word: bytes) -> Iterator[tuple[int, Made]]:
         for offset, made in self.made.items():

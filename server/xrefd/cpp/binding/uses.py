@@ -13,7 +13,6 @@ from xrefd.cpp.binding.entities import (
     File,
     Substitution,
 )
-from xrefd.cpp.binding.macro_bodies import by_calls
 from xrefd.cpp.binding.macro_calls import declared_by_macros
 from xrefd.cpp.binding.namespaces import A_MACRO, by_argument, in_directive, macros_at
 from xrefd.cpp.binding.operators import receiver_of
@@ -76,8 +75,8 @@ def _bind(db: Db, file: File, index: int, given: Substitution = GENERIC) -> Bind
         return binding
     if binding.owner is not None and binding.owner.name.startswith("std::"):
         return binding
-    if macro := surroundings(db, file, use.scope).macro:
-        return by_calls(db, macro, index, binding) or binding
+    if surroundings(db, file, use.scope).macro:
+        return binding
     unfolded = when_unfolded(db, file, use)
     return unfolded if unfolded and unfolded.certainty < binding.certainty else binding
 

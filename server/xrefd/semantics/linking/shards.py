@@ -10,13 +10,12 @@ from functools import cache, cached_property, lru_cache
 from typing import TypeAlias
 from zlib import crc32
 
-from msgspec import Raw, Struct
+from msgspec import Raw
 from msgspec.msgpack import Decoder, encode
 
 from xrefd.cpp.binding.reads import Read, Reads
-from xrefd.model.facts import Form
-from xrefd.model.meanings import Detail, Meaning, Sought, Unspelled
-from xrefd.model.symbols import Certainty, Container, Kind, Role, Symbol
+from xrefd.model.meanings import Group, Meaning, Sought, TableRow, Unspelled
+from xrefd.model.symbols import Container, Kind, Symbol
 from xrefd.semantics.edits import NEVER
 from xrefd.semantics.linking.recording import local, stored
 from xrefd.store.compression import compress, decompress
@@ -59,23 +58,9 @@ _NOT_FOR: dict[Kind | None, int] = {
 }
 
 
-class _Row(Struct, array_like=True, gc=False, omit_defaults=True):
-    file: int
-    offset: int
-    line: int  # -1 where columns depend on the encoding
-    column: int
-    container: int  # among the file's
-    role: Role
-    form: Form
-    traits: int = 0
-    certainty: Certainty = Certainty.BOUND
-    missing_from: str = ""
-    detail: Detail | None = None
-
-
 _decode_bucket = Decoder(dict[bytes, Raw]).decode
 _decode_groups = Decoder(list[tuple[list[tuple[bytes, Kind]], Raw]]).decode
-_decode_rows = Decoder(list[_Row]).decode
+_decode_rows = Decoder(list[TableRow]).decode
 _decode_container = Decoder(Container | None).decode
 _decode_list, _decode_bytes = Decoder(list[Raw]).decode, Decoder(bytes).decode
 
@@ -87,7 +72,7 @@ def _bytes(text: str) -> bytes:
 class ShardWriter:
     def __init__(self, root: str, shared: Reads) -> None:
         self._root, self._shared = root, shared
-        self._rows: dict[bytes, dict[Symbols, list[_Row]]] = defaultdict(dict)
+        self._rows: dict[bytes, dict[Symbols, list[TableRow]]] = defaultdict(dict)
         self._containers: list[list[Container | None]] = []
         self._seeing: dict[str, int] = defaultdict(int)
         self._log_sizes: list[int] = []
@@ -109,7 +94,7 @@ class ShardWriter:
             counted = at
             container = containers.setdefault(meaning.container, len(containers))
             traits |= qualified * meaning.is_qualified | macro_value * meaning.is_macro_value
-            row = _Row(
+            row = TableRow(
                 number, at, line if is_narrow else -1, at - line_start, container, meaning.role,
                 meaning.form, traits, meaning.certainty, meaning.missing_from, meaning.detail,
             )  # fmt: skip
@@ -119,6 +104,12 @@ class ShardWriter:
             self._seeing[path] |= 1 << number
         self._log_sizes.append(len(shared))
         self._own_reads += [(read, number | _OWN) for read in own_reads if read not in shared]
+
+    def groups(self) -> Iterator[Group]:
+        return ((word, *group) for word, groups in self._rows.items() for group in groups.items())
+
+    def container_of(self, row: TableRow) -> Container | None:
+        return self._containers[row.file][row.container]
 
     def pieces(self) -> tuple[Pieces, dict[bytes, bytes]]:
         reads = [(read, bisect_left(self._log_sizes, at + 1)) for read, at in self._shared.items()]
@@ -240,6 +231,22 @@ class Shard:
                 )  # fmt: skip
                 found[file].append(meaning)
         return found
+
+    def groups(self, files: Collection[int]) -> Iterator[Group]:
+        """All that the files with these numbers hold."""
+        is_all, sight = len(files) == len(self.paths), _bytes(_SIGHT)
+        for bucket in range(_FIRST_BUCKET, self.record.pieces.count):
+            for word, entry in _decode_bucket(self._piece(bucket)).items():
+                for symbols, packed in () if word.startswith(sight) else _decode_groups(entry):
+                    rows = _decode_rows(packed)
+                    if rows := rows if is_all else [row for row in rows if row.file in files]:
+                        yield word, tuple(map(_symbol, symbols)), rows
+
+    def container_finder(self) -> Callable[[TableRow], Container | None]:
+        containers_in = self._containers()
+        for page in range(min(_PAGES, len(self.paths))):
+            containers_in(page)  # or the finder would raise `Missing`
+        return lambda row: _decode_container(containers_in(row.file)[row.container])
 
     def _containers(self) -> Callable[[int], list[Raw]]:
         """Those of a file, still encoded: a search needs few of them."""

@@ -41,6 +41,10 @@ class LinkedFiles:
         bits = self._seeing[key]
         return None if bits is None else bits >> place[1] & 1 > 0
 
+    def shard_of(self, path: str) -> Shard | None:
+        place = None if path in self._unbound else self.places.get(path)
+        return place[0] if place else None
+
     @cached_property
     def unlinked(self) -> set[str]:
         """The files that linking would bind, and that the table does not speak for."""

@@ -104,12 +104,9 @@ def bind_run(workspace: Workspace, generation: int, paths: Sequence[str]) -> Bou
         text = workspace.text(path)
         die_after(_SECONDS_A_FILE + _SECONDS_A_BYTE * len(text))
         seen, own_reads = list[str](), dict[str, int]()
-        if suffix_of(path) in DIALECT_SUFFIXES:
-            uses = sorted(_in_dialect(db, path, text), key=lambda use: use[1].offset)
-        else:
+        uses = uses_in(db, path, text)
+        if suffix_of(path) not in DIALECT_SUFFIXES:
             file, view = db.file(path), graph.view(path)
-            uses = [*_in_cpp(db, file, text), *_unspelled_in(db, file)]
-            uses.sort(key=lambda use: use[1].offset)
             seen = [*view.sources, *graph.headers_in(view.headers)]
             own_reads = own_reads if file.reads is reads else file.reads
             workspace.let_go_of(path)
@@ -130,6 +127,15 @@ def bind_run(workspace: Workspace, generation: int, paths: Sequence[str]) -> Bou
     outside = recording.outside()
     is_sure = workspace.generation == generation
     return Bound(ShardRecord(pieces, names, unbound), entries, outside) if is_sure else None
+
+
+def uses_in(db: Db, path: str, text: bytes) -> list[Use]:
+    """In order."""
+    if suffix_of(path) in DIALECT_SUFFIXES:
+        uses = list(_in_dialect(db, path, text))
+    else:
+        uses = [*_in_cpp(db, db.file(path), text), *_unspelled_in(db, db.file(path))]
+    return sorted(uses, key=lambda use: use[1].offset)
 
 
 def _in_dialect(db: Db, path: str, text: bytes) -> Iterator[Use]:

@@ -1,0 +1,1 @@
+"""Questions about the whole program: calls, paths, the impact of a diff and dead code."""
