@@ -54,6 +54,21 @@ int third(Pair &P) { return -P.Left; }
     "queue/Queue.h": "struct Queue { int Depth; };\n",
     "queue/pop.cpp": f'#include "Queue.h"\n{TWO_POPS}',
     "queue/push.cpp": '#include "Queue.h"\nvoid push(Queue &Q) { Q.Depth++; }\n',
+    "Calls.cpp": """\
+struct Set {
+  int Count, Spare;
+  bool operator<(Set &) { return --Count; }
+};
+bool order(Set &A) { return A < A; }
+int main() { Set S; return order(S); }
+""",
+    "calls.diff": """\
+--- a/Calls.cpp
++++ b/Calls.cpp
+@@ -5 +5 @@
+-bool order(Set &A) { return false; }
++bool order(Set &A) { return A < A; }
+""",
     "Registers.td": "class Register;\ndef R0 : Register;\n",
     "Kinds.def": "// The kinds of node.\nKIND(Add)\n",
     "Table.inc": "#ifdef GET_TABLE\nint Table[2];\n#endif\n",

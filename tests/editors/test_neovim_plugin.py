@@ -364,3 +364,35 @@ def test_the_status_shows_the_share_while_the_server_links(vim, tree):
     vim.edit("Block.cpp")
     assert eventually(lambda: vim.lua("return require('xrefd').status()")) == "xrefd: linking 0%"
     eventually(lambda: vim.lua("return require('xrefd').status()") == "")
+
+
+def program_tree(vim, command):
+    version = "return vim.fn.getbufvar('xrefd://program', 'changedtick')"
+    before = vim.lua(version)
+    vim.command(command)
+    eventually(lambda: vim.lua(version) != before)
+    return vim.api.funcs.getbufline("xrefd://program", 1, "$")
+
+
+def test_questions_about_the_program_are_trees_that_lead_to_the_code(vim):
+    vim.edit("Calls.cpp")
+    vim.point_at("main")
+    assert program_tree(vim, "Xrefd callees") == [
+        "Callees of main",
+        "function main()  Calls.cpp:6  1 callee",
+        "  order()  Calls.cpp:6",
+        "    Set::operator<()  Calls.cpp:5  [implicit]",
+    ]
+    vim.keys("G<CR>")
+    assert vim.place() == ("Calls.cpp", 5, "< A; }")
+    vim.point_at("main")
+    chain = program_tree(vim, "Xrefd chains Set::Count write")
+    assert chain[0] == "main → Set::Count: 1 shortest chain of 3 steps"
+    vim.keys("G<CR>")
+    assert vim.place() == ("Calls.cpp", 3, "Count; }")
+    assert program_tree(vim, "Xrefd callers 3 write")[-1] == "      main()  Calls.cpp:6"
+    vim.keys("q")
+    assert program_tree(vim, "Xrefd unused")[-1] == "    member Set::Spare  Calls.cpp:2"
+    impact = program_tree(vim, "Xrefd impact calls.diff")
+    assert impact[0] == "Impact: 1 symbol, 1 use outside the diff, 0 broken"
+    assert "not a unified diff" in vim.notice("Xrefd impact Calls.cpp")

@@ -9,7 +9,7 @@ import { allRows } from "./results";
 import type { Server } from "./server";
 import type { ReferencesView } from "./view";
 
-function servedEditor(): vscode.TextEditor | undefined {
+export function servedEditor(): vscode.TextEditor | undefined {
   const editor = vscode.window.activeTextEditor;
   return editor && isServed(editor.document) ? editor : undefined;
 }

@@ -1,12 +1,15 @@
 // The entry point: wires the server, the view and the commands together.
 
 import * as vscode from "vscode";
+import type { Location } from "vscode-languageclient";
 import { filterByPath, filterByRole, findReferences, search, switchSourceHeader } from "./commands";
 import { History } from "./history";
 import { detectLanguages, isServed } from "./languages";
 import { NO_FILTER } from "./results";
 import { Server } from "./server";
 import type { Target } from "./snapshot";
+import { findPaths, findUnused, showCalls, showImpact } from "./treeCommands";
+import { ProgramView } from "./trees";
 import { ReferencesView } from "./view";
 
 let active: Server | undefined;
@@ -15,6 +18,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const server = (active = new Server());
   const history = new History(context.workspaceState);
   const view = new ReferencesView(server, history);
+  const program = new ProgramView(server, context.extensionUri);
   const commands = {
     findReferences: () => findReferences(view),
     search: (query: unknown) => search(view, query),
@@ -31,16 +35,26 @@ export function activate(context: vscode.ExtensionContext): void {
       const question = await history.pick();
       if (question) await view.ask(question);
     },
+    showCallers: () => showCalls(program, "callers"),
+    showCallees: () => showCalls(program, "callees"),
+    findPaths: () => findPaths(program),
+    showImpact: () => showImpact(program),
+    findUnused: (clicked: unknown) => findUnused(program, clicked),
+    showDiagram: () => program.showDiagram(),
+    openItem: (location: Location) => program.open(location, true),
     switchSourceHeader: () => switchSourceHeader(server),
     showLog: () => server.log.show(),
     restart: async () => void (await server.restart()),
   };
   // A window with no compiler sources never starts the server.
   const startFor = (document: vscode.TextDocument) => {
-    if (isServed(document)) void server.start();
+    if (!isServed(document)) return;
+    void server.start();
+    void vscode.commands.executeCommand("setContext", "xrefd.isStarted", true);
   };
   context.subscriptions.push(
     view,
+    program,
     ...Object.entries(commands).map(([name, run]) =>
       vscode.commands.registerCommand(`xrefd.${name}`, run),
     ),

@@ -64,3 +64,25 @@ export interface Result {
 export interface Reply {
   results: Result[];
 }
+
+export interface Item {
+  label: string;
+  detail: string;
+  location: Location | null;
+  children: Item[];
+}
+
+export interface Picture {
+  mermaid: string;
+  /** By the names of its nodes. */
+  locations: Record<string, Location>;
+  notes: string[];
+}
+
+/** The reply to a question about the whole program. */
+export interface Tree {
+  title: string;
+  items: Item[];
+  notes: string[];
+  diagram: Picture | null;
+}

@@ -18,7 +18,7 @@ from xrefd.lsp.connection import Json
 from xrefd.lsp.query import Query
 from xrefd.lsp.uris import path_of, uri_of
 from xrefd.model.errors import UserError
-from xrefd.model.paths import inside_any, relative
+from xrefd.model.paths import inside_any, is_within, relative
 from xrefd.model.spellings import Target
 from xrefd.text import counted
 
@@ -29,7 +29,8 @@ def _enter(query: Query, request: params.OfProgram) -> None:
     if request.text_document and request.text_document.uri.startswith("file:"):
         query.file(request.text_document.uri)
     elif folders := query.folders():
-        query.enter(folders[0])
+        named = next(filter(None, map(path_of, request.within)), "")
+        query.enter(next((f for f in folders if named and is_within(named, f.root)), folders[0]))
     else:
         raise UserError("there is no folder to search: open one, or a file")
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.declared import declared_type
-from xrefd.cpp.binding.entities import BUILT_IN, ENUM, FUNCTION, GENERIC, File, pointee
+from xrefd.cpp.binding.entities import BUILT_IN, ENUM, FUNCTION, GENERIC, POINTER, File
 from xrefd.cpp.binding.identity import symbol_of
 from xrefd.cpp.binding.instantiations import (
     casts_itself,
@@ -178,8 +178,8 @@ def variable_around(now: Analysis, path: str, offset: int) -> Symbol | None:
 def may_hold_function(now: Analysis, variable: Symbol, *, in_a_part: bool) -> bool:
     entity = cpp_entity_of(now, variable)
     type_ = declared_type(now.db, entity) if entity else None
-    while type_ is not None and type_.shape is not FUNCTION and (held := pointee(type_)):
-        type_ = held
+    while type_ is not None and type_.shape is POINTER:
+        type_ = type_.first
     if in_a_part:
         return type_ is None or type_.shape not in (BUILT_IN, ENUM) or type_.name == "void"
     return type_ is not None and type_.shape is FUNCTION

@@ -27,6 +27,24 @@ local function with_roles(text, act)
   act(roles)
 end
 
+---@param text string a depth and roles, in any order
+---@param wide boolean
+---@param act fun(options: xrefd.CallOptions)
+local function with_call_options(text, wide, act)
+  with_roles((text:gsub('%d+', '')), function(roles)
+    act({ roles = roles, depth = tonumber(text:match('%d+') or ''), wide = wide })
+  end)
+end
+
+---@param file string
+local function impact(file)
+  local path = vim.fs.normalize(file)
+  if file ~= '' and vim.fn.filereadable(path) == 0 then
+    return refuse(('cannot read "%s"'):format(file))
+  end
+  xrefd.impact(file == '' and vim.api.nvim_buf_get_lines(0, 0, -1, false) or vim.fn.readfile(path))
+end
+
 ---@type table<string, fun(rest: string, bang: boolean)>
 local SUBCOMMANDS = {
   refs = function(rest, bang)
@@ -49,6 +67,25 @@ local SUBCOMMANDS = {
   paths = function(rest)
     xrefd.filter({ paths = words(rest) })
   end,
+  callers = function(rest, bang)
+    with_call_options(rest, bang, xrefd.callers)
+  end,
+  callees = function(rest, bang)
+    with_call_options(rest, bang, xrefd.callees)
+  end,
+  chains = function(rest, bang)
+    local to, others = rest:match('^(%S*)(.*)')
+    if to == '' then
+      return refuse('chains needs the name of a symbol to lead to')
+    end
+    with_call_options(others, bang, function(options)
+      xrefd.chains(to, options)
+    end)
+  end,
+  impact = impact,
+  unused = function(rest)
+    xrefd.unused(rest == '' and { vim.fn.expand('%') } or words(rest))
+  end,
   cancel = xrefd.cancel,
   header = xrefd.header,
   history = xrefd.history,
@@ -62,8 +99,13 @@ local SUBCOMMANDS = {
 local NAMES = vim.tbl_keys(SUBCOMMANDS)
 table.sort(NAMES)
 
-local ARGUMENTS =
-  { refs = ROLES, roles = ROLES, search = { 'defs:', 'refs:', 'full:', 'path:', 'type:' } }
+local ARGUMENTS = {
+  callers = ROLES,
+  chains = ROLES,
+  refs = ROLES,
+  roles = ROLES,
+  search = { 'defs:', 'refs:', 'full:', 'path:', 'type:' },
+}
 
 ---@param arguments string
 ---@param bang boolean
@@ -81,6 +123,9 @@ end
 ---@return string[]
 function M.complete(lead, line)
   local name = line:match('X%a*!?%s+(%S+)%s')
+  if name == 'impact' or name == 'unused' then
+    return vim.fn.getcompletion(lead, 'file')
+  end
   return vim.tbl_filter(function(word)
     return vim.startswith(word, lead)
   end, name and (ARGUMENTS[name] or {}) or NAMES)

@@ -5,10 +5,12 @@ local quickfix = require('xrefd.quickfix')
 local results = require('xrefd.results')
 local server = require('xrefd.server')
 local snapshot = require('xrefd.snapshot')
+local tree = require('xrefd.tree')
 
 local M = {}
 
 local MAX_HISTORY = 50
+local CALL_DEPTH = 2
 
 ---@class xrefd.Options
 ---@field roles? xrefd.Role[] show only these
@@ -165,6 +167,41 @@ function M.history()
       end
     end)
   end)
+end
+
+---@class xrefd.CallOptions
+---@field depth? integer
+---@field roles? xrefd.Role[] of the uses of the symbol itself
+---@field wide? boolean also follow a dispatch that has many functions
+
+---@param options? xrefd.CallOptions
+function M.callers(options)
+  tree.ask('callers', vim.tbl_extend('keep', options or {}, { depth = CALL_DEPTH }), true)
+end
+
+---@param options? xrefd.CallOptions
+function M.callees(options)
+  tree.ask('callees', vim.tbl_extend('keep', options or {}, { depth = CALL_DEPTH }), true)
+end
+
+---The shortest chains of calls from the function under the cursor.
+---@param to string
+---@param options? xrefd.CallOptions
+function M.chains(to, options)
+  tree.ask('paths', vim.tbl_extend('force', options or {}, { to = to }), true)
+end
+
+---@param diff string[] the lines of a unified diff that the tree has applied
+function M.impact(diff)
+  tree.ask('impact', { diff = table.concat(diff, '\n') .. '\n' }, false)
+end
+
+---@param paths string[] files and folders
+function M.unused(paths)
+  local within = vim.tbl_map(function(path)
+    return vim.uri_from_fname(vim.fn.fnamemodify(path, ':p'))
+  end, paths)
+  tree.ask('unused', { within = within }, false)
 end
 
 ---For 'statusline': how much is linked, while that goes on.

@@ -111,11 +111,12 @@ local function request_for(question, client, buffer)
   return 'xrefd/references', { textDocument = { uri = question.uri }, position = position }
 end
 
----Cancels the question before it, whose `done` is then never called.
----@param asked xrefd.Question
----@param earlier? xrefd.Answer the answer that is being refreshed
----@param done fun(problem?: string, answer?: xrefd.Answer) the answer has no title or filter yet
-function M.ask(asked, earlier, done)
+---Cancels the request before it, whose `done` is then never called.
+---@param buffer integer
+---@param any_buffer boolean whether another buffer's client will do
+---@param compose fun(client: vim.lsp.Client): string?, table|string the request, or why there is none
+---@param done fun(problem?: string, reply?: table)
+function M.request(buffer, any_buffer, compose, done)
   M.cancel()
   local request = {}
   pending = request
@@ -126,21 +127,17 @@ function M.ask(asked, earlier, done)
   local function is_wanted()
     return pending == request
   end
-  local is_loaded = vim.api.nvim_buf_is_loaded(asked.buffer)
-  local buffer = is_loaded and asked.buffer or vim.api.nvim_get_current_buf()
-  M.with_client(buffer, asked.query ~= nil or not is_loaded, function(client, why_not)
-    local question = client and questions.up_to_date(asked, earlier)
-    if not question then
-      local lost = '"%s" is no longer where it was; ask from one of its uses'
-      return finish(why_not or lost:format(asked.word))
+  M.with_client(buffer, any_buffer, function(client, why_not)
+    if not client then
+      return finish(why_not)
     end
-    local sources = snapshot.of_buffers()
-    local answer = { question = question, encoding = client.offset_encoding, snapshot = sources }
-    local method, params = request_for(question, client, buffer)
+    local method, params = compose(client)
+    if not method then
+      return finish(params)
+    end
     local is_sent, id = client:request(method, params, function(failure, reply)
       if is_wanted() then
-        answer.results = (without_nulls(reply) or {}).results
-        finish(failure and failure.message or not answer.results and 'no name here' or nil, answer)
+        finish(failure and failure.message, without_nulls(reply))
       end
     end, buffer)
     if not is_sent then
@@ -148,6 +145,26 @@ function M.ask(asked, earlier, done)
     end
     request.client, request.id = client, id
   end, is_wanted)
+end
+
+---@param asked xrefd.Question
+---@param earlier? xrefd.Answer the answer that is being refreshed
+---@param done fun(problem?: string, answer?: xrefd.Answer) the answer has no title or filter yet
+function M.ask(asked, earlier, done)
+  local is_loaded = vim.api.nvim_buf_is_loaded(asked.buffer)
+  local buffer = is_loaded and asked.buffer or vim.api.nvim_get_current_buf()
+  local answer = {}
+  M.request(buffer, asked.query ~= nil or not is_loaded, function(client)
+    answer.question = questions.up_to_date(asked, earlier)
+    if not answer.question then
+      return nil, ('"%s" is no longer where it was; ask from one of its uses'):format(asked.word)
+    end
+    answer.encoding, answer.snapshot = client.offset_encoding, snapshot.of_buffers()
+    return request_for(answer.question, client, buffer)
+  end, function(problem, reply)
+    answer.results = (reply or {}).results
+    done(problem or not answer.results and 'no name here' or nil, answer)
+  end)
 end
 
 return M

@@ -118,7 +118,7 @@ def _gather(db: Db, template: Entity, chain: int) -> Instantiations:
     if named is None or not named.decl.name.isidentifier():
         return _UNKNOWN
     found: dict[str, Substitution] = {}
-    are_all = not is_header(file.path)
+    are_all, failures = not is_header(file.path), 0
     offsets = list(islice(word_offsets(db.text_of(file), named.decl.name.encode()), MOST_MENTIONS))
     for index in map(file.facts.use_at, offsets):
         if index == NONE or (use := file.uses[index]).form is Form.DECLARES or use.heads != NONE:
@@ -128,13 +128,14 @@ def _gather(db: Db, template: Entity, chain: int) -> Instantiations:
             outer and not is_function and class_template_of(db, outer) is named
         ):
             continue
-        if len(found) > MOST_INSTANCES:
+        if len(found) > MOST_INSTANCES or failures > MOST_INSTANCES:
             break
         if is_function and _of_call(db, template, index, GENERIC) is _NO_INSTANTIATION:
             continue
         around = _instantiations(db, outer, chain - 1) if outer else _UNKNOWN
         for given in [each.given for each in around.some] or [GENERIC]:
             made = (_of_call if is_function else _of_type)(db, template, index, given)
+            failures += made is None
             if made is None or (outer and not around.are_all):
                 are_all = False
             if made and made.given and len(found) <= MOST_INSTANCES:

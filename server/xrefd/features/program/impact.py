@@ -186,6 +186,8 @@ def _tests(
     graph: CallGraph, affected: Sequence[Affected], depth: int, notes: list[str]
 ) -> list[Test]:
     root, tests = graph.project.workspace.root, dict[object, Test]()
+    if not any(is_test(path, root) for path in graph.project.workspace.paths()):
+        return []
     level = [(edge, [each.change.symbol]) for each in affected for edge in _edges_of(each)]
     seen, left = {each.change.symbol.id for each in affected}, 0
     room, stops = MOST_FOLLOWED, dict[str, None]()
