@@ -60,7 +60,7 @@ def rejected(tree: Path, compiler: list[str], source: Path) -> dict[_Line, str]:
         "-fsyntax-only",
         "-w",
         "-ferror-limit=0",
-        source.relative_to(tree),
+        str(source.relative_to(tree)),
     ]
     said = subprocess.run(command, cwd=tree, capture_output=True, text=True, check=False).stderr
     return {(path, int(line)): text for path, line, text in _ERROR.findall(said)}

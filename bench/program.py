@@ -37,7 +37,7 @@ def main() -> None:
             assert gtags
             print(
                 f"export: {cost.seconds:.0f} s, {cost.seconds / gtags.seconds:.1f} × gtags, "
-                f"{cost.peak_bytes / 1e6:,.0f} MB at the peak, {output.stat().st_size / 1e6:,.0f} MB"
+                f"peak {cost.peak_bytes / 1e6:,.0f} MB, file {output.stat().st_size / 1e6:,.0f} MB"
             )
 
 

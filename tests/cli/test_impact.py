@@ -79,14 +79,15 @@ def summary(xrefd):
     }
 
 
+COUNT, TYPE = "passes the wrong number of arguments", "passes an argument of the wrong type"
 BREAKS = [
     ("  int align;\n", "", "Block::align", "removed", [(2, "no longer binds")]),
-    ("int by)", "int by, int most)", "grow", "signature", [(4, "passes the wrong number of arguments")]),
-    ("Block &block", "Block *block", "grow", "signature", [(4, "passes an argument of the wrong type")]),
+    ("int by)", "int by, int most)", "grow", "signature", [(4, COUNT)]),
+    ("Block &block", "Block *block", "grow", "signature", [(4, TYPE)]),
     ("int end()", "long end()", "Block::end", "signature", [(2, "does not match its declaration")]),
     ("(int depth)", "(long depth)", "Block::dump", "signature", [(3, "no longer overrides it")]),
     ("Add, Sub", "Add", "Sub", "removed", [(5, "no longer binds")]),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(("old", "new", "name", "what", "lines"), BREAKS)

@@ -330,6 +330,15 @@ def test_gcc_hooks_and_passes(xrefd):
     ]
 
 
+def test_calls_go_through_a_hook(xrefd):
+    xrefd.write(GCC)
+    up = xrefd("callers", "one_arg", "-d", 2).out.splitlines()
+    assert "TARGET_FUNCTION_ARG" in up[1] and "[hook]" in up[1] and "place()" in up[2]
+    down = xrefd("callees", "place", "-d", 2).out
+    assert "function_arg" in down and "one_arg()" in down
+    assert xrefd("paths", "place", "one_arg").code == 0
+
+
 def test_a_gcc_message_leads_to_its_call(xrefd):
     xrefd.write(GCC)
     message = "a.c:1:2: warning: idle variable ‘x’ in ‘main’, 5% of it [-Werror=idle]"

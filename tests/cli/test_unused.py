@@ -35,7 +35,8 @@ TREE = """
       CALL(add);
       return b.size + pair.left + next(b) + READ(b) + unknown().doubted + Add + b.first();
     }
-    --- lib/Toy.td
+    --- lib/Target/Toy/Toy.td
+    class Target; def Toy : Target;
     class Operand; class Instruction<Operand o> { Operand Op = o; }
     class Forgotten;
     def used_op : Operand;
@@ -65,7 +66,7 @@ def test_only_what_can_go_is_listed(xrefd, is_linked):
         "spare_op": "unused",
     }
     assert any("in doubt" in note for note in answer["notes"])
-    assert any("1 TableGen record" in note for note in answer["notes"])
+    assert any("2 TableGen records" in note for note in answer["notes"])
 
 
 def test_paths_pick_the_declarations_and_not_the_uses(xrefd):
