@@ -37,7 +37,7 @@ def test_designated_initialisers(tmp_path):
         struct tune { int «t:cost»; struct unit alu, all[2]; };
         static const struct tune tunes[] = {
           { .«t@tunes=write:cost» = 1, .alu = { .«u:cost» = 2 }, .all[1].«u:cost» = 3 },
-          { 4, { .«u:cost» = 5 } },
+          { «t+:4», { .«u:cost» = 5 } },
         };
         struct unit cheap(void) { return (struct unit) { .«u@cheap:cost» = 0 }; }
     """,
@@ -129,12 +129,12 @@ def test_static_and_anonymous_twins_differ_and_extern_ones_do_not(tmp_path):
         namespace { struct «ai:Impl» { int «am:state»; }; }
         static int «as:step»(«ai:Impl» i) { return i.«am:state»; }
         int «e:budget»;
-        int «r:run»() { return «as:step»({}); }
+        int «r:run»() { return «as:step»(«am+:{»}); }
         --- b.cpp
         namespace { struct «bi:Impl» { int «bm:state»; }; }
         static int «bs:step»(«bi:Impl» i) { return i.«bm:state»; }
         extern int «e:budget»;
-        int other() { extern int «r=declaration~:run»(); return «bs:step»({}) + «e:budget»; }
+        int other() { extern int «r=declaration~:run»(); return «bs:step»(«bm+:{»}) + «e:budget»; }
     """,
     )
 

@@ -29,7 +29,7 @@ Item *make();
         ("std::vector<Item> v", "v[0]."),
         ("std::vector<Item *> v", "(*v.begin())->"),
         ("std::map<int, Item> m", "m.find(1)->second."),
-        ("std::map<int, Item> m", "m.insert({1, {}}).first->second."),
+        ("std::map<int, Item> m", "m.insert({1, *make()}).first->second."),
         ("std::unique_ptr<Item> p", "p->"),
         ("std::unique_ptr<Item[]> p", "p[0]."),
         ("", "std::make_shared<Item>()->"),

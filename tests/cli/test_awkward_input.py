@@ -142,7 +142,7 @@ def test_escape_codes_stay_text(xrefd, command):
         ("refs main.cpp:4:900", 2, "no name here"),
         ("refs main.cpp:4:Block", 2, "no name here"),
         ("refs main.cpp:2:5", 2, "'NOTE' names no symbol here"),
-        ("refs main.cpp:4", 2, "expected FILE:LINE:COLUMN"),
+        ("refs gone.cpp:4", 2, "expected FILE:LINE:COLUMN"),
         ("refs .:1:1", 2, "is a folder"),
         ("refs pipe.cpp:1:1", 2, "pipe.cpp: "),
         ("refs Blokc", 1, "did you mean Block?"),

@@ -21,6 +21,7 @@ TREE = """
       int size; /* größe */ int run() override;
       bool operator<(Block &);
     };
+    struct Section { int size; };
     enum Token {
     #define TOKEN(name) tok_##name,
     #include "tokens.def"

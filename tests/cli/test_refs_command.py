@@ -256,3 +256,19 @@ def test_writes_say_how_and_count_the_addresses_left_out(xrefd):
         ("address", "passed to fill"),
     ]
     assert result["addressesLeftOut"] == 0
+
+
+@pytest.mark.slow
+def test_a_long_search_for_implicit_uses_links_the_files_that_see_the_class(xrefd):
+    users = "".join(
+        f'--- use{n}.cpp\n#include "set.h"\nbool f{n}(Set a) {{ return a < a; }}\n'
+        for n in range(110)
+    )
+    xrefd.write(
+        f"--- set.h\nstruct Set {{ bool operator<(Set); }};\n--- far.cpp\nint far;\n{users}"
+    )
+    unindexed = xrefd("refs", "Set::operator<", "-f", "vimgrep").places
+    xrefd("index", "--no-link")
+    assert xrefd("refs", "Set::operator<", "-f", "vimgrep").places == unindexed
+    assert len(unindexed) == 111
+    assert 0.98 < xrefd("status", "-f", "json").json["linked"] < 1

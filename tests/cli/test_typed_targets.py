@@ -372,6 +372,6 @@ def test_a_slip_gets_near_names(xrefd, tree, typed, near):
 
 def test_what_is_no_target_is_refused(xrefd):
     xrefd.write(CLASSES)
-    for target in ("a.cpp", "gone.cpp", "a.cpp:4", "a+b"):
+    for target in ("a.cpp", "gone.cpp", "gone.cpp:4", "a+b"):
         assert "expected FILE:LINE:COLUMN" in xrefd("refs", target).err
     assert "at most 4096" in xrefd("refs", "word " * 1000).err

@@ -14,7 +14,7 @@ TREE = """
       int *begin();
       int first(); int first() const;
     };
-    struct Pair { int left, right; };
+    struct Pair { int left, right; }; struct Other { int doubted; };
     union Bits { int whole; char low; };
     enum Kind { Add, Sub };
     void pasted_add();
@@ -66,7 +66,7 @@ def test_only_what_can_go_is_listed(xrefd, is_linked):
         "spare_op": "unused",
     }
     assert any("in doubt" in note for note in answer["notes"])
-    assert any("2 TableGen records" in note for note in answer["notes"])
+    assert any("1 TableGen record" in note for note in answer["notes"])
 
 
 def test_paths_pick_the_declarations_and_not_the_uses(xrefd):

@@ -90,7 +90,7 @@ def rules(*written):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("\nrun = 'x'", "2: unknown key 'run' (use extends, casts, macros, bases, headers, gen"),
+        ("\nrun = 'x'", "2: unknown key 'run' (use extends, casts, macros, bases, passive_recor"),
         ("\nextends = 'my.toml'", "2: extends: 'my.toml' is unknown (use gcc, llvm, none)"),
         ("casts = []\ncasts = [", "2: "),
         ("[headers]\n'a.h' = []\n'b.h' = 'c.h'", "3: headers: expected array, got string"),

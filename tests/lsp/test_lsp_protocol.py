@@ -116,7 +116,8 @@ def test_every_request_copes_with_what_is_no_source_file(editor, tmp_path, name)
     here = position(3, 3)
     item = {"uri": target, "selectionRange": {"start": here, "end": here}}
     params = document(target) | {"uri": target, "position": here, "positions": [], "item": item}
-    for method in METHODS.keys() - {"xrefd/search"}:
+    params["to"] = "x"
+    for method in METHODS.keys() - {"xrefd/search", "xrefd/impact", "xrefd/unused"}:
         try:
             assert not editor.request(method, params | {"query": "zz", "newName": "y"}), method
         except Refused as refusal:

@@ -13,10 +13,11 @@ def test_each_feature_can_be_switched_off(editor, tmp_path):
     here = position(mark.line, mark.column)
     item = {"uri": document(mark.path)["textDocument"]["uri"]}
     params = at(mark) | item | {"positions": [here], "query": "x", "newName": "y"}
+    params |= {"to": "x", "diff": ""}
     params["item"] = item | {"selectionRange": {"start": here, "end": here}}
     editor.configure(features=dict.fromkeys(FEATURES, False))
     answered = [method for method in METHODS if editor.request(method, params) is not None]
-    assert answered == ["xrefd/references", "xrefd/search"]
+    assert answered == [method for method in METHODS if method.startswith("xrefd/")]
 
 
 def test_bad_settings_are_named_and_change_nothing(editor, tmp_path):

@@ -5,12 +5,13 @@ from collections.abc import Collection, Sequence
 
 from xrefd.cli.options import NothingFound
 from xrefd.cli.results import Result
-from xrefd.cli.session import Position, Session
+from xrefd.cli.session import Position, Session, no_target
 from xrefd.features.labels import title_of
 from xrefd.features.lines import includes_of
 from xrefd.features.references import OnFile, find_references
 from xrefd.features.search import search
 from xrefd.features.targets import notes_of
+from xrefd.model.sources import SOURCE_SUFFIXES, suffix_of
 from xrefd.model.spellings import Target
 from xrefd.model.symbols import LOCAL_KINDS, Certainty, Occurrence, Place, Role, Symbol, word_of
 from xrefd.semantics import Depth
@@ -44,9 +45,11 @@ def references(
 
 def includers(session: Session, file: str, paths: Sequence[str], roles: Collection[str]) -> Result:
     path, within = session.source(file), set(session.files_under(paths))
+    if not (includes := includes_of(session.project, path)) and suffix_of(path) in SOURCE_SUFFIXES:
+        raise no_target(file)
     rows = [
         row
-        for row in includes_of(session.project, path)
+        for row in includes
         if (not paths or row.path in within) and (not roles or row.role.label in roles)
     ]
     return Result(f"file {session.shown(path)}", "include", None, rows)

@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 from xrefd.cli.options import NothingFound
@@ -51,11 +52,11 @@ def parse_target(target: str) -> Position | str:
     if not name.endswith("operator()") and is_name(name.removesuffix("()")):
         name = name.removesuffix("()")
     if not (is_name(name) or is_spelling(name)) or re.search(r"^[^-].*:\d+:?$", name):
-        raise _no_target(target)
+        raise no_target(target)
     return name
 
 
-def _no_target(text: str) -> UserError:
+def no_target(text: str) -> UserError:
     return UserError(f"expected FILE:LINE:COLUMN or a name such as Class::member, got '{text}'")
 
 
@@ -66,6 +67,7 @@ class Session:
         self.workspace = open_workspace(paths)
         self.project = Project(self.workspace)
         self.bars = ProgressBars(_SECONDS_BEFORE_A_BAR)
+        self.project.semantics.link_for_searches(partial(self.bars.show, "linking"))
         self.shown = PathNames(self.workspace.root)
         self._asked_at = 0
 
@@ -127,7 +129,7 @@ class Session:
         """The word at the position."""
         given, number, column = position
         if column == "":
-            raise _no_target(f"{given}:{number}")
+            raise no_target(f"{given}:{number}")
         path = self.source(given)
         text = self.workspace.text(path)
         lines = Lines(text)
@@ -198,7 +200,7 @@ class Session:
         if found.targets:
             return found.targets
         if not is_name(target) and (os.path.exists(target) or is_source_name(target)):
-            raise _no_target(target)
+            raise no_target(target)
         word = word_of(target.rpartition("::")[2])
         holders = within or (self.workspace.files_with_word(word) if is_name(target) else ())
         self.warn_of_gaps(holders)

@@ -17,9 +17,9 @@ _MOST_STARS = 3  # matching takes the name's length to this power
 class UserProfile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     extends: str = ""  # detected when empty
     casts: tuple[str, ...] = ()
-    passive_records: tuple[str, ...] = ()
     macros: Macros = Macros()
     bases: dict[str, str] = {}
+    passive_records: tuple[str, ...] = ()
     headers: dict[str, tuple[str, ...]] = {}
 
     def laid_over(self, base: Profile, file: UserFile) -> Profile:

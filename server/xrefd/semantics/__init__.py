@@ -1,6 +1,7 @@
 """What names mean. Features see `Semantics` and plain values, and nothing of how binding works."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import partial
 
 from xrefd.cpp.binding.built import is_worked_out
 from xrefd.cpp.binding.identity import has_home
@@ -64,14 +65,17 @@ _FILES_OF_A_LONG_SEARCH = 600
 
 
 def link(
-    workspace: Workspace, on_progress: Callable[[int, int], object], workers: int = 0
+    workspace: Workspace,
+    on_progress: Callable[[int, int], object],
+    workers: int = 0,
+    only: Collection[str] | None = None,
 ) -> int | None:
     """Bring the reference table of an indexed tree with no buffers up to date. Returns how many
     files were bound, or None if the files have changed since they were indexed."""
     from xrefd.semantics.linking.linker import Linker, Outdated
 
     try:
-        return Linker(workspace, on_progress, workers).run()
+        return Linker(workspace, on_progress, workers).run(only)
     except Outdated:
         return None
 
@@ -348,6 +352,11 @@ class Semantics:
         return (
             sum(path in linked.places for path in paths) / len(paths) if linked and paths else 0.0
         )
+
+    def link_for_searches(self, on_progress: Callable[[int, int], object]) -> None:
+        """A search that must bind many files whole then links them, so that the next one need not.
+        It is for a workspace with no buffers, which nothing links in the background."""
+        self._now.link_files = partial(link, self._now.workspace, on_progress, 0)
 
     def trim(self) -> None:
         """Let go of what has been loaded, if it is too much. Call it between files."""

@@ -1,5 +1,6 @@
 """The analysis of a workspace as it is now, and what of it outlives each change."""
 
+from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING
 
 from xrefd.cpp.binding.binder import Binder
@@ -35,6 +36,7 @@ class Analysis:
         self._outdated: list[Db] = []  # a running query may still be using one
         self._kept = KeptMeanings()
         self._table: ReferenceTable | None = None
+        self.link_files: Callable[[Collection[str]], object] | None = None
         self._edits: dict[str, bytes | None] = {}  # not yet held against what is kept
 
     @property

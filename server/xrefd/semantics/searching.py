@@ -1,11 +1,13 @@
 """One search for references: bind each occurrence of a symbol's name, and keep its own."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from enum import Enum, auto
 from functools import cached_property
 
 from xrefd.cpp.binding.entities import Entity
 from xrefd.cpp.binding.meanings import sought_for
+from xrefd.model.errors import UserError
 from xrefd.model.facts import Flag, Form
 from xrefd.model.paths import shared_depth
 from xrefd.model.sources import DIALECT_SUFFIXES, suffix_of
@@ -45,6 +47,7 @@ from xrefd.semantics.through_macros import (
 from xrefd.semantics.unspelled_search import UnspelledSearch, sorts_of
 from xrefd.text import NAME
 
+FILES_WORTH_LINKING = 100
 _NEVER_PASTED = (Kind.MACRO, Kind.UNKNOWN, Kind.NAMESPACE, Kind.CONSTRUCTOR)
 _WHOLE_FILE = 0, 1 << 62
 
@@ -139,6 +142,11 @@ class Search:
         """They come last, since they may take far longer to find."""
         now, search, name = self._now, self._unspelled, self._symbol.name
         linked, unlinked = search.plan(within, self._judge.may_matter) if search else ({}, [])
+        is_long = len(unlinked) > FILES_WORTH_LINKING and now.workspace.is_done()
+        if search and is_long and now.link_files:
+            with suppress(UserError):  # with no worker, they are bound here
+                now.link_files(unlinked)
+            linked, unlinked = search.plan(within, self._judge.may_matter)
         pasting, pastings = self._pasting(within)
         total += len(linked) + len(unlinked) + len(pasting)
         for path in sorted(linked):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from xrefd.decoding import clean, codec_of
 from xrefd.model.errors import UserError
-from xrefd.model.paths import parent_of
+from xrefd.model.paths import parent_of, resolved
 from xrefd.model.symbols import Place
 from xrefd.text import positions
 from xrefd.workspace.workspace import Workspace
@@ -56,7 +56,7 @@ def write_all(rewrites: Sequence[Rewrite]) -> None:
     replaced = []
     try:
         for rewrite in rewrites:
-            path = os.path.realpath(rewrite.path)
+            path = resolved(rewrite.path)
             if not os.access(path, os.W_OK):
                 raise UserError(f"{rewrite.path} is read-only, so no file was changed")
             drafts[path] = _draft(path, rewrite.encoded(rewrite.new_lines)), ""

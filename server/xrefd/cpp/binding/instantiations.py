@@ -120,15 +120,19 @@ def _gather(db: Db, template: Entity, chain: int) -> Instantiations:
     found: dict[str, Substitution] = {}
     are_all, failures = not is_header(file.path), 0
     offsets = list(islice(word_offsets(db.text_of(file), named.decl.name.encode()), MOST_MENTIONS))
-    for index in map(file.facts.use_at, offsets):
-        if index == NONE or (use := file.uses[index]).form is Form.DECLARES or use.heads != NONE:
-            continue
-        outer = template_around(file, use.scope)
+    uses = [(i, file.uses[i]) for i in map(file.facts.use_at, offsets) if i != NONE]
+    outers = {
+        index: template_around(file, use.scope)
+        for index, use in uses
+        if use.form is not Form.DECLARES and use.heads == NONE
+    }
+    # Those in other templates come last: they cost most, and tell least.
+    for index, outer in sorted(outers.items(), key=lambda pair: pair[1] is not None):
         if outer is template or (
             outer and not is_function and class_template_of(db, outer) is named
         ):
             continue
-        if len(found) > MOST_INSTANCES or failures > MOST_INSTANCES:
+        if len(found) > MOST_INSTANCES or (outer and failures > MOST_INSTANCES):
             break
         if is_function and _of_call(db, template, index, GENERIC) is _NO_INSTANTIATION:
             continue

@@ -86,6 +86,8 @@ def calls_between(
         use = file.uses[index] if index != NONE else None
         if use is None or use.form is Form.MACRO or file.scopes[use.scope].kind is Kind.MACRO:
             continue
+        if use.form is Form.DECLARES and file.decls[use.target].kind is Kind.MACRO:
+            continue
         is_own = use.target != NONE and (
             not opener or (use.form is Form.DECLARES and not use.name.isupper())
         )

@@ -40,6 +40,7 @@ class Builder:
 
     def __init__(self, code: bytes) -> None:
         self.code = code
+        self.written = code  # with its strings, once a reader has set it
         self.scopes = [Scope(Kind.NAMESPACE, NONE, NONE, "")]
         self.decls: list[Decl] = []
         self.uses: list[Use] = []

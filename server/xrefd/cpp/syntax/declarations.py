@@ -339,7 +339,8 @@ def _settle_untyped(b: Builder, index: int, in_class: bool) -> None:
         if decl.flags & Flag.DEFINITION:
             head = b.code[decl.offset : decl.end].partition(b"{")[0].rstrip()
             b.add_site(Site(decl.offset, decl.offset + len(head), False, decl.name), b.scope)
-            b.amend(index, name=" ".join(head.decode("utf-8", "replace").split()))
+            named = b.written[decl.offset : decl.offset + len(head)] if b'"' in head else head
+            b.amend(index, name=" ".join(named.decode("utf-8", "replace").split()))
         else:
             b.add_site(Site(decl.offset, decl.end - 1, False, decl.name), b.scope)
             b.amend(index, kind=Kind.MACRO, name="")

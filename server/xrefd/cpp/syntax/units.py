@@ -81,6 +81,7 @@ class _Parse(NamedTuple):
 class Reader(Builder):
     def __init__(self, text: bytes, macros: Macros, is_c: bool, largest: int) -> None:
         super().__init__(code_of(text))
+        self.written = text
         self._shapes = shapes_for(macros)
         self._grammar = grammar_for(is_c)
         self._depth = 0

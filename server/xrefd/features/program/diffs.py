@@ -10,7 +10,7 @@ from unidiff.errors import UnidiffParseError
 from unidiff.patch import Hunk, PatchedFile, PatchSet
 
 from xrefd.model.errors import UserError
-from xrefd.model.paths import absolute, is_within, joined, parent_of
+from xrefd.model.paths import absolute, folders_above, is_within, joined, parent_of, top_of
 from xrefd.model.sources import is_source_name
 from xrefd.workspace.workspace import Workspace
 
@@ -49,7 +49,7 @@ class Diff:
     def __init__(self, workspace: Workspace, text: str, folders: Sequence[str] = ()) -> None:
         """Its paths start from one of the folders, from the root, or from above that."""
         self._workspace = workspace
-        self._folders = [*folders, *_upwards(workspace.root)]
+        self._folders = [*folders, workspace.root, *folders_above(workspace.root)]
         self.files: list[tuple[Side, Side]] = []  # before and after
         self.unread: list[str] = []
         for patched in _parsed(text):
@@ -64,7 +64,9 @@ class Diff:
                 raise UserError(f"the diff does not fit the tree: there is no {target or source}")
 
     def _candidates(self, name: str) -> Iterator[str]:
-        for spelling in dict.fromkeys((name.partition("/")[2], name)):
+        top = top_of(name)
+        rest = name[len(top) + 1 :] if top else ""
+        for spelling in (rest, name) if len(top) == 1 else (name, rest):  # git's prefix is a letter
             yield from (absolute(joined(folder, spelling)) for folder in self._folders if spelling)
 
     def _find(self, name: str, *, exists: bool) -> str | None:
@@ -110,12 +112,6 @@ class Diff:
         home = self._find(source, exists=False) if is_moved else None
         before = Side(home or path, b"\n".join(old + lines[at:]), removed)
         self.files.append((before, Side(path, text, added)))
-
-
-def _upwards(folder: str) -> Iterator[str]:
-    yield folder
-    if (parent := parent_of(folder)) and parent != folder:
-        yield from _upwards(parent)
 
 
 def _name(written: str) -> str:

@@ -14,7 +14,7 @@ from xrefd.features.program.graph import Progress
 from xrefd.features.program.scip_documents import documents
 from xrefd.features.project import Project
 from xrefd.model.errors import UserError
-from xrefd.model.paths import absolute, is_within, parent_of
+from xrefd.model.paths import child, is_within, parent_of, resolved
 from xrefd.store.keys import reader_version
 from xrefd.text import counted
 from xrefd.workspace.machine import die_after
@@ -84,15 +84,15 @@ def _write_runs(recipe: Recipe, runs: Sequence[Sequence[str]]) -> list[bytes | N
 
 @contextmanager
 def _whole_or_not(path: str) -> Iterator[BinaryIO]:
-    target = os.path.realpath(path)
+    target = resolved(path)
     if os.path.exists(target) and not os.path.isfile(target):
         raise UserError(f"{path}: is not a regular file")
     try:
-        folder = tempfile.TemporaryDirectory(".tmp", ".xrefd-", parent_of(absolute(target)))
+        folder = tempfile.TemporaryDirectory(".tmp", ".xrefd-", parent_of(target))
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}") from None
     with folder:
-        with open(draft := os.path.join(folder.name, "index"), "wb") as file:
+        with open(draft := child(folder.name, "index"), "wb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())

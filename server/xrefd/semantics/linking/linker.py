@@ -1,7 +1,7 @@
 """Bringing a tree's reference table up to date with its files on disk."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from functools import partial
 
@@ -48,8 +48,9 @@ class Linker:
         self._workers = workers or worker_count()
         self._tree = tree_key(repr(workspace.selection))
 
-    def run(self) -> int:
-        """Returns how many files it bound. Raises `Outdated`, `Cancelled` or `NoWorker`."""
+    def run(self, only: Collection[str] | None = None) -> int:
+        """Returns how many files it bound, of all or of `only` those. Raises `Outdated`,
+        `Cancelled` or `NoWorker`."""
         workspace = self._workspace
         try:
             paths = linkable(workspace)
@@ -59,6 +60,7 @@ class Linker:
             raise Outdated
         self._wanted, self._generation = set(paths), workspace.generation
         self._start_table()
+        self._wanted &= self._wanted if only is None else set(only)
         before = len(self._missing())
         self._report()
         if before:
