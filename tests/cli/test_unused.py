@@ -80,3 +80,18 @@ def test_paths_pick_the_declarations_and_not_the_uses(xrefd):
     assert "function idle()  a/own.h:1:19" in xrefd("unused", "a").out
     assert "used()" not in xrefd("unused", "a").out
     assert xrefd("unused", "b").code == 1
+
+
+def test_what_generated_code_may_call_is_not_listed(xrefd):
+    xrefd.write("""
+        --- Emitter.cpp
+        static int decodeGPRClass() { return 0; }
+        #include "ToyGenDisassembler.inc"
+        --- Toy.td
+        def imm { string EncoderMethod = "encodeImm"; }
+        --- Other.cpp
+        int encodeImm(); int idle();
+    """)
+    answer = xrefd("unused", "-f", "json").json
+    assert [each["symbol"]["name"] for each in answer["unused"]] == ["idle"]
+    assert "not listed, as generated code may use them: 2 names" in answer["notes"]

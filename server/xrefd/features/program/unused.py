@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import chain
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -13,7 +14,7 @@ from xrefd.features.program.graph import Progress
 from xrefd.features.project import Project
 from xrefd.features.rename_unread import unread_near
 from xrefd.model.facts import Form
-from xrefd.model.sources import CPP_SUFFIXES, is_test, suffix_of
+from xrefd.model.sources import CPP_SUFFIXES, DIALECT_SUFFIXES, is_test, suffix_of
 from xrefd.model.symbols import (
     DECLARING_ROLES,
     Certainty,
@@ -62,6 +63,9 @@ def find_unused(project: Project, paths: Sequence[str], progress: Progress) -> U
         notes.append(
             f"not listed, for a use or a limit in doubt: {counted(finder.doubtful, 'name')}"
         )
+    if finder.generated_users:
+        names = counted(finder.generated_users, "name")
+        notes.append(f"not listed, as generated code may use them: {names}")
     if finder.active_records:
         records = counted(finder.active_records, "TableGen record")
         notes.append(f"not listed, as a generator may take them unnamed: {records}")
@@ -79,7 +83,9 @@ class _Finder:
         self._done, self._total = 0, len(paths) + 1
         self._declared: dict[str, Place] = {}
         self._used: set[str] = set()
-        self.doubtful = self.active_records = 0
+        self._beside_generated: set[str] = set()
+        self._includes_generated = cache(self._includes_generated_code)
+        self.doubtful = self.active_records = self.generated_users = 0
 
     def run(self) -> Iterator[Dead]:
         """Most names are used nearby, so one pass over the files leaves few to search for."""
@@ -95,6 +101,9 @@ class _Finder:
         foreign = {word for path in near for word in words_of(self._workspace.text(path))}
         for place, key in left:
             self._advance(1)
+            if key in self._beside_generated or self._is_known_to_generators(place):
+                self.generated_users += 1
+                continue
             for symbol in self._semantics.symbols_at(place.path, place.offset)[:1]:
                 if symbol.id == key and symbol.name.encode() not in foreign:
                     is_needed = self._semantics.is_needed_unnamed(symbol)
@@ -119,6 +128,8 @@ class _Finder:
                     if row.form is not Form.DECLARES:
                         continue
                     self._declared.setdefault(listed[0].id, Place(path, row.offset, len(word)))
+                    if self._includes_generated(path):
+                        self._beside_generated.add(listed[0].id)
                     is_method = listed[0].kind is Kind.METHOD
                     if not (is_method and _OVERRIDES.match(self._workspace.text(path), row.offset)):
                         continue
@@ -128,6 +139,19 @@ class _Finder:
                     continue  # it may only call itself
                 self._used.update(symbol.id for symbol in listed)
                 break
+
+    def _includes_generated_code(self, path: str) -> bool:
+        """It may call anything before it, by names that a generator puts together."""
+        return any(
+            include.spelling.endswith(".inc")
+            and not any(t.endswith(".inc") for t in self._semantics.targets_of(include, path))
+            for include in self._workspace.includes(path)
+        )
+
+    def _is_known_to_generators(self, name: Place) -> bool:
+        word = self._workspace.text(name.path)[name.offset : name.offset + name.length]
+        paths = self._workspace.files_with_word(word.decode(errors="replace"))
+        return any(suffix_of(path) in DIALECT_SUFFIXES for path in paths)
 
     def _judged(self, symbol: Symbol, place: Place) -> Iterator[Dead]:
         """Guesses at other symbols are doubted, as for a rename."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec.msgpack import decode, encode
@@ -55,6 +56,11 @@ def _sites_in(text: bytes) -> list[_Site]:
     return [s for s in sites if b"//" not in text[text.rfind(b"\n", 0, s.offset) + 1 : s.offset]]
 
 
+@lru_cache(maxsize=4)
+def _pattern_spans(text: bytes) -> list[tuple[int, int]]:
+    return [found.span() for found in _PATTERNS.finditer(text)] if b"instregex" in text else []
+
+
 class ComputedUses:
     """Only the record's own root is traced: a library's record would need every target."""
 
@@ -75,8 +81,9 @@ class ComputedUses:
 
     def matched_at(self, path: str, offset: int) -> list[Symbol]:
         """The instructions that the pattern of an `instregex` there matches."""
-        text = self._sources.text(path)
-        if not any(found.start() <= offset < found.end() for found in _PATTERNS.finditer(text)):
+        if not any(
+            start <= offset < end for start, end in _pattern_spans(self._sources.text(path))
+        ):
             return []
         expansion = self._roots.expansion(self._roots.home(path))
         patterns = [

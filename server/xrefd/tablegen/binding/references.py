@@ -38,13 +38,15 @@ class References:
         text = self._sources.text(path)
         start, end = word_around(text, offset)
         start += text.startswith(b"$", start, end)
-        for use in uses_at(self._roots, path, [start]):
+        around = tree.enclosing(self._files.document(path).statements, offset)
+        top = around[0] if around and isinstance(around[0], tree.Def) else None
+        is_plain_name = top and (top.name_start, top.name_end) == (start, end)  # so it is no use
+        for use in () if is_plain_name else uses_at(self._roots, path, [start]):
             if use.is_global:
                 return [self.at_home(self._global(path, use))]
             return list(use.symbols) or [undeclared(use.name.text)]
         if matched := self._computed.matched_at(path, offset):
             return matched
-        around = tree.enclosing(self._files.document(path).statements, offset)
         if not around or not isinstance(around[-1], tree.Def | tree.Class):
             return []
         maker = around[-1]
