@@ -23,6 +23,7 @@ from xrefd.semantics import Declaration
 _DEFINED_APART = FUNCTION_KINDS | {Kind.GLOBAL, Kind.MEMBER}
 _MOST_LINES = 30
 _MOST_BYTES = 4000
+_LONGEST_LINES = 400  # three together, usually
 _HEAD_TOKEN = re.compile(rb"[(){]|(?<!:):(?!:)")
 _TEMPLATE_OPENS = re.compile(rb"template\s*<\s*\Z")
 _TRAILING_COMMENT = re.compile(rb"[,; \t]*(//[^\n]*|/\*.*?\*/)", re.DOTALL)
@@ -114,6 +115,9 @@ def _comment_of(project: Project, decl: Declaration) -> str:
 
 def _comment_before(text: bytes, start: int, *, is_local: bool = False) -> str:
     """The comment that ends on the line above. GNU style leaves one line empty after a block."""
+    near = text[max(start - _LONGEST_LINES, 0) : start].rsplit(b"\n", 3)
+    if len(near) > 3 and not any(b"/" in line for line in near[1:3]):
+        return ""  # as for most, which spares splitting a page
     earliest = max(start - 4 * _MOST_BYTES, 0)
     *lines, indentation = text[earliest:start].split(b"\n")
     if indentation.strip():

@@ -181,10 +181,6 @@ class Semantics:
         """The bases of the class that is defined there, or what the method overrides."""
         return file_contents.implemented_at(self._now, path, offset)
 
-    def made_at(self, place: Place) -> list[Symbol]:
-        """What a list's entry or a macro's argument declares."""
-        return file_contents.made_at(self._now, place)
-
     def why_misfit(self, path: str, offset: int) -> str | None:
         """Why a compiler would reject the call or the definition, though its name is bound."""
         return misfits.why_misfit(self._now, path, offset)
@@ -267,6 +263,10 @@ class Semantics:
     def declarations_in(self, path: str) -> dict[int, Declaration]:
         """By the offsets of their names. It binds nothing."""
         return file_contents.declarations_in(self._now, path)
+
+    def made_in(self, path: str) -> list[tuple[Place, Symbol]]:
+        """What its macro calls and the entries of its lists declare."""
+        return file_contents.made_in(self._now, path)
 
     def locals_in(self, path: str) -> Iterator[LocalUse]:
         return file_contents.locals_in(self._now, path)

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from xrefd.cpp.binding.derived import born_at
+from xrefd.cpp.binding.derived import born_in
 from xrefd.cpp.binding.identity import identify
 from xrefd.cpp.binding.overrides import overridden_by
 from xrefd.model.facts import NONE, Flag, Form
-from xrefd.model.sources import DIALECT_SUFFIXES, LIST_SUFFIXES, suffix_of
 from xrefd.model.symbols import LOCAL_KINDS, RECORD_KINDS, Kind, Place, Role, Symbol
 from xrefd.semantics.analysis import Analysis
 from xrefd.semantics.describing import Declaration
@@ -61,13 +60,8 @@ def implemented_at(now: Analysis, path: str, offset: int) -> list[Symbol]:
     return []
 
 
-def made_at(now: Analysis, place: Place) -> list[Symbol]:
-    """What a list's entry or a macro's argument declares."""
-    if suffix_of(place.path) in DIALECT_SUFFIXES:
-        return []
-    db, file = now.db, now.db.file(place.path)
-    index = file.facts.use_at(place.offset)
-    is_entry = index != NONE and (
-        file.uses[index].form is Form.LOOSE or place.path.endswith(LIST_SUFFIXES)
-    )
-    return [identify(db, entity, file) for entity in born_at(db, place)] if is_entry else []
+def made_in(now: Analysis, path: str) -> list[tuple[Place, Symbol]]:
+    """What its macro calls and the entries of its lists declare."""
+    db = now.db
+    made = (each for each in born_in(db, path) if each.kind not in LOCAL_KINDS)
+    return [(entity.places[0], identify(db, entity, entity.file)) for entity in made]

@@ -128,6 +128,21 @@ def born_at(db: Db, place: Place) -> Iterator[Entity]:
                         yield entity
 
 
+def born_in(db: Db, path: str) -> Iterator[Entity]:
+    """The same for a whole file, with what its macro calls declare by themselves."""
+    for holder in (path, *(db.graph.includers(path) if _is_list(path) else ())):
+        file = db.file(holder)
+        for host in (Host(file, index) for index in range(len(file.scopes))):
+            for site in file.scopes[host.scope].sites:
+                is_own = holder == path and not site.is_include
+                is_wanted = is_own or (holder != path and _holds(db, host, site, Place(path, 0, 0)))
+                made = expanded(db, host, site) if is_wanted else None
+                for entity in map(made.entity, range(len(made.decls))) if made else ():
+                    is_named = entity.decl.name and entity.decl.scope == entity.file.top
+                    if is_named and any(at.path == path for at in entity.places[:1]):
+                        yield entity
+
+
 def _holds(db: Db, host: Host, site: Site, place: Place) -> bool:
     if host.file.path == place.path:
         return site.start <= place.offset < site.end or _is_list_of(host.file, site, place)

@@ -1,7 +1,6 @@
 """Files as SCIP documents."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from hashlib import blake2b
@@ -11,9 +10,8 @@ from typing import Any, TypeAlias
 from xrefd.features.hover import written_at
 from xrefd.features.program import scip_schema as scip
 from xrefd.features.project import Project
-from xrefd.model.facts import Form
 from xrefd.model.paths import relative, with_slashes
-from xrefd.model.sources import C_SUFFIXES, CPP_SUFFIXES, LIST_SUFFIXES, is_test, suffix_of
+from xrefd.model.sources import C_SUFFIXES, CPP_SUFFIXES, is_test, suffix_of
 from xrefd.model.symbols import (
     DECLARING_ROLES,
     FUNCTION_KINDS,
@@ -78,26 +76,21 @@ def documents(project: Project, paths: Sequence[str], on_files: Callable[[int], 
     """An index that holds only these. Protobuf reads several in a row as one."""
     parts = []
     for files in project.semantics.bound_files(paths, on_files, with_lists=False):
-        uses, loose = _by_file(files)
+        uses = _by_file(files)
         for path in sorted({*paths} & {*files.paths}):
             index = scip.Index()
-            _Document(project, path, index.documents.add()).write(uses.pop(path, []), loose[path])
+            _Document(project, path, index.documents.add()).write(uses.pop(path, []))
             parts.append(index.SerializeToString())
             project.workspace.let_go_of(path)
             project.trim()
     return b"".join(parts)
 
 
-def _by_file(files: BoundFiles) -> tuple[dict[str, list[_Use]], dict[str, list[Place]]]:
-    """Also the names that a macro may declare something with."""
+def _by_file(files: BoundFiles) -> dict[str, list[_Use]]:
     uses: list[list[_Use]] = [[] for _ in files.paths]
-    loose: dict[str, list[Place]] = defaultdict(list)
-    undecided, lists = Certainty.UNDECIDED, [path.endswith(LIST_SUFFIXES) for path in files.paths]
+    undecided = Certainty.UNDECIDED
     for word, symbols, rows in files.groups:
         size = len(word)
-        for row in rows:
-            if row.form is Form.LOOSE or (lists[row.file] and row.container == 0):
-                loose[path := files.paths[row.file]].append(Place(path, row.offset, size))
         for number, symbol in enumerate(symbols):
             if symbol.kind is Kind.UNKNOWN:
                 continue
@@ -108,7 +101,7 @@ def _by_file(files: BoundFiles) -> tuple[dict[str, list[_Use]], dict[str, list[P
                     role = row.role if is_own else Role.READ
                     declared = symbol if role in DECLARING_ROLES else None
                     uses[row.file].append((row.offset, length, name, _ROLES[role], declared))
-    return {path: some for path, some in zip(files.paths, uses, strict=True) if some}, loose
+    return {path: some for path, some in zip(files.paths, uses, strict=True) if some}
 
 
 class _Document:
@@ -119,13 +112,14 @@ class _Document:
         self._spans: dict[int, tuple[int, int]] = {}
         self._described: set[str] = set()
 
-    def write(self, uses: list[_Use], loose: list[Place]) -> None:
+    def write(self, uses: list[_Use]) -> None:
         message, text, root = self._message, self._text, self._project.workspace.root
         message.relative_path = _valid(with_slashes(relative(self._path, root)))
         message.language = _LANGUAGES.get(suffix_of(self._path), "")
         message.position_encoding = scip.UTF8
-        uses += self._locals() if self._is_cpp else self._of_dialect()
-        uses += self._made_by_macros(loose, uses) if loose else ()
+        # Of two at one place the first is kept.
+        uses[:0] = self._made_by_macros() if self._is_cpp else self._of_dialect()
+        uses += self._locals() if self._is_cpp else ()
         uses.sort(key=itemgetter(0, 2))
         add, in_test = message.occurrences.add, scip.TEST * is_test(self._path, root)
         line, start, end, last = 0, 0, text.find(b"\n") % (len(text) + 1), (-1, "")
@@ -156,15 +150,9 @@ class _Document:
             for symbol in dialect.symbols_at(self._path, item.offset) if dialect else ():
                 yield item.offset, item.length, name_of(symbol), scip.DEFINITION, symbol
 
-    def _made_by_macros(self, loose: list[Place], uses: list[_Use]) -> list[_Use]:
-        made = [
-            (place.offset, place.length, name_of(symbol), scip.DEFINITION, symbol)
-            for place in loose
-            for symbol in self._project.semantics.made_at(place)
-        ]
-        known = {(use[0], use[2]) for use in made}
-        uses[:] = [use for use in uses if (use[0], use[2]) not in known]
-        return list(made)
+    def _made_by_macros(self) -> Iterator[_Use]:
+        for place, symbol in self._project.semantics.made_in(self._path):
+            yield place.offset, place.length, name_of(symbol), scip.DEFINITION, symbol
 
     def _declare(self, symbol: Symbol, name: str, offset: int, line: int, occurrence: Any) -> None:
         text, declaration = self._text, self._declarations.get(offset)
