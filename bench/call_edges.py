@@ -19,6 +19,7 @@ from xrefd.model.symbols import FUNCTION_KINDS, OutlineItem, Place, Role
 from xrefd.text import Lines, words_of
 from xrefd.workspace.workspace import Workspace
 
+_AS_WRITTEN = "-g", "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes"  # or some are inlined
 _NODE = re.compile(r"^!(\d+) = (?:distinct )?!(\w+)\((.*)\)$", re.MULTILINE)
 _FIELD = re.compile(r'(\w+): ("[^"]*"|[^,]*)')
 _CALL = re.compile(r'\b(?:call|invoke) [^@\n]*@"?([\w.$]+)"?\(.*(?:\n +to label.*)?!dbg !(\d+)')
@@ -36,7 +37,7 @@ class Compiled(NamedTuple):
 
 def compiled(path: str, folder: str, command: list[str], clang: str) -> Compiled:
     flags = [clang, *(w for w in command[1:] if w not in ("-c", "-fsyntax-only")), "-O0", "-o", "-"]
-    text = subprocess.check_output([*flags, "-g", "-S", "-emit-llvm"], cwd=folder, text=True)
+    text = subprocess.check_output([*flags, *_AS_WRITTEN], cwd=folder, text=True)
     nodes = {n: (sort, dict(_FIELD.findall(fields))) for n, sort, fields in _NODE.findall(text)}
 
     def is_here(fields: dict[str, str]) -> bool:
@@ -133,7 +134,7 @@ class Tally:
                 continue
             ours.add(plain := _plain(callee.qualified_name))
             is_compiled = truth.words.get(lines.position(site.offset, "utf-8")[0] + 1)
-            is_kept = site.is_implicit or site.via_macro or callee.name.encode() in kept
+            is_kept = site.is_implicit or callee.name.encode() in kept
             if is_compiled and is_kept and not semantics.is_virtual(callee):
                 judged.add(plain)
         return ours, judged

@@ -214,3 +214,18 @@ def test_c_linkage_ignores_namespaces(tmp_path):
         extern "C" int «other:close»() { return 0; }
         """,
     )
+
+
+def test_a_prototype_whose_name_is_in_parentheses(tmp_path):
+    check(
+        tmp_path,
+        """
+        --- api.h
+        typedef struct State State;
+        API int   («t=declaration:top») (State *s);
+        API void («c=declaration:stop») (State *s);
+        --- use.c
+        #include "api.h"
+        int f(State *s) { «c:stop»(s); return «t:top»(s); }
+    """,
+    )

@@ -172,3 +172,18 @@ def test_graphviz_draws_names_as_they_are(xrefd):
         texts |= {each.text for each in ElementTree.fromstring(drawn.stdout).findall(".//{*}text")}
     assert texts >= {"Set", "operator<()", "operator&()", 'operator""_n()', "start()"}
     assert r'TEST("<b>\N&amp;")' in texts
+
+
+def test_callees_hold_those_of_a_macros_other_definitions(xrefd):
+    xrefd.write("""
+        void fail(void), plain(void);
+        #ifdef CHECKED
+        #define CHECK(c) ((c) ? (void)0 : fail())
+        #else
+        #define CHECK(c) ((void)0)
+        #endif
+        #define BOTH(c) (plain(), CHECK(c))
+        void start(int n) { BOTH(n); }
+    """)
+    found = {n["name"]: n["rows"][0]["certainty"] for n in tree(xrefd, "callees", "start")}
+    assert found == {"plain": "bound", "fail": "likely"}

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.declared import declared_type
-from xrefd.cpp.binding.entities import BUILT_IN, ENUM, FUNCTION, GENERIC, POINTER, File
+from xrefd.cpp.binding.entities import BUILT_IN, ENUM, FUNCTION, GENERIC, POINTER, Entity, File
 from xrefd.cpp.binding.identity import symbol_of
 from xrefd.cpp.binding.instantiations import (
     casts_itself,
@@ -18,12 +19,14 @@ from xrefd.cpp.binding.instantiations import (
 from xrefd.cpp.binding.macro_calls import Unit, code_in, unit_of
 from xrefd.cpp.binding.macro_calls import calls_in as macro_calls_in
 from xrefd.cpp.binding.meanings import as_instantiated, meaning_as_bound, meaning_of
+from xrefd.cpp.binding.namespaces import macros_at
 from xrefd.cpp.binding.unfolding import unfold, written_head
+from xrefd.cpp.binding.unqualified import unqualified
 from xrefd.cpp.binding.unspelled import unspelled_in
-from xrefd.cpp.syntax.lexer import words_in
+from xrefd.cpp.syntax.lexer import KEYWORDS, words_in
 from xrefd.model.facts import NONE, Decl, Flag, Form, Use
 from xrefd.model.meanings import Detail, Meaning, Unspelled
-from xrefd.model.sources import CPP_SUFFIXES, suffix_of
+from xrefd.model.sources import CPP_SUFFIXES, is_header, suffix_of
 from xrefd.model.symbols import (
     DECLARING_ROLES,
     FUNCTION_KINDS,
@@ -51,7 +54,9 @@ _ASSIGNED = re.compile(rb"(\w++)(?:\[[^\[\]]*+\])?\s*+=\s*+%b%b\Z" % (_CAST, _QU
 _VALUE = re.compile(rb"%b%b(\w++)\s*+[,;})]" % (_CAST, _QUALIFIER))
 _ASSIGNS = re.compile(rb"(?:\[[^\[\]]*+\])?\s*+=\s*+")
 _ENTRY_OPENS = re.compile(rb"%b%b\Z" % (_CAST, _QUALIFIER))
+_LONE_WORD = re.compile(rb"(?<![\w.#])(?<!->)(?<!::)([A-Za-z_]\w*+)(?!\s*+(?:##|::))(\s*+\()?")
 _LOOK_BACK = 200
+_MOST_MACROS = 200  # below one call
 
 
 class Call(NamedTuple):
@@ -90,7 +95,10 @@ def calls_in(now: Analysis, name: Place, *, expands: bool) -> Iterator[Call]:
             yield _call(file.path, meaning, meaning.detail.implicit_length)
     is_function = expands and decl.kind in FUNCTION_KINDS and decl.inner != NONE
     if is_function and (unit := unit_of(db, file, decl.inner, decl.offset)):
-        yield from _expanded(db, file, unit)
+        expanded = list(_expanded(db, file, unit))
+        known = {call.symbol.id for call in expanded if call.symbol}
+        others = _in_other_arms(db, file, unit)
+        yield from (*expanded, *(c for c in others if c.symbol and c.symbol.id not in known))
 
 
 def _call(path: str, meaning: Meaning, length: int) -> Call:
@@ -165,6 +173,55 @@ def _expanded(db: Db, file: File, unit: Unit) -> Iterator[Call]:
             site.offset, site.length, site.via_macro = macro_call.start, len(name.encode()), name
         if call.symbol is None or call.symbol.kind is not Kind.MACRO:
             yield call
+
+
+def _in_other_arms(db: Db, file: File, unit: Unit) -> Iterator[Call]:
+    """An expansion takes one definition of each macro, and a build may take another."""
+    for call in macro_calls_in(db, file, unit):
+        use = file.uses[file.facts.use_at(call.start)]
+        for symbol in _called_by_alternatives(db, file, use):
+            site = Occurrence(
+                file.path, use.offset, len(use.name.encode()), Role.CALL, Certainty.LIKELY, None
+            )
+            site.via_macro = use.name
+            yield Call(site, symbol)
+
+
+def _called_by_alternatives(db: Db, file: File, call: Use) -> list[Symbol]:
+    """What is called in, or below, the bodies of macros that have several definitions."""
+
+    def definitions(name: str) -> list[Entity]:
+        asked = Use(name, call.offset, call.scope, Form.MACRO, Role.READ)
+        return macros_at(db, file, asked, wide=is_header(file.path))
+
+    def function(name: str) -> Entity | None:
+        asked = Use(name, call.offset, call.scope, Form.PLAIN, Role.CALL)
+        found = unqualified(db, file, asked, GENERIC).entities
+        return found[0] if found and all(each.kind is Kind.FUNCTION for each in found) else None
+
+    known, key = file.memos.summaries, ("alternatives", call.name)
+    if key not in known:
+        called, pending = dict[Entity, None](), [(call.name, False)]
+        for name, is_below in islice(pending, _MOST_MACROS):
+            macros = definitions(name)
+            is_unsure = is_below or len(macros) > 1
+            for word, is_called in (each for macro in macros for each in _words_of(db, macro)):
+                if definitions(word) and (word, is_unsure) not in pending:
+                    pending.append((word, is_unsure))
+                if is_unsure and is_called and (callee := function(word)):
+                    called[callee] = None
+        known[key] = [symbol_of(db, each, file) for each in called]
+    symbols: list[Symbol] = known[key]
+    return symbols
+
+
+def _words_of(db: Db, macro: Entity) -> Iterator[tuple[str, bool]]:
+    """Those of its body that stand alone, and whether each is called."""
+    decl, code = macro.decl, code_in(db.text_of(macro.file))
+    own = {each.decl.name for each in macro.parameters}
+    for found in _LONE_WORD.finditer(code, decl.offset + len(decl.name), decl.end):
+        if (word := found[1].decode()) not in own and found[1] not in KEYWORDS:
+            yield word, bool(found[2]) or decl.parameters is None
 
 
 def variable_around(now: Analysis, path: str, offset: int) -> Symbol | None:

@@ -23,6 +23,8 @@ def _gap(hint: bytes, pattern: bytes, replacement: bytes = b"", filler: bytes = 
 
 _OPERATOR = rb"operator\b\s*+(?:\(\s*\)|[^\s\w(;]++|[\w\s:*&<>]+?)"
 _INTEGER = rb"(?:unsigned|signed|int|char|short|long|u?int\d+_t)"
+_RESULT = rb"(?:void|int|long|char|double|float|bool|size_t)"
+_ONE_POINTER = rb"\(\w++ ?\* ?\w++\);"
 _TYPE_DEFAULT = rb"(?:typename|class)\s++\w*+\s*+= "
 # A pattern that starts with a literal is searched for ten times as fast as one that does not.
 _GAPS = [
@@ -77,6 +79,9 @@ _GAPS = [
 ]
 # These parse without an error, but as something else.
 _MISREAD = [
+    # `int (f) (State *s);` would be a cast that is called.
+    _gap(b") (", rb"%b\s++(\()\w++\) %b" % (_RESULT, _ONE_POINTER)),
+    _gap(b") (", rb"%b\s++\(\w++(\)) %b" % (_RESULT, _ONE_POINTER)),
     _gap(b"->*", rb"(->\*)(?<!operator->\*)", b"*"),
     _gap(b".*", rb"(\.\*)(?<![\d.]\.\*)", b"*"),
     _gap(b"__builtin_offsetof", rb"(__builtin_)offsetof\b", filler=b"\t"),
