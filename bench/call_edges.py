@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from bench.renames import commands_of
 from xrefd.features.outline import outline
+from xrefd.features.program.graph import is_forwarded
 from xrefd.features.project import Project
 from xrefd.model.sources import is_test
 from xrefd.model.symbols import FUNCTION_KINDS, OutlineItem, Place, Role
@@ -64,7 +65,7 @@ def _is_generated(function: dict[str, str]) -> bool:
 
 def plain_names(mangled: list[str]) -> dict[str, str]:
     """Qualified, with no template arguments, result or parameters."""
-    shown = subprocess.check_output(["c++filt", "-p"], input="\n".join(mangled), text=True)
+    shown = subprocess.check_output(["c++filt", "-p", "-r"], input="\n".join(mangled), text=True)
     return dict(zip(mangled, map(_plain, shown.split("\n")), strict=False))
 
 
@@ -135,7 +136,12 @@ class Tally:
             ours.add(plain := _plain(callee.qualified_name))
             is_compiled = truth.words.get(lines.position(site.offset, "utf-8")[0] + 1)
             is_kept = site.is_implicit or callee.name.encode() in kept
-            if is_compiled and is_kept and not semantics.is_virtual(callee):
+            if (
+                is_compiled
+                and is_kept
+                and not semantics.is_virtual(callee)
+                and not is_forwarded(callee, site)
+            ):
                 judged.add(plain)
         return ours, judged
 

@@ -138,3 +138,15 @@ def test_a_large_tree_with_no_index_says_where_lists_were_sought(tmp_path, monke
     )
     rows, [note] = rows_of(project, "Op::code", Depth.LISTS)
     assert rows == ["a.h:1", "named.cpp:2"] and "only in files that name its class" in note
+
+
+def test_a_range_for_steps_its_iterator(tmp_path):
+    source = """
+        --- list.h
+        struct Cursor { int operator*(); void «s:operator»++(); bool operator!=(Cursor); };
+        struct List { Cursor begin(), end(); };
+        --- sum.cpp
+        #include "list.h"
+        void sum(List list) { for (int each «s@sum+::» list) {} }
+    """
+    check(tmp_path, source)

@@ -54,7 +54,7 @@ _ASSIGNED = re.compile(rb"(\w++)(?:\[[^\[\]]*+\])?\s*+=\s*+%b%b\Z" % (_CAST, _QU
 _VALUE = re.compile(rb"%b%b(\w++)\s*+[,;})]" % (_CAST, _QUALIFIER))
 _ASSIGNS = re.compile(rb"(?:\[[^\[\]]*+\])?\s*+=\s*+")
 _ENTRY_OPENS = re.compile(rb"%b%b\Z" % (_CAST, _QUALIFIER))
-_LONE_WORD = re.compile(rb"(?<![\w.#])(?<!->)(?<!::)([A-Za-z_]\w*+)(?!\s*+(?:##|::))(\s*+\()?")
+_LONE_WORD = re.compile(rb"(?<![\w.#])(?<!->)([A-Za-z_]\w*+)(?!\s*+(?:##|::))(\s*+\()?")
 _LOOK_BACK = 200
 _MOST_MACROS = 200  # below one call
 
@@ -108,6 +108,7 @@ def _call(path: str, meaning: Meaning, length: int) -> Call:
     if detail := meaning.detail:
         site.via_instance, site.via_macro = detail.via_instance or None, detail.via_macro or None
         site.is_implicit = detail.implicit_length > 0
+        site.how = detail.how or None if site.is_implicit else None
     is_known = meaning.symbols and meaning.certainty is not Certainty.UNDECIDED
     return Call(site, meaning.symbols[0] if is_known else None)
 
@@ -194,9 +195,13 @@ def _called_by_alternatives(db: Db, file: File, call: Use) -> list[Symbol]:
         asked = Use(name, call.offset, call.scope, Form.MACRO, Role.READ)
         return macros_at(db, file, asked, wide=is_header(file.path))
 
-    def function(name: str) -> Entity | None:
-        asked = Use(name, call.offset, call.scope, Form.PLAIN, Role.CALL)
-        found = unqualified(db, file, asked, GENERIC).entities
+    def function(macro: Entity, name: str, offset: int) -> Entity | None:
+        index = macro.file.facts.use_at(offset)
+        if index != NONE and macro.file.uses[index].base is not None:
+            found = db.bind(macro.file, index).entities
+        else:
+            asked = Use(name, call.offset, call.scope, Form.PLAIN, Role.CALL)
+            found = unqualified(db, file, asked, GENERIC).entities
         return found[0] if found and all(each.kind is Kind.FUNCTION for each in found) else None
 
     known, key = file.memos.summaries, ("alternatives", call.name)
@@ -205,23 +210,24 @@ def _called_by_alternatives(db: Db, file: File, call: Use) -> list[Symbol]:
         for name, is_below in islice(pending, _MOST_MACROS):
             macros = definitions(name)
             is_unsure = is_below or len(macros) > 1
-            for word, is_called in (each for macro in macros for each in _words_of(db, macro)):
+            words = ((macro, *each) for macro in macros for each in _words_of(db, macro))
+            for macro, word, offset, is_called in words:
                 if definitions(word) and (word, is_unsure) not in pending:
                     pending.append((word, is_unsure))
-                if is_unsure and is_called and (callee := function(word)):
+                if is_unsure and is_called and (callee := function(macro, word, offset)):
                     called[callee] = None
         known[key] = [symbol_of(db, each, file) for each in called]
     symbols: list[Symbol] = known[key]
     return symbols
 
 
-def _words_of(db: Db, macro: Entity) -> Iterator[tuple[str, bool]]:
-    """Those of its body that stand alone, and whether each is called."""
+def _words_of(db: Db, macro: Entity) -> Iterator[tuple[str, int, bool]]:
+    """Those of its body but members, each with its offset and whether it is called."""
     decl, code = macro.decl, code_in(db.text_of(macro.file))
     own = {each.decl.name for each in macro.parameters}
     for found in _LONE_WORD.finditer(code, decl.offset + len(decl.name), decl.end):
         if (word := found[1].decode()) not in own and found[1] not in KEYWORDS:
-            yield word, bool(found[2]) or decl.parameters is None
+            yield word, found.start(), bool(found[2]) or decl.parameters is None
 
 
 def variable_around(now: Analysis, path: str, offset: int) -> Symbol | None:

@@ -8,7 +8,7 @@ from xrefd.cpp.binding.declared import declared_type
 from xrefd.cpp.binding.entities import Entity
 from xrefd.cpp.binding.fields import is_aggregate, is_all_public
 from xrefd.cpp.binding.overloaded_operators import REWRITTEN
-from xrefd.cpp.binding.unspelled import unspelled_in
+from xrefd.cpp.binding.unspelled import STEPS_OF_A_LOOP, unspelled_in
 from xrefd.model.facts import Flag, Key
 from xrefd.model.meanings import ALL_SPELLED, Meaning, Sought, Unspelled, unspelled_word
 from xrefd.model.sources import CPP_SUFFIXES, is_header, is_test_program, suffix_of
@@ -161,6 +161,7 @@ class UnspelledSearch:
         if sorts == Unspelled.OPERATOR:
             names = [name, *(written for written, meant in REWRITTEN.items() if meant == name)]
             signs = ["delete"] if name[0] == "~" else [each[8:].strip('"])') for each in names]
+            signs += [] if {*names}.isdisjoint(STEPS_OF_A_LOOP) else ["for"]
             return any(sign.encode() in text for sign in signs)
         return True
 

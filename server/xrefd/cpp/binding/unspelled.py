@@ -17,6 +17,7 @@ from xrefd.cpp.binding.construction import (
 )
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.declared import declared_type
+from xrefd.cpp.binding.deduction import result_of
 from xrefd.cpp.binding.entities import (
     CLASS,
     GENERIC,
@@ -44,6 +45,7 @@ from xrefd.model.symbols import FUNCTION_KINDS, TYPE_KINDS, VARIABLE_KINDS, Cert
 from xrefd.model.terms import Pack, Part, Reference, Term, parts_of
 from xrefd.text import word_around
 
+STEPS_OF_A_LOOP = "operator!=", "operator++", "operator*"
 EVERY_SORT = ~Unspelled(0)
 _USES_BETWEEN_LOOKS = 256
 _ITEM_MARK = re.compile(rb"[(){}\[\],]")
@@ -96,7 +98,7 @@ class _Finder:
             if self._constructions and use.arguments:
                 self._copy(use, use.arguments[0])
         elif form is Form.RANGE:
-            if self._loops:
+            if self._loops or any(map(self._wants, STEPS_OF_A_LOOP)):
                 self._loop(use)
         elif form is not Form.CAST:
             if form is Form.ARROW and use.base is not None and self._wants("operator->"):
@@ -269,7 +271,8 @@ class _Finder:
     def _loop(self, use: Use) -> None:
         db, file, range_ = self._db, self._file, self._type(use.base, use)
         for name in ("begin", "end"):
-            if self._name not in ("", name):
+            is_wanted = self._loops and self._name in ("", name)
+            if not is_wanted and not (name == "begin" and self._operators):
                 continue
             if range_ is None or range_.shape is PARAMETER:
                 binding = Binding([], "the range's type is not known", Certainty.UNDECIDED)
@@ -281,7 +284,19 @@ class _Finder:
                 found = in_namespaces(db, file, paths, name, Form.PLAIN, wide=False)
                 found = [each for each in found if each.kind in FUNCTION_KINDS and takes(each, 1)]
                 binding = Binding(best_of(db, found, None, Arguments([range_]), file)[0][:1], "")
-            self._add(use, binding, "range-based for", name=name)
+            if is_wanted:
+                self._add(use, binding, "range-based for", name=name)
+            if name == "begin" and binding.entities:
+                self._steps(use, binding.entities[0], range_)
+
+    def _steps(self, use: Use, begin: Entity, range_: Type | None) -> None:
+        db, file = self._db, self._file
+        owner, passed = (range_, ()) if begin.kind is Kind.METHOD else (None, (range_,))
+        steps = list(filter(self._wants, STEPS_OF_A_LOOP))
+        iterator = result_of(db, begin, owner, (), passed, file) if steps else None
+        for name in steps if iterator is not None and iterator.shape is CLASS else ():
+            operands = (iterator,) * (2 if name == "operator!=" else 1)
+            self._add(use, operator_for(db, file, name, use.scope, operands), "range-based for")
 
     def _bound_part(self, use: Use, part: Part) -> None:
         whole = self._type(part.operand, use)

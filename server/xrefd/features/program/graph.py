@@ -58,6 +58,11 @@ def _edge_to(symbol: Symbol, sites: list[Occurrence], via: Via | None) -> Edge:
     return Edge(other, sites, symbol, via)
 
 
+def is_forwarded(callee: Symbol, site: Occurrence) -> bool:
+    """Does a template such as `make_unique` call the constructor on the site's behalf?"""
+    return callee.kind is Kind.CONSTRUCTOR and site.how not in (None, "conversion", "copy")
+
+
 def _too_wide(name: str, what: str) -> str:
     return f"not followed: {name} has over {WIDEST_DISPATCH} {what}"
 
@@ -165,7 +170,7 @@ class CallGraph:
         """One plain call makes the edge plain."""
         if all(site.via_base for site in sites):
             return "virtual"
-        if all(site.via_instance for site in sites):
+        if all(site.via_instance or is_forwarded(callee, site) for site in sites):
             return "template"
         if callee.kind in FUNCTION_KINDS and all(site.role is Role.ADDRESS for site in sites):
             return "address"
