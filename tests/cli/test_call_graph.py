@@ -187,3 +187,14 @@ def test_callees_hold_those_of_a_macros_other_definitions(xrefd):
     """)
     found = {n["name"]: n["rows"][0]["certainty"] for n in tree(xrefd, "callees", "start")}
     assert found == {"plain": "bound", "fail": "likely"}
+
+
+def test_callees_hold_the_destructors_of_locals_and_temporaries(xrefd):
+    xrefd.write("""
+        struct Lock { ~Lock(); }; struct Text { Text(int); ~Text(); };
+        struct Kept { Kept(); ~Kept(); };
+        void say(Text);
+        Kept *start(Kept &other) { Lock lock; Kept &same = other; say(1); return new Kept(); }
+    """)
+    names = [node["name"] for node in tree(xrefd, "callees", "start")]
+    assert [name for name in names if name.startswith("~")] == ["~Lock", "~Text"]

@@ -21,6 +21,7 @@ from xrefd.semantics import (
     foreign_code,
     guessed_text,
     hierarchy,
+    holders,
     in_libraries,
     liveness,
     locating,
@@ -32,7 +33,6 @@ from xrefd.semantics import (
     targets,
 )
 from xrefd.semantics.analysis import Analysis
-from xrefd.semantics.bodies import Call
 from xrefd.semantics.describing import Declaration
 from xrefd.semantics.expanded_names import Copy
 from xrefd.semantics.explaining import Explanation, Step
@@ -40,6 +40,7 @@ from xrefd.semantics.file_contents import LocalUse
 from xrefd.semantics.judging import Related
 from xrefd.semantics.notes import Gaps
 from xrefd.semantics.searching import Depth, Search
+from xrefd.semantics.unseen_calls import Call
 from xrefd.semantics.warming import Warming
 from xrefd.store.database import Missing
 from xrefd.text import Encoding
@@ -163,19 +164,19 @@ class Semantics:
 
     def variable_around(self, path: str, offset: int) -> Symbol | None:
         """The global or static member whose initialiser holds the offset."""
-        return bodies.variable_around(self._now, path, offset)
+        return holders.variable_around(self._now, path, offset)
 
     def function_headed_at(self, path: str, container: Container) -> Symbol | None:
         """The one whose head a macro writes, if the rest of the program can name it."""
-        return bodies.function_headed_at(self._now, path, container)
+        return holders.function_headed_at(self._now, path, container)
 
     def receiver_of(self, site: Occurrence) -> Symbol | None:
         """The member or the global that the function named at the site is stored in."""
-        return bodies.receiver_of(self._now, site)
+        return holders.receiver_of(self._now, site)
 
     def value_written(self, write: Occurrence) -> Place | None:
         """If that is a lone name or number."""
-        return bodies.value_written(self._now, write)
+        return holders.value_written(self._now, write)
 
     def implemented_at(self, path: str, offset: int) -> list[Symbol]:
         """The bases of the class that is defined there, or what the method overrides."""
@@ -222,7 +223,7 @@ class Semantics:
         return describing.is_virtual(self._now, symbol)
 
     def may_hold_function(self, variable: Symbol, *, in_a_part: bool) -> bool:
-        return bodies.may_hold_function(self._now, variable, in_a_part=in_a_part)
+        return holders.may_hold_function(self._now, variable, in_a_part=in_a_part)
 
     def is_needed_unnamed(self, symbol: Symbol) -> bool:
         """An entry point, an override, a part of a protocol, or a member that acts as it ends."""

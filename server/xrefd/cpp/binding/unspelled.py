@@ -287,7 +287,9 @@ class _Finder:
             if is_wanted:
                 self._add(use, binding, "range-based for", name=name)
             if name == "begin" and binding.entities:
-                self._steps(use, binding.entities[0], range_)
+                is_const = range_ is not None and range_.is_const
+                alike = (e for e in binding.entities if bool(e.decl.flags & Flag.CONST) == is_const)
+                self._steps(use, next(alike, binding.entities[0]), range_)
 
     def _steps(self, use: Use, begin: Entity, range_: Type | None) -> None:
         db, file = self._db, self._file

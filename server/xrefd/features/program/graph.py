@@ -251,7 +251,10 @@ class CallGraph:
 
     def _dispatched(self, method: Symbol, edge: Edge) -> list[Edge]:
         text = self.project.workspace.text(edge.place.path)
-        sites = [site for site in edge.sites if not text.endswith(b"::", 0, site.offset)]
+        sites = [s for s in edge.sites if not text.endswith(b"::", 0, s.offset)]
+        sites = [
+            s for s in sites if not (s.is_implicit and s.how is None and method.name[0] == "~")
+        ]
         if not sites or method.kind is not Kind.METHOD or not self._semantics.is_virtual(method):
             return []
         if (overrides := self.overrides(method)) is None:
