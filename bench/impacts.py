@@ -21,7 +21,9 @@ from xrefd.workspace.pool import worker_count
 
 _MOST_CHANGED_LINES = 12
 _SOURCES_COMPILED = 2
-_ERROR = re.compile(r"^(\S+?):(\d+):\d+: (?:fatal )?error: (.*)", re.MULTILINE)
+_ERROR = re.compile(
+    r"^(\S+?):(\d+):\d+: (?:(?:fatal )?error: (.*)|note: in .* (requested) here)", re.MULTILINE
+)
 _Line = tuple[str, int]
 
 
@@ -63,7 +65,13 @@ def rejected(tree: Path, compiler: list[str], source: Path) -> dict[_Line, str]:
         str(source.relative_to(tree)),
     ]
     said = subprocess.run(command, cwd=tree, capture_output=True, text=True, check=False).stderr
-    return {(path, int(line)): text for path, line, text in _ERROR.findall(said)}
+    errors: list[tuple[_Line, str]] = []
+    for path, line, text, is_request in _ERROR.findall(said):
+        if text:
+            errors.append(((path, int(line)), text))
+        elif is_request and errors:  # an error in a template is that of the line that uses it
+            errors[-1] = (path, int(line)), errors[-1][1]
+    return dict(errors)
 
 
 def listed_lines(value: Any, path: str = "") -> Iterator[_Line]:
