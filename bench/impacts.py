@@ -114,10 +114,7 @@ def trial(options: argparse.Namespace, commit: str, header: str, scratch: Path) 
     (tree / header).write_bytes(after)
     (scratch / "part.diff").write_bytes(diff)
     command = xrefd("impact", scratch / "part.diff", "-d", "1", "-f", "json", "--root", tree)
-    try:
-        answer = json.loads(run(command, tree, cache_in(scratch / "cache"), weigh=False).output)
-    except SystemExit:
-        answer = {"symbols": []}
+    answer = json.loads(run(command, tree, cache_in(scratch / "cache"), weigh=False).output)
     listed = set(listed_lines(answer["symbols"]))
     missed = {line: text for line, text in lines.items() if not is_listed(tree, line, listed)}
     print(f"{commit[:10]} {header}: {len(lines) - len(missed)} of {len(lines)} lines", flush=True)

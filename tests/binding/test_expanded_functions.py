@@ -147,3 +147,10 @@ def test_a_field_of_each_targets_struct_has_the_common_uses(tmp_path):
         ["arm.h:1", "snap.c:6"],
         ["snap.c:6", "x86.h:1"],
     ]
+
+
+def test_each_of_many_calls_with_no_semicolon_declares(tmp_path):
+    flags = [f"«f{n}:AFlagWithALongName{n}»" for n in range(12)]
+    source = "#define THE_FLAG(name) namespace Flags { bool name; }\n"
+    source += "".join(f"THE_FLAG({flag})\n" for flag in flags)
+    check(tmp_path, source + "".join(f"bool f{n} = Flags::{f};\n" for n, f in enumerate(flags)))

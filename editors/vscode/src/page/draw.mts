@@ -27,7 +27,7 @@ async function draw(source: string): Promise<void> {
   if (!diagram) return;
   diagram.innerHTML = (await mermaid.render("drawing", source)).svg;
   for (const box of Array.from(diagram.querySelectorAll<SVGElement>(".node"))) {
-    const node = /-(n\d+)-\d+$/.exec(box.id)?.[1];
+    const node = box.dataset.id;
     box.tabIndex = 0;
     box.addEventListener("click", () => node && host.postMessage({ node }));
     box.addEventListener("keydown", ({ key }) => {

@@ -16,7 +16,9 @@ from xrefd.model.facts import Key, Site
 from xrefd.model.sources import LIST_SUFFIXES, is_header
 from xrefd.model.symbols import Kind, Place
 
-_MACRO_CALL = re.compile(rb"\n[ \t]*+([A-Za-z_]\w*_[A-Z0-9_]++|[A-Z]{3,}+)[ \t]*+\(([^;{}]{0,200})")
+_MACRO_CALL = re.compile(
+    rb"\n[ \t]*+([A-Za-z_]\w*_[A-Z0-9_]++|[A-Z]{3,}+)[ \t]*+\((?=([^;{}]{0,200}))"
+)
 _LOWER_CASE_CALL = re.compile(rb"\n([a-z]\w*+)\(([^;{}\n]{0,200})")  # of a macro of the same file
 _WORD = re.compile(rb"[A-Za-z_]\w+")
 _MOST_PASSED = 3
