@@ -21,6 +21,7 @@ from xrefd.workspace.pool import worker_count
 from xrefd.workspace.workspace import Workspace
 
 _TEMPLATE_OPENS = re.compile(rb"template\s*<\s*\Z")
+_MACROS_BEFORE = re.compile(rb"\n(?:[ \t]*+\w++)+[ \t]+\Z")
 _COMMA = re.compile(rb"\s*,")
 
 
@@ -34,6 +35,8 @@ def cuts_for(project: Project, symbol: Symbol) -> Iterator[tuple[str, int, int]]
         start, end = own.start, own.end
         if own.template_start and (head := _TEMPLATE_OPENS.search(text, 0, own.template_start)):
             start = min(start, head.start())
+        if macros := _MACROS_BEFORE.search(text, max(start - 80, 0), start):
+            start = macros.start() + 1
         if symbol.kind is Kind.ENUMERATOR and (comma := _COMMA.match(text, end)):
             end = comma.end()
         if sum(other.start == own.start and other.kind is own.kind for other in every.values()) > 1:

@@ -95,3 +95,28 @@ def test_what_generated_code_may_call_is_not_listed(xrefd):
     answer = xrefd("unused", "-f", "json").json
     assert [each["symbol"]["name"] for each in answer["unused"]] == ["idle"]
     assert "not listed, as generated code may use them: 2 names" in answer["notes"]
+
+
+def test_uses_that_are_easily_missed(xrefd):
+    xrefd.write("""
+        --- visit.h
+        template <class T> void visit(T &visitor) { visitor.range(); }
+        enum Condition { Equal, Overflow, Count };
+        --- a.cpp
+        #include "visit.h"
+        struct Live { void range() {} };
+        namespace detail { void enrol(int *); void leave(int); }
+        int main(int n) {
+          QUIET_POP
+          detail::enrol(&n);
+          QUIET_POP
+          detail::leave(n);
+          Live live; visit(live);
+        }
+        --- b.cpp
+        #include "visit.h"
+        struct Dead { void range() {} };
+        int main() { Dead dead; visit(dead); }
+    """)
+    assert xrefd("unused", "-f", "json").json["unused"] == []
+    assert "not renamed" in xrefd("rename", "Dead::range", "span").err

@@ -157,8 +157,8 @@ class Judge:
         """May it be one?"""
         is_guess = self.doubts_guesses and meaning.certainty is not Certainty.BOUND
         in_macro = meaning.container is not None and meaning.container.kind is Kind.MACRO
-        is_field = meaning.symbols[0].kind is self.symbol.kind is Kind.MEMBER
-        return is_guess and (in_macro or is_field) and self._could_be(path, meaning)
+        is_member = meaning.symbols[0].kind is self.symbol.kind in (Kind.MEMBER, Kind.METHOD)
+        return is_guess and (in_macro or is_member) and self._could_be(path, meaning)
 
     def _located(self, path: str, meaning: Meaning) -> Symbol:
         """The use's first symbol, with the origins that a kept meaning lacks."""

@@ -67,6 +67,8 @@ _KEPT_ON_PURPOSE = re.compile(
     rb"|=\s*+delete\b"
 )
 _GUARDS = re.compile(r"std::\w*(?:lock|guard|_ptr|thread|stream)")
+# An enum that ends in its count numbers the rows of tables.
+_COUNT = re.compile(r"(?i)(?:^k?|_)(?:num|count|max|last|end)|(?:count|max|last|end|size)_*$")
 _LONGEST_HEAD = 300
 
 
@@ -78,6 +80,9 @@ def is_needed_unnamed(now: Analysis, symbol: Symbol) -> bool:
     db, decl, owner = now.db, entity.decl, entity.owner
     if entity.kind is Kind.MEMBER:
         return _acts_as_it_ends(now, entity) or bool(owner and owner.kind is Kind.UNION)
+    if entity.kind is Kind.ENUMERATOR and owner:
+        names = list(owner.inner.names)
+        return bool(names and _COUNT.search(names[-1]))
     if entity.kind is Kind.METHOD and owner:
         is_known = not owner.inner.bases or is_closed(db, type_named(db, owner), entity.file)
         return decl.name in _PROTOCOLS or not is_known or bool(overridden_by(db, entity))

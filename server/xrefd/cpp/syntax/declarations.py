@@ -131,7 +131,14 @@ def _declaration(b: Builder, node: Node, flags: int = 0) -> Term:
         if declarator.name is None:
             continue
         signature = declarator.signature
-        if in_body and signature is not None and not _is_prototype(signature, parts.flags):
+        is_call = signature is not None or (value is not None and value.type == "argument_list")
+        if in_body and is_call and declarator.name.type == "qualified_identifier":
+            # No local has such a name, so the type is a macro that stands before a call.
+            callee, listed = read_name(b, declarator.name, Form.PLAIN), value or signature
+            assert listed
+            passed = _as_arguments(b, listed.child_by_field_name("parameters") or listed)
+            apply(b, callee, passed)
+        elif in_body and signature is not None and not _is_prototype(signature, parts.flags):
             decl = b.decls[_declare_variable(b, parts, declarator, has_value=True)]
             arguments = _as_arguments(b, signature.child_by_field_name("parameters") or signature)
             if type(apply(b, declarator.type, arguments)) is not int:
