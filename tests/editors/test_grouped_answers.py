@@ -56,6 +56,7 @@ def test_one_count_of_files_runs_through_all_symbols_and_trees(search, reports):
         "3/5 files",
         "4/5 files",
         "5/5 files",
+        "6/6 files",  # once more, for braced lists
     ]
 
 
