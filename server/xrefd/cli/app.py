@@ -59,6 +59,8 @@ def run(arguments: Sequence[str]) -> int:
         _abandon_output()
         warn(": ".join(str(part) for part in (error.filename, error.strerror or error) if part))
     except Exception as error:
+        if isinstance(error.__context__, KeyboardInterrupt):  # it broke some clean-up
+            return _INTERRUPTED
         if os.environ.get("XREFD_DEBUG"):
             raise
         warn(f"internal error: {error!r} (XREFD_DEBUG=1 shows where)")
