@@ -140,3 +140,13 @@ def test_a_field_is_renamed_where_only_expansions_show_it(xrefd):
     counts = {name: text.count(b"bottom") for name, text in contents(xrefd.root).items()}
     assert counts == {".xrefd.toml": 0, "vm.h": 3, "vm.c": 1, "vm.dasc": 1}
     assert b"LOAD(bottom)" in contents(xrefd.root)["vm.c"]
+
+
+def test_offsetof_in_a_file_that_is_not_read(xrefd):
+    xrefd.write("""
+        --- call.h
+        struct Call { int stack; };
+        --- vm.dasc
+        |  mov rax, [STATE+offsetof(struct Call, stack)]
+    """)
+    assert "offsetof(struct Call, slots)" in xrefd("rename", "Call::stack", "slots").out

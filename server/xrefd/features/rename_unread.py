@@ -14,8 +14,9 @@ from xrefd.model.symbols import Kind, Place
 from xrefd.text import word_offsets
 
 _SUFFIXES = (".dasc", ".y", ".yy", ".ypp", ".l", ".lpp", ".rl", ".re", ".gperf", ".c.in", ".h.in")
-_SELECTS = re.compile(rb"(?:->|[\w)\]]\.|\b[A-Z][A-Z\d_]++\()\Z")  # a macro may take a field
-_LONGEST_MACRO = 40
+# A macro may take a field.
+_SELECTS = re.compile(rb"(?:->|[\w)\]]\.|\b[A-Z][A-Z\d_]++\(|offsetof\s*+\([\w\s]++,\s*+)\Z")
+_LONGEST_MACRO = 80
 
 
 def with_unread_files(project: Project, renaming: Renaming, family: Collection[str]) -> Renaming:
