@@ -52,6 +52,7 @@ LOCAL_KINDS = frozenset(
     {Kind.LOCAL, Kind.PARAMETER, Kind.TEMPLATE_PARAMETER, Kind.MACRO_PARAMETER, Kind.LABEL}
 )
 VARIABLE_KINDS = frozenset({Kind.LOCAL, Kind.PARAMETER, Kind.MEMBER, Kind.GLOBAL})
+HOLDER_KINDS = frozenset({Kind.GLOBAL, Kind.MEMBER})  # variables that may hold a function
 
 
 class Role(_Labelled):

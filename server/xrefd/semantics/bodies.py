@@ -6,11 +6,7 @@ from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.entities import GENERIC, File
 from xrefd.cpp.binding.identity import symbol_of
 from xrefd.cpp.binding.instantiations import (
-    casts_itself,
-    class_template_of,
-    in_instance,
-    instances_in_heirs,
-    template_around,
+    in_heirs,
 )
 from xrefd.cpp.binding.macro_calls import Unit, code_in, unit_of
 from xrefd.cpp.binding.macro_calls import calls_in as macro_calls_in
@@ -24,6 +20,7 @@ from xrefd.model.sources import CPP_SUFFIXES, suffix_of
 from xrefd.model.symbols import (
     DECLARING_ROLES,
     FUNCTION_KINDS,
+    HOLDER_KINDS,
     Certainty,
     Kind,
     Occurrence,
@@ -37,8 +34,7 @@ from xrefd.semantics.holders import definition_around
 from xrefd.semantics.unseen_calls import Call, destructions, in_other_arms
 
 _CALLS = Unspelled.CONSTRUCTION | Unspelled.CONVERSION | Unspelled.OPERATOR | Unspelled.LOOP
-_HOLDER_KINDS = frozenset({Kind.GLOBAL, Kind.MEMBER})
-_USED_KINDS = FUNCTION_KINDS | _HOLDER_KINDS
+_USED_KINDS = FUNCTION_KINDS | HOLDER_KINDS
 
 
 def calls_in(now: Analysis, name: Place, *, expands: bool) -> Iterator[Call]:
@@ -112,14 +108,10 @@ def _if_called(file: File, use: Use, call: Call) -> Call | None:
 
 
 def _in_heirs(db: Db, file: File, index: int) -> Iterator[Meaning]:
-    around = template_around(file, file.uses[index].scope)
-    template = around and class_template_of(db, around)
-    is_told = template is not None and casts_itself(db, template)
-    for instance in instances_in_heirs(db, template) if template and is_told else ():
-        if found := in_instance(db, file, index, instance):
-            meaning = meaning_as_bound(db, file, index, found[0], GENERIC)
-            meaning.detail = Detail(via_instance=found[1])
-            yield meaning
+    for binding, instance in in_heirs(db, file, index):
+        meaning = meaning_as_bound(db, file, index, binding, GENERIC)
+        meaning.detail = Detail(via_instance=instance)
+        yield meaning
 
 
 def _expanded(db: Db, file: File, unit: Unit) -> Iterator[Call]:

@@ -11,6 +11,7 @@ from xrefd.model.facts import NONE, Decl, Flag
 from xrefd.model.meanings import Unspelled
 from xrefd.model.symbols import (
     FUNCTION_KINDS,
+    HOLDER_KINDS,
     Container,
     Kind,
     Occurrence,
@@ -21,8 +22,7 @@ from xrefd.semantics.analysis import Analysis
 from xrefd.semantics.locating import cpp_entity_of, symbols_at
 from xrefd.semantics.naming import symbols_named
 
-_HOLDER_KINDS = frozenset({Kind.GLOBAL, Kind.MEMBER})
-_DEFINING_KINDS = FUNCTION_KINDS | _HOLDER_KINDS | {Kind.MACRO}
+_DEFINING_KINDS = FUNCTION_KINDS | HOLDER_KINDS | {Kind.MACRO}
 _CAST = rb"(?:\([\w\s:*]++\)\s*+)?&?\s*+"
 _QUALIFIER = rb"(?:\w++::)*+"
 _ASSIGNED = re.compile(rb"(\w++)(?:\[[^\[\]]*+\])?\s*+=\s*+%b%b\Z" % (_CAST, _QUALIFIER))
@@ -45,7 +45,7 @@ def definition_around(file: File, offset: int) -> Decl | None:
 def variable_around(now: Analysis, path: str, offset: int) -> Symbol | None:
     """The global or static member whose initialiser holds the offset."""
     decl = definition_around(now.db.file(path), offset)
-    if decl is None or decl.kind not in _HOLDER_KINDS or offset <= decl.offset:
+    if decl is None or decl.kind not in HOLDER_KINDS or offset <= decl.offset:
         return None
     return next(iter(symbols_at(now, path, decl.offset)), None)
 
@@ -67,7 +67,7 @@ def receiver_of(now: Analysis, site: Occurrence) -> Symbol | None:
     earliest = max(site.offset - _LOOK_BACK, 0)
     if assigned := _ASSIGNED.search(text, earliest, site.offset):
         named = symbols_at(now, path, assigned.start(1))
-        return next((each for each in named[:1] if each.kind in _HOLDER_KINDS), None)
+        return next((each for each in named[:1] if each.kind in HOLDER_KINDS), None)
     decl, opening = (
         definition_around(file, site.offset),
         _ENTRY_OPENS.search(text, earliest, site.offset),

@@ -105,7 +105,7 @@ def symbols_at(now: Analysis, path: str, offset: int) -> list[Symbol]:
     if meaning.certainty is not Certainty.BOUND:
         every = as_instantiated(db, file, index, meaning, symbol_of)
         found = [symbol for each in every for symbol in each.symbols]
-        found += [symbol_of(db, entity, file) for entity in in_heirs(db, file, index)]
+        found += [symbol_of(db, each.entities[0], file) for each, _ in in_heirs(db, file, index)]
     if use.arguments is not None:
         found += meaning_of(db, file, index, Kind.CONSTRUCTOR).symbols
     in_macro = file.scopes[use.scope].kind is Kind.MACRO

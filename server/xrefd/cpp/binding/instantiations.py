@@ -182,11 +182,11 @@ def casts_itself(db: Db, template: Entity) -> bool:
     return any(b"cast<" + each.decl.name.encode() in text for each in template.template)
 
 
-def in_heirs(db: Db, file: File, index: int) -> list[Entity]:
+def in_heirs(db: Db, file: File, index: int) -> list[tuple[Binding, str]]:
     """What a dependent use in such a template means for the classes that derive from it."""
     around = template_around(file, file.uses[index].scope)
     template = around and class_template_of(db, around)
     if template is None or not casts_itself(db, template):
         return []
     found = (in_instance(db, file, index, each) for each in instances_in_heirs(db, template))
-    return [binding.entities[0] for binding, _ in filter(None, found)]
+    return list(filter(None, found))

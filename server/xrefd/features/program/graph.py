@@ -16,6 +16,7 @@ from xrefd.features.references import find_references
 from xrefd.model.sources import CPP_SUFFIXES, suffix_of
 from xrefd.model.symbols import (
     FUNCTION_KINDS,
+    HOLDER_KINDS,
     Certainty,
     Container,
     Kind,
@@ -29,7 +30,6 @@ from xrefd.semantics import Depth
 WIDEST_DISPATCH = 8  # past this many functions, most are unrelated to the one that was asked about
 Via: TypeAlias = Literal["virtual", "template", "hook", "table", "pointer", "lambda", "address"]
 Progress: TypeAlias = Callable[[int, int], None]
-_HOLDER_KINDS = (Kind.GLOBAL, Kind.MEMBER)
 _NULLS = (b"0", b"NULL", b"nullptr")
 
 
@@ -105,7 +105,7 @@ class CallGraph:
         """Of one that was met on the way. To set a pointer, or to test a macro, is no call."""
         if symbol.kind is Kind.MACRO:
             return _with_sites(self._all_users(symbol), lambda site: not self._is_directive(site))
-        if symbol.kind in _HOLDER_KINDS:
+        if symbol.kind in HOLDER_KINDS:
             return _with_sites(self._all_users(symbol), lambda site: site.role is not Role.WRITE)
         return self._all_users(symbol)
 
@@ -210,13 +210,13 @@ class CallGraph:
         if symbol.id not in self._callees:
             self._on_file(None, 1, 1)
             self.project.trim()
-            is_holder = symbol.kind in _HOLDER_KINDS
+            is_holder = symbol.kind in HOLDER_KINDS
             self._callees[symbol.id] = self._held(symbol) if is_holder else self._called(symbol)
         return self._callees[symbol.id]
 
     def stop_at_many(self, holder: Symbol) -> str | None:
         """For a table, a pointer or a hook."""
-        may_stop = holder.kind in _HOLDER_KINDS and not self._is_wide
+        may_stop = holder.kind in HOLDER_KINDS and not self._is_wide
         is_many = may_stop and len(self.callees(holder).sure) > WIDEST_DISPATCH
         return _too_wide(holder.qualified_name, "functions") if is_many else None
 
@@ -241,7 +241,7 @@ class CallGraph:
         bound, undecided = self._sites_in(function)
         edges: list[Edge] = []
         for callee, sites in bound:
-            if callee.kind in _HOLDER_KINDS:
+            if callee.kind in HOLDER_KINDS:
                 via = self._holding(callee, sites)
                 edges += [_edge_to(callee, sites, via)] if via else []
             else:
