@@ -7,6 +7,28 @@ from xrefd.features.references import find_references
 from xrefd.semantics import Depth
 
 CASES = {
+    "a local that statements in an argument declare": """
+        struct State { int «m:parent»; };
+        #define AROUND(before, after) if (on) { before call(); after }
+        void f(State *s) {
+          AROUND(int «l:parent» = s->«m:parent»; log(); , s->«m:parent» = «l:parent»;);
+        }
+    """,
+    "a macro that the includer defines for a fragment": """
+        --- emit.h
+        static int constant(struct State *as) { return IR(0)->«i:value»; }
+        --- main.cpp
+        struct Ins { int «i:value»; }; struct Other { int «o:value»; }; struct State { Ins *ir; };
+        #define IR(n) (&as->ir[n])
+        #include "emit.h"
+        #undef IR
+    """,
+    "casts in a row before an operand in parentheses": """
+        typedef double Number; typedef unsigned Word;
+        struct Ins { int «i:value»; }; struct Other { int «o:value»; };
+        double f(Ins *p) { return (Number)(Word)(p)->«i:value»; }
+        double g(Ins *p) { return (Number)(Word)(Number)(p)->«i:value»; }
+    """,
     "a local that hides a global and an outer local": """
         struct Add { int «a:left»; }; struct Sub { int «s:left»; }; struct Node { int «n:left»; };
         Node *«g:it»;

@@ -150,3 +150,61 @@ def test_offsetof_in_a_file_that_is_not_read(xrefd):
         |  mov rax, [STATE+offsetof(struct Call, stack)]
     """)
     assert "offsetof(struct Call, slots)" in xrefd("rename", "Call::stack", "slots").out
+
+
+DYNASM_HEADER = """
+    --- vm.h
+    struct Table { int next, d, name; }; struct Trace { int next, d, name; };
+    struct Global { struct Table root; int d; };
+    --- vm.dasc
+    #define GL(field) (16 + (int)offsetof(struct Global, field))
+    #define GOT(name) (4 * GOT_##name)
+    |.type TAB, struct Table
+    |.type TRACE, struct Trace
+"""
+
+
+@pytest.mark.parametrize(
+    ("field", "lines", "renamed"),
+    [
+        ("d", "| .FPU cvt.d.s f0, TAB:r1->d", "| .FPU cvt.d.s f0, TAB:r1->z"),
+        ("name", "|->name: call a_..name, GOT(name)", "|->name: call a_..name, GOT(name)"),
+        ("d", "| mov [r1+GL(root.d)], [r1+GL(d)]", "| mov [r1+GL(root.z)], [r1+GL(d)]"),
+        (
+            "next",
+            "| add offsetof(struct Trace, next), TAB[1].next",
+            "| add offsetof(struct Trace, next), TAB[1].z",
+        ),
+        ("next", "|.define HEAD, TAB:r2\n| mov r1, HEAD->next", "| mov r1, HEAD->z"),
+        (
+            "next",
+            "|.macro link, to, t\n| mov t->next, to\n|.endmacro\n"
+            "|.macro twice, u\n| link r1, u\n|.endmacro\n| link r1, TAB:r2; twice TAB:r3",
+            "| mov t->z, to",
+        ),
+    ],
+)
+def test_dynasm_operands_have_types(xrefd, field, lines, renamed):
+    xrefd.write(DYNASM_HEADER)
+    before = (xrefd.root / "vm.dasc").read_text()
+    (xrefd.root / "vm.dasc").write_text(f"{before}\n{lines}\n")
+    assert xrefd("rename", f"Table::{field}", "z", "--write").code == 0
+    after = (xrefd.root / "vm.dasc").read_text()
+    assert renamed in after and after.startswith(before)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "|.macro link, t\n| mov t->next, r1\n|.endmacro\n| link TAB:r1\n| link TRACE:r1",
+        "|.macro load, field\n| mov r1, TAB->field\n|.endmacro\n| load next",
+        "| mov r1, ELSEWHERE->next",
+    ],
+)
+def test_a_dynasm_operand_of_no_single_type_is_doubtful(xrefd, lines):
+    xrefd.write(DYNASM_HEADER)
+    with open(xrefd.root / "vm.dasc", "a") as file:
+        file.write(f"\n{lines}\n")
+    before = contents(xrefd.root)
+    ran = xrefd("rename", "Table::next", "z", "--write")
+    assert ran.code and "vm.dasc" in ran.err and contents(xrefd.root) == before

@@ -257,9 +257,9 @@ class Semantics:
 
     # One file
 
-    def fields_named(self, path: str, offsets: list[int], host: str) -> list[Symbol | None]:
+    def fields_named(self, path: str, word: bytes, host: str) -> dict[int, list[Symbol]]:
         """In a file of another kind that holds C, which is read as if the host included it."""
-        return foreign_code.fields_named(self._now, path, offsets, host)
+        return foreign_code.fields_named(self._now, path, word, host)
 
     def declarations_in(self, path: str) -> dict[int, Declaration]:
         """By the offsets of their names. It binds nothing."""

@@ -38,6 +38,7 @@ class MacroCall(NamedTuple):
     macro: Entity
     traits: Traits
     named: tuple[tuple[int, str], ...]  # the names that it declares or selects, with their offsets
+    has_statements: bool  # among its arguments
 
     @property
     def may_declare(self) -> bool:
@@ -104,7 +105,8 @@ def calls_between(
                 _FIRST_NAME.match(code, *s) for at, s in enumerate(spans) if at in traits.named
             )
             named = tuple((name.start(1), name[1].decode()) for name in firsts if name)
-            yield MacroCall(word.start(), end or word.end(), macro, traits, named)
+            has_statements = code.find(b";", word.end(), end) >= 0
+            yield MacroCall(word.start(), end or word.end(), macro, traits, named, has_statements)
 
 
 def _closer(code: bytes, start: int, end: int) -> int:

@@ -92,7 +92,10 @@ class Unfolded:
             host, headers = TreeHost(self._db), self._db.memos.macro_headers
             known[key] = Preprocessor(host, path, call.start, headers=headers)
         preprocessor: Preprocessor = known[key]
-        forced = ((macro.file.path, macro.decl.offset) for macro in self._forced.macros)
+        macros = self._forced.macros
+        if call.macro.file is not self._written and call.macro.decl.undefined_at != NONE:
+            macros = (call.macro, *macros)  # an includer's, which it undefines after the include
+        forced = ((macro.file.path, macro.decl.offset) for macro in macros)
         preprocessor.restart(forced, alone=self._forced.are_alone)
         written = tokenize(source, path, call.start, call.end, Written.IN_TEXT)
         tokens = expand_call(preprocessor, written)
@@ -174,11 +177,11 @@ def unfold(
 ) -> Unfolded:
     """The calls that may declare are expanded, and those of macros that the copy could not look
     up. All calls of a wanted macro are too, so that a function has few expansions."""
-    wanted = {call.macro for call in also}
+    wanted = {_place_of(call.macro) for call in also}
     calls = outermost(
         call
         for call in calls_in(db, file, unit)
-        if call.macro in wanted
+        if _place_of(call.macro) in wanted
         or (not forced.are_alone and (call.may_declare or _is_undefined_later(file, call.macro)))
     )
     key, known = (unit, forced, *(call.start for call in calls)), file.memos.unfolded
@@ -186,6 +189,11 @@ def unfold(
         known[key] = Unfolded(db, file, unit, calls, forced)
     found: Unfolded = known[key]
     return found
+
+
+def _place_of(macro: Entity) -> tuple[str, int]:
+    """An includer that was let go of, and loaded again, has new entities."""
+    return macro.file.path, macro.decl.offset
 
 
 def _is_undefined_later(file: File, macro: Entity) -> bool:
@@ -202,7 +210,8 @@ def when_unfolded(db: Db, file: File, use: Use) -> Binding | None:
     if use.base is None:
         calls = [call for call in calls if _may_give_meaning(call, use)]
     else:
-        calls = [call for call in calls if call.macro in rests_on]
+        places = set(map(_place_of, rests_on))
+        calls = [call for call in calls if _place_of(call.macro) in places]
     unfolded = unfold(db, file, unit, calls) if calls else None
     found = [unfolded.bind(index) for index in unfolded.copies_of(use.offset)] if unfolded else []
     return min((each for each in found if each.entities), key=lambda b: b.certainty, default=None)
@@ -213,7 +222,10 @@ def _may_give_meaning(call: MacroCall, use: Use) -> bool:
     if call.start >= use.offset:
         return False
     if use.offset < call.end:
-        return use.name in traits.words or any(name == use.name for _, name in call.named)
+        is_named = any(name == use.name for _, name in call.named)
+        return (
+            is_named or use.name in traits.words or (call.has_statements and use.form is Form.LOOSE)
+        )
     is_part = ((traits.pastes and word in use.name) or word == use.name for _, word in call.named)
     return use.name in traits.declared or (traits.leaks and any(is_part))
 

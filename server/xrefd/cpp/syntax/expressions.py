@@ -47,6 +47,9 @@ def read_children(b: Builder, node: Node) -> Term:
     return UNKNOWN
 
 
+_CASTS_IN_A_ROW = re.compile(rb"(?:\s*+\(\s*+\w++\s*+\)){2,}+")
+
+
 def _last_child(b: Builder, node: Node) -> Term:
     handlers = b.handlers
     term: Term = UNKNOWN
@@ -63,7 +66,10 @@ def _call(b: Builder, node: Node) -> Term:
     parts = node.named_children
     if len(parts) != 2:
         return read_children(b, node)
-    callee = b.handlers[parts[0].kind_id](b, parts[0])
+    head = parts[0]
+    if b.code[node.start_byte + b.base] == 40 and _is_receiver(node):
+        head = _past_further_casts(b, head)
+    callee = b.handlers[head.kind_id](b, head)
     arguments = read_arguments(b, parts[1], callee)
     if isinstance(callee, int):
         use = b.uses[callee]
@@ -88,7 +94,21 @@ def _call(b: Builder, node: Node) -> Term:
 def _may_be_cast(name: Use, call: Node) -> bool:
     """The parser takes `(T) (x)->field` for a field of the result of a call."""
     is_plain = name.form is Form.PLAIN and name.arguments is None
-    return is_plain and call.parent is not None and call.parent.type == "field_expression"
+    return is_plain and _is_receiver(call)
+
+
+def _is_receiver(call: Node) -> bool:
+    return call.parent is not None and call.parent.type == "field_expression"
+
+
+def _past_further_casts(b: Builder, callee: Node) -> Node:
+    """In `(T) (U) (x)->field` only the first cast gives the type."""
+    if not _CASTS_IN_A_ROW.fullmatch(b.code, callee.start_byte + b.base, callee.end_byte + b.base):
+        return callee
+    while callee.type == "call_expression":
+        callee, further = callee.named_children[0], callee.named_children[-1]
+        _read_all(b, further)
+    return callee
 
 
 def _field(b: Builder, node: Node) -> Term:
