@@ -1,12 +1,12 @@
 """The compilers' own languages, as the rest of xrefd sees them."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Protocol, TypeAlias
+from typing import NamedTuple, Protocol, TypeAlias
 
 from msgspec import Struct
 
 from xrefd.model.spellings import Speller
-from xrefd.model.symbols import Container, Kind, Occurrence, OutlineItem, Place, Symbol
+from xrefd.model.symbols import Container, Kind, Occurrence, OutlineItem, Place, Role, Symbol
 
 
 class GeneratedText(Protocol):
@@ -80,6 +80,15 @@ class Snippet(Struct, frozen=True):
     suffix: str = ""
 
 
+class OwnUse(NamedTuple):
+    """Of one of a dialect's symbols, in one of its files."""
+
+    offset: int
+    length: int
+    role: Role
+    symbol: Symbol
+
+
 # Is this a generated name? Takes the scope (see `Dialect.generated`), the name and the C++ file.
 GeneratedLookup: TypeAlias = Callable[[str, str, str], Generated | None]
 
@@ -107,6 +116,9 @@ class Dialect(Protocol):
     def occurrences(self, symbol: Symbol, also_in: Sequence[str] = ()) -> Iterable[Occurrence]:
         """Those of one of its own symbols, in its own files, outside snippets. `also_in` names
         files of libraries to search."""
+
+    def uses_in(self, path: str) -> Iterable[OwnUse]:
+        """The same for every symbol that one file spells, less the undecided ones."""
 
     def cpp_names(self, symbol: Symbol) -> Sequence[str]:
         """The unqualified words under which C++ may know one of its symbols."""

@@ -20,7 +20,6 @@ from xrefd.model.symbols import (
     TYPE_KINDS,
     Certainty,
     Kind,
-    OutlineItem,
     Place,
     Role,
     Symbol,
@@ -143,12 +142,17 @@ class _Document:
 
     def _of_dialect(self) -> Iterator[_Use]:
         semantics = self._project.semantics
-        dialect = semantics.dialect_for(self._path)
-        pending: list[OutlineItem] = list(dialect.outline(self._path)) if dialect else []
-        for item in pending:
+        if (dialect := semantics.dialect_for(self._path)) is None:
+            return
+        items = list(dialect.outline(self._path))
+        for item in items:
+            items += (child for child in item.children if child.kind is Kind.RECORD)
             self._spans[item.offset] = item.start, item.end
-            for symbol in dialect.symbols_at(self._path, item.offset) if dialect else ():
+            for symbol in dialect.symbols_at(self._path, item.offset):
                 yield item.offset, item.length, name_of(symbol), scip.DEFINITION, symbol
+        for offset, length, role, symbol in dialect.uses_in(self._path):
+            declared = symbol if role in DECLARING_ROLES else None
+            yield offset, length, name_of(symbol), _ROLES[role], declared
 
     def _made_by_macros(self) -> Iterator[_Use]:
         for place, symbol in self._project.semantics.made_in(self._path):

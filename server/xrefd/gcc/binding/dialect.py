@@ -24,7 +24,7 @@ from xrefd.gcc.expansion.units import Unit
 from xrefd.gcc.syntax.md_forms import is_machine_description
 from xrefd.gcc.syntax.readers import SUFFIXES, read_contents
 from xrefd.gcc.syntax.records import Family
-from xrefd.model.dialects import Dialect, Generated, Snippet
+from xrefd.model.dialects import Dialect, Generated, OwnUse, Snippet
 from xrefd.model.paths import joined, parent_of
 from xrefd.model.sources import Sources, suffix_of
 from xrefd.model.symbols import Certainty, Kind, Occurrence, OutlineItem, Place, Role, Symbol
@@ -151,6 +151,9 @@ class MachineDescriptions:
         if identity_of(symbol).family is Family.MESSAGE:
             return message_calls(self._sources, symbol)
         return self._mentions.occurrences(identity_of(symbol))
+
+    def uses_in(self, path: str) -> Iterable[OwnUse]:
+        return self._mentions.in_file(self._unit_of(path), path)
 
     def cpp_names(self, symbol: Symbol) -> Sequence[str]:
         if is_gengtype_routine(symbol.name):

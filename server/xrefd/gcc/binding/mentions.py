@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import cache, partial
 
 from xrefd.gcc.binding.layout import SHARED
 from xrefd.gcc.binding.outline import container_of
@@ -13,6 +14,7 @@ from xrefd.gcc.syntax.md_contents import TEMPLATED_PATTERN_NAME
 from xrefd.gcc.syntax.md_forms import operands, parse
 from xrefd.gcc.syntax.readers import read_contents
 from xrefd.gcc.syntax.records import Family, Mention, Record
+from xrefd.model.dialects import OwnUse
 from xrefd.model.sources import Sources
 from xrefd.model.symbols import Certainty, Occurrence, Role
 
@@ -60,9 +62,19 @@ class Mentions:
                 add(each.path, each.offset, each.length, Role.DEFINITION, record)
         for unit in units if identity.family not in _NEVER_MENTIONED else ():
             for path, record, mention in self._mentions_of(unit, identity):
-                role = Role.CALL if identity.family is Family.PATTERN else Role.READ
-                add(path, mention.offset, mention.length, role, record)
+                add(path, mention.offset, mention.length, _role_of(mention), record)
         return [found[key] for key in sorted(found)]
+
+    def in_file(self, unit: Unit, path: str) -> Iterator[OwnUse]:
+        symbol_of = cache(partial(self._table.symbol, self._table.viewpoint(path)))
+        for each in unit.defined_in_file(path):
+            if symbol := symbol_of(each.family, each.name):
+                yield OwnUse(each.offset, each.length, Role.DEFINITION, symbol)
+        for record in unit.records.get(path, []):
+            for written in read_contents(path, unit.texts[path], record).mentions:
+                for mention in self._resolve(unit, path, record, written):
+                    if symbol := symbol_of(mention.family, mention.name):
+                        yield OwnUse(mention.offset, mention.length, _role_of(mention), symbol)
 
     def _mentions_of(self, unit: Unit, identity: Identity) -> Iterator[tuple[str, Record, Mention]]:
         if unit.target != SHARED and not self._is_defined(unit, *identity[1:]):
@@ -108,6 +120,10 @@ class Mentions:
             if name:
                 yield Mention(run.family, name, run.offset + at, len(name))
             at += len(name) or 1
+
+
+def _role_of(mention: Mention) -> Role:
+    return Role.CALL if mention.family is Family.PATTERN else Role.READ
 
 
 def _enum_values(unit: Unit, mention: Mention) -> Iterator[Mention]:

@@ -97,6 +97,11 @@ class Unit:
         in_file = self._by_path.get(path, ())
         return [each for each in in_file if record.start <= each.offset < record.limit]
 
+    def defined_in_file(self, path: str) -> list[Definition]:
+        patterns = (r for r in self.records.get(path, []) if r.keyword in PATTERN_KEYWORDS)
+        made = [each for record in patterns for each in self.defined_in(path, record)]
+        return [*self._by_path.get(path, ()), *made]
+
     def cuts(self) -> list[str]:
         return self._cuts + [
             f"{path}:{self.texts[path].count(10, 0, offset) + 1}: {limit}"

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from xrefd.config.profile import Profile
 from xrefd.config.spellings import spellings_for
-from xrefd.model.dialects import Dialect, Generated, Snippet
+from xrefd.model.dialects import Dialect, Generated, OwnUse, Snippet
 from xrefd.model.sources import Sources
 from xrefd.model.symbols import Kind, Occurrence, OutlineItem, Place, Symbol, word_of
 from xrefd.tablegen.binding.computed_uses import ComputedUses
@@ -54,6 +54,9 @@ class TableGen:
         yield from self._references.occurrences(symbol, also_in)
         for at in dict.fromkeys(self.texts.mentions(symbol)) if is_cpp_only(symbol) else ():
             yield self._references.read_at(at)
+
+    def uses_in(self, path: str) -> Iterable[OwnUse]:
+        return self._references.uses_in(path)
 
     def symbols_named(self, qualified_name: str) -> Sequence[Symbol]:
         """Takes `ADD32rr`, `X86::ADD32rr`, `Intrinsic::memcpy` and `Register::AsmName`."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from xrefd.model.dialects import OwnUse
 from xrefd.model.sources import is_test
 from xrefd.model.symbols import Certainty, Container, Kind, Occurrence, Place, Role, Symbol
 from xrefd.tablegen.binding.computed_uses import ComputedUses
@@ -23,6 +24,7 @@ from xrefd.tablegen.binding.uses import Use, uses_at
 from xrefd.tablegen.syntax import tree
 from xrefd.text import word_around, word_offsets
 
+_WORD = re.compile(rb"\w+")
 _GLOBAL_KINDS = (Kind.RECORD, Kind.GLOBAL)
 _TYPE_OR_KEYWORD = re.compile(rb"[\w>]\s+\Z")  # comes before the name in every declaration
 
@@ -136,6 +138,19 @@ class References:
                 span = path, use.name.offset, len(use.name.text)
                 yield Occurrence(*span, use.role, use.certainty, use.container)
             yield from map(self.read_at, self._computed.places(symbol))
+
+    def uses_in(self, path: str) -> Iterator[OwnUse]:
+        offsets = [word.start() for word in _WORD.finditer(self._sources.text(path))]
+        globals_: dict[str, Symbol] = {}
+        for use in uses_at(self._roots, path, offsets):
+            name = use.name
+            if use.certainty is Certainty.UNDECIDED:
+                continue
+            if use.is_global and name.text not in globals_:
+                globals_[name.text] = self.at_home(self._global(path, use))
+            for symbol in [globals_[name.text]] if use.is_global else use.symbols:
+                if symbol.kind is not Kind.UNKNOWN:
+                    yield OwnUse(name.offset, len(name.text), use.role, symbol)
 
     def read_at(self, at: Place) -> Occurrence:
         span = at.path, at.offset, at.length
