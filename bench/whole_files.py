@@ -26,7 +26,7 @@ def main() -> None:
         now.trim()
         db = now.db
         file = db.file(joined(root, name))
-        file.facts.load_all()
+        file.load_all()
         for index in range(len(file.uses)):
             meaning_sought(db, file, index, sought)
         uses += len(file.uses)

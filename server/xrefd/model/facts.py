@@ -197,4 +197,5 @@ class FileFacts(Protocol):
         """Read every body that is still unread."""
 
     def load_all(self) -> Mapping[int, int]:
-        """The same, for one who is about to touch nearly every use. Returns them by offset."""
+        """The same, for one who is about to touch nearly every use. Returns them by offset.
+        The tables may be replaced by quicker ones."""

@@ -2,7 +2,7 @@
 
 from array import array
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, count
 from operator import add, sub
@@ -133,7 +133,6 @@ if TYPE_CHECKING:
     class _Memo(Generic[_Entry]):
         def __getitem__(self, index: int, /) -> _Entry: ...
         def __setitem__(self, index: int, entry: _Entry, /) -> None: ...
-        def update(self, entries: Iterable[tuple[int, _Entry]], /) -> None: ...
 else:
     _Memo = dict  # so that an entry seen before is found with no Python call
 
@@ -158,16 +157,13 @@ class _LazyTable(_Memo[_Entry]):
         entry = self[index] = self._decoders.entry.decode(block[index % _BLOCK])
         return entry
 
-    def load_all(self) -> None:
-        self.update(enumerate(iter(self)))
-
     def __len__(self) -> int:
         return self._size
 
     def __iter__(self) -> Iterator[_Entry]:
         """Keeps nothing, so that one pass over a file does not fill the memo."""
-        for page in self._pages:
-            yield from chain.from_iterable(self._decoders.page.decode(decompress(page)))
+        pages = map(self._decoders.page.decode, map(decompress, self._pages))
+        return chain.from_iterable(chain.from_iterable(pages))
 
 
 class StoredFacts:
@@ -177,8 +173,8 @@ class StoredFacts:
         packed = _decode_packed(entry.packed)
         self.weight = len(entry.packed) * 3 + 3000  # some pages get opened, and a little decoded
         self.scopes: Table[Scope] = _LazyTable(packed.scopes, _SCOPES)
-        self.decls = _LazyTable(packed.decls, _DECLS)
-        self.uses = _LazyTable(packed.uses, _USES)
+        self.decls: Table[Decl] = _LazyTable(packed.decls, _DECLS)
+        self.uses: Table[Use] = _LazyTable(packed.uses, _USES)
         self.errors = packed.errors
         self._exports, self._packed_offsets = packed.exports, packed.offsets
         self._packed_values = packed.body_values
@@ -211,6 +207,6 @@ class StoredFacts:
         """Every body was read before the facts were stored."""
 
     def load_all(self) -> dict[int, int]:
-        self.uses.load_all()
-        indexes = list(map(add, count(), self._offsets[2]))
-        return {self.uses[index].offset: index for index in indexes}
+        uses = self.uses = list(self.uses)
+        self.decls, self.scopes = list(self.decls), list(self.scopes)
+        return {uses[index].offset: index for index in map(add, count(), self._offsets[2])}

@@ -53,6 +53,8 @@ class Postings:
                 self._buckets[number] = codes_then_files
         size = len(codes_then_files) // 2
         first = bisect_left(codes_then_files, code, 0, size)
+        if first == size or codes_then_files[first] != code:
+            return ()
         last = bisect_right(codes_then_files, code, first, size)
         return codes_then_files[size + first : size + last].tolist()
 

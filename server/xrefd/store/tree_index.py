@@ -46,7 +46,11 @@ class TreeIndex:
         self._store = store
         self._includes: dict[tuple[bytes, int], list[Raw]] = {}
         self._words = [(s, Postings(store, s.words)) for s in segments]
-        self._exports = [(s, Postings(store, s.exports, keeps=True)) for s in segments if s.exports]
+        self._exports: dict[bytes, list[tuple[Segment, Postings]]] = {}  # by reader
+        for segment in segments:
+            if segment.exports:
+                postings = Postings(store, segment.exports, keeps=True)
+                self._exports.setdefault(segment.reader, []).append((segment, postings))
 
     @cached_property
     def _numbers(self) -> list[tuple[Segment, dict[str, int]]]:
@@ -74,13 +78,13 @@ class TreeIndex:
 
     def exporters(self, key: str, reader: bytes) -> set[str]:
         """Among the segments that this reader has read."""
-        read = [each for each in self._exports if each[0].reader == reader]
-        return _files_with(crc32(key.encode(errors="replace")), read)
+        return _files_with(crc32(key.encode(errors="replace")), self._exports.get(reader, []))
 
 
 def _files_with(code: int, where: list[tuple[Segment, Postings]]) -> set[str]:
     found: set[str] = set()
     for segment, postings in where:
-        found.update(map(segment.paths.__getitem__, postings.files_with(code)))
+        if numbers := postings.files_with(code):
+            found.update(map(segment.paths.__getitem__, numbers))
     found.discard("")
     return found

@@ -57,17 +57,14 @@ class Layout:
         self.expansions: SizedCache[Any] = SizedCache(_EXPANDED_BYTES_KEPT)  # each checks itself
 
 
-class Exporters:
+class Exporters(Struct, gc=False):
     """The files that may export one key."""
 
-    __slots__ = ("filtered", "headers", "is_indexed", "namespace", "sources")
-
-    def __init__(self) -> None:
-        self.is_indexed = False
-        self.headers = 0
-        self.sources: frozenset[str] = frozenset()
-        self.filtered = 0  # the headers whose text has been looked at, for want of an index
-        self.namespace = 0  # headers in which the key is known to be a namespace
+    is_indexed: bool
+    headers: int = 0
+    sources: frozenset[str] = frozenset()
+    filtered: int = 0  # the headers whose text has been looked at, for want of an index
+    namespace: int = 0  # headers in which the key is known to be a namespace
 
 
 class SharedMemos(Struct):
@@ -79,7 +76,7 @@ class SharedMemos(Struct):
     exporters_anywhere: dict[tuple[str, bool, str | None], list[str]] = {}
     in_headers: dict[tuple[str, int], list[Entity]] = {}
     mentioning: dict[str, tuple[int, int]] = {}
-    unindexed_sources: dict[frozenset[str], frozenset[str]] = {}
+    unindexed: dict[View, View] = {}
     placed_headers: int = 0
     foreign_headers: int = 0
     # `expansions` and `derived`

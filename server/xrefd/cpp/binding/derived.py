@@ -8,7 +8,7 @@ from functools import lru_cache
 from xrefd.cpp.binding.built import declared_by
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.entities import Entity, File, Host, placeholder
-from xrefd.cpp.binding.expansions import TreeHost, expansion_at
+from xrefd.cpp.binding.expansions import Expanded, TreeHost, expansion_at
 from xrefd.cpp.binding.exports import candidate_paths, declared_in
 from xrefd.cpp.syntax.includes import scan_includes
 from xrefd.cpp.syntax.marks import macro_bodies
@@ -34,15 +34,19 @@ def parsed(db: Db, text: bytes, asker: File) -> File:
     return asker.memos.parsed[text]
 
 
-def expanded(db: Db, host: Host, site: Site) -> File | None:
+def expanded(db: Db, host: Host, site: Site, name: str = "") -> File | None:
+    """With a name, it may be None for one that cannot declare that."""
     known = host.file.memos.expanded
     if site.start not in known:
-        known[site.start] = None if host.file.origins else _expand(db, host, site)
+        expansion = None if host.file.origins else expansion_at(db, host, site, name)
+        if expansion and expansion.is_unread:
+            return None
+        known[site.start] = _as_file(db, host, expansion) if expansion else None
     return known[site.start]
 
 
-def _expand(db: Db, host: Host, site: Site) -> File | None:
-    scope, known = host.file.scopes[host.scope], expansion_at(db, host, site)
+def _as_file(db: Db, host: Host, known: Expanded) -> File | None:
+    scope = host.file.scopes[host.scope]
     if known.facts is None:
         return None
     file = db.derived_file(known.stored.text, host, known.facts)
@@ -97,6 +101,11 @@ def made_with_namespace(db: Db, file: File, paths: Iterable[str], name: str) -> 
 
 def made_by_build(db: Db, file: File, paths: Sequence[str], name: str) -> Entity | None:
     """A name that one of the dialects generates in one of these namespaces or classes."""
+    key, known = (name, *paths), file.memos.built
+    return known[key] if key in known else db.keep(known, key, _generated(db, file, paths, name))
+
+
+def _generated(db: Db, file: File, paths: Sequence[str], name: str) -> Entity | None:
     for path in paths:
         for dialect in db.dialects:
             generated = dialect.generated(path.removesuffix("::"), name, file.path)
@@ -161,7 +170,7 @@ def _is_list_of(file: File, site: Site, place: Place) -> bool:
 def _made_at(db: Db, host: Host, site: Site, name: str) -> list[Entity]:
     if site.is_include and not _may_list(db, host.file, site, name):
         return []
-    file = expanded(db, host, site)
+    file = expanded(db, host, site, name)
     if file is None:
         return []
     top = file.scopes[file.top]

@@ -1,7 +1,7 @@
 """What binding works with: files, their declarations, types, and the result of binding."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import cache
 from types import MappingProxyType
 from typing import Any, Final, NamedTuple, TypeAlias
@@ -17,6 +17,7 @@ from xrefd.model.facts import NONE, Decl, FileFacts, Flag, Scope, Site
 from xrefd.model.symbols import RECORD_KINDS, Certainty, Container, Kind, Place, Symbol, word_of
 
 Typed: TypeAlias = tuple["Type | None", bool]  # and does it rest on a guess?
+_DEFINITION = int(Flag.DEFINITION)
 
 
 class Host(NamedTuple):
@@ -54,6 +55,14 @@ class Surroundings(NamedTuple):
     is_open: bool = False  # a method of a class that was not found
 
 
+class SeenMacros(NamedTuple):
+    """The definitions of one name."""
+
+    own: list["Entity"]
+    others: list["Entity"]
+    lasting: list["Entity"]  # of the others, nearest first
+
+
 class File:
     """A file's facts, with the memos that go when the `Db` lets go of it."""
 
@@ -74,6 +83,13 @@ class File:
         self.wide_view: View | None = None
         self.symbol_ids: list[str] = []
         self.memos = FileMemos()
+
+    def load_all(self) -> Mapping[int, int]:
+        """See `FileFacts.load_all`."""
+        facts = self.facts
+        index_at = facts.load_all()
+        self.uses, self.decls, self.scopes = facts.uses, facts.decls, facts.scopes
+        return index_at
 
     def forget(self) -> None:
         """Break the cycles, so that the memory is freed at once. The file stays usable."""
@@ -122,6 +138,8 @@ class FileMemos(Struct):
     described: dict["Entity", Symbol] = {}
     # What the file sees
     found: dict[tuple[object, ...], list["Entity"]] = {}
+    absent: set[tuple[object, ...]] = set()
+    macros_seen: dict[tuple[str, bool], "SeenMacros"] = {}
     definitions: dict["Entity", "Entity | None"] = {}
     alternatives: dict["Entity", list["Entity"]] = {}
     in_qualifier: dict[tuple[str, int], Surroundings] = {}
@@ -135,6 +153,7 @@ class FileMemos(Struct):
     parsed: dict[bytes, "File"] = {}
     sites_by_word: dict[str, dict[str, list[tuple[int, Site]]]] = {}
     generated: dict[tuple[str, str], "Entity"] = {}
+    built: dict[tuple[str, ...], "Entity | None"] = {}
     outputs: Outputs | None = None
     # `macro_calls` and `unfolding`
     macros: dict[tuple[str, bool], "Entity | None"] = {}
@@ -164,7 +183,7 @@ class Entity:
 
     def __init__(self, file: File, decl: Decl, index: int = NONE) -> None:
         self.file, self.decl, self.index, self.kind = file, decl, index, decl.kind
-        self.is_definition = bool(decl.flags & Flag.DEFINITION)
+        self.is_definition = decl.flags & _DEFINITION != 0
         self.generated: Generated | None = None
         self.generated_name = ""
         self.made_by: Entity | None = None  # of a local that a macro declares: in the expansion
@@ -181,7 +200,7 @@ class Entity:
 
     @property
     def owner(self) -> "Entity | None":
-        file, scope = self.home
+        file, scope = self.home if self.file.origins else (self.file, self.decl.scope)
         return file.entity(file.scopes[scope].owner) if scope else None
 
     @property
@@ -192,11 +211,11 @@ class Entity:
 
     @property
     def parameters(self) -> list["Entity"]:
-        return [self.file.entity(index) for index in self.decl.parameters or ()]
+        return list(map(self.file.entity, self.decl.parameters or ()))
 
     @property
     def template(self) -> list["Entity"]:
-        return [self.file.entity(index) for index in self.decl.template or ()]
+        return list(map(self.file.entity, self.decl.template)) if self.decl.template else []
 
     @property
     def places(self) -> tuple[Place, ...]:
@@ -211,7 +230,7 @@ class Entity:
         return (Place(self.file.path, self.decl.offset, len(word_of(self.decl.name).encode())),)
 
 
-class Shape(Enum):
+class Shape(IntEnum):
     CLASS = auto()
     ENUM = auto()
     POINTER = auto()  # or an array; the argument is what it points to
@@ -226,7 +245,7 @@ class Shape(Enum):
 CLASS, ENUM, POINTER, FUNCTION, BUILT_IN, NAMESPACE, PARAMETER, LIST, UNDECLARED = Shape
 
 
-class Referring(Enum):
+class Referring(IntEnum):
     LVALUE = auto()
     RVALUE = auto()
 

@@ -5,6 +5,7 @@ Each is kept with all that the preprocessor asked of the tree, and holds while t
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from msgspec import Raw, Struct
 from msgspec.msgpack import Decoder, encode
@@ -15,10 +16,15 @@ from xrefd.cpp.binding.exports import visible
 from xrefd.cpp.binding.reads import Read, Reads, note
 from xrefd.model.facts import FileFacts, Key, Site
 from xrefd.model.sources import is_header
-from xrefd.model.symbols import RECORD_KINDS, Kind, Place
+from xrefd.model.symbols import RECORD_KINDS, Kind, Place, word_of
+from xrefd.text import word_offsets
+
+if TYPE_CHECKING:
+    from xrefd.cpp.macros.preprocessor import Preprocessor
 
 _BYTES_A_SITE = 300
 _WORTH_STORING = 1000  # steps; fewer take about as long as a write
+_QUOTE = ord('"')
 _decode_places = Decoder(list[tuple[int, int, int]]).decode
 
 
@@ -30,6 +36,23 @@ class TreeHost:
         self.texts: dict[str, bytes] = {}
         self.includes: dict[tuple[str, bool, str], list[str]] = {}
         self.macros: dict[tuple[str, str], str] = {}
+        self._of_headers: dict[TreeHost, None] = {}
+
+    def end_of(self, header: str) -> "Preprocessor":
+        known = self._db.memos.macro_headers
+        if header not in known:
+            from xrefd.cpp.macros.preprocessor import at_end_of
+
+            known[header] = (own := TreeHost(self._db)), at_end_of(own, header)
+        self._of_headers[known[header][0]] = None
+        state: Preprocessor = known[header][1]
+        return state
+
+    def add_those_of_headers(self) -> None:
+        """What was asked for the results of `end_of`, which all expansions share."""
+        for other in self._of_headers:
+            self.texts |= other.texts
+            self.includes |= other.includes
 
     def text(self, path: str) -> bytes:
         note(self._db.reads, Read.MACROS + path)
@@ -86,11 +109,19 @@ class _Stored(Struct, array_like=True):
             tree.find_macro(*macro)
         return (tree.includes, tree.macros) == (self.includes, self.macros)
 
+    def is_worth_reading(self, name: str) -> bool:
+        """For one who seeks the name; an empty one stands for any."""
+        text, word = self.text, word_of(name).encode()
+        return bool(text) and (
+            not word or any(text[at - 1] != _QUOTE for at in word_offsets(text, word))
+        )
+
 
 class Expanded:
     def __init__(self, stored: _Stored, facts: FileFacts | None) -> None:
         self.stored, self.size, self.cut = stored, len(stored.text), stored.cut
-        self.facts = facts  # None if nothing came of it
+        self.facts = facts  # None if nothing came of it, or it is unread
+        self.is_unread = bool(stored.text) and facts is None
         self.checked_for: Reads | None = None  # each `Db` has its own
 
     @cached_property
@@ -103,11 +134,16 @@ class Expanded:
         return tuple([Place(self._paths[number], at, length) for number, at, length in places])
 
 
-def expansion_at(db: Db, host: Host, site: Site) -> Expanded:
+def expansion_at(db: Db, host: Host, site: Site, name: str) -> Expanded:
+    """With a name, it may be left unread if it does not spell that."""
     key = f"{host.file.path} {site.start}"
     known: Expanded | None = db.layout.expansions.get(key)
-    if known is None or (known.checked_for is not db.reads and not known.stored.holds(db)):
-        known = _load_or_expand(db, host, site, key)
+    if (
+        known is None
+        or (known.checked_for is not db.reads and not known.stored.holds(db))
+        or (known.is_unread and known.stored.is_worth_reading(name))
+    ):
+        known = _load_or_expand(db, host, site, key, "" if site.is_include else name)
         db.layout.expansions.put(key, known, known.size + _BYTES_A_SITE)
     known.checked_for = db.reads
     if known.cut:
@@ -115,34 +151,38 @@ def expansion_at(db: Db, host: Host, site: Site) -> Expanded:
     return known
 
 
-def _load_or_expand(db: Db, host: Host, site: Site, place: str) -> Expanded:
+def _load_or_expand(db: Db, host: Host, site: Site, place: str, name: str) -> Expanded:
     from xrefd.model.derived import digest_of, load, save
 
     sources = db.sources
     key = f"site:{digest_of(encode(db.profile.macros))}:{place}"
     stored = load(sources, key, _Stored)
     if stored and stored.holds(db):
-        return Expanded(stored, db.read(stored.text) if stored.text else None)
-    expanded, steps = _expand(db, host, site)
-    if steps >= _WORTH_STORING:
+        return Expanded(stored, db.read(stored.text) if stored.is_worth_reading(name) else None)
+    expanded, steps = _expand(db, host, site, name)
+    if steps >= _WORTH_STORING and not expanded.is_unread:
         save(sources, key, expanded.stored)
     return expanded
 
 
-def _expand(db: Db, host: Host, site: Site) -> tuple[Expanded, int]:
+def _expand(db: Db, host: Host, site: Site, name: str) -> tuple[Expanded, int]:
     """Also returns the steps that it took."""
     from xrefd.cpp.macros.sites import expand_site
     from xrefd.model.derived import digest_of
 
     tree = TreeHost(db)
     tree.text(host.file.path)
-    expansion = expand_site(tree, host.file.path, site)
+    expansion = expand_site(tree, host.file.path, site, tree.end_of)
+    tree.add_those_of_headers()
+    if expansion.cut:
+        db.memos.macro_headers.clear()  # or the next would meet a header's cut in silence
     digests = {path: digest_of(text) for path, text in tree.texts.items()}
     stored = _Stored(digests, tree.includes, tree.macros, b"", {}, expansion.cut)
     facts = None
+    opening, closing = text_around(host)
     if body := expansion.text.lstrip(b", \n"):
-        opening, closing = text_around(host)
         stored.text = opening + body.rjust(len(expansion.text)) + closing
+    if stored.is_worth_reading(name):
         facts = db.read(stored.text)
         numbers = {path: number for number, path in enumerate(digests)}
         for decl in facts.decls:

@@ -4,6 +4,7 @@ The index, or a filter on the text of the files that it lacks, offers candidates
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 
 from xrefd.cpp.binding.db import Db, Exporters
 from xrefd.cpp.binding.entities import Entity, File
@@ -17,7 +18,8 @@ from xrefd.model.symbols import Kind
 
 
 def declared_in(file: File, key: str) -> list[Entity]:
-    return [file.entity(index) for index in file.facts.exports.get(key, ())]
+    indexes = file.facts.exports.get(key)
+    return list(map(file.entity, indexes)) if indexes else []
 
 
 def each(db: Db, key: str, paths: Iterable[str]) -> Iterator[Entity]:
@@ -27,8 +29,14 @@ def each(db: Db, key: str, paths: Iterable[str]) -> Iterator[Entity]:
 
 def candidates(db: Db, key: str, view: View) -> tuple[list[str], int]:
     """The source files of the view that may export the key, and its headers as bits."""
-    exporters = _exporters(db, key)
-    return _sources_in(db, exporters, view), _headers_in(db, key, exporters, view)
+    exporters = db.memos.exporters.get(key) or _exporters(db, key)
+    unindexed = (
+        (db.memos.unindexed.get(view) or _unindexed(db, view)) if exporters.is_indexed else view
+    )
+    if unindexed.headers:
+        _filter(db, key, exporters, unindexed.headers)
+    sources = view.sources & exporters.sources | unindexed.sources
+    return sorted(sources) if sources else [], exporters.headers & view.headers
 
 
 def candidate_paths(db: Db, key: str, view: View) -> list[str]:
@@ -39,14 +47,22 @@ def candidate_paths(db: Db, key: str, view: View) -> list[str]:
 def visible(db: Db, key: str, view: View) -> list[Entity]:
     """Those in source files come first. Of a namespace or a forward declaration, which
     hundreds of files may repeat, one is enough."""
-    exporters = _exporters(db, key)
+    memos = db.memos
     found: list[Entity] = []
-    if sources := _sources_in(db, exporters, view):
-        found += each(db, key, sources)
+    exporters = memos.exporters.get(key) or _exporters(db, key)
+    unindexed = (
+        (memos.unindexed.get(view) or _unindexed(db, view)) if exporters.is_indexed else view
+    )
+    if unindexed.sources or not view.sources.isdisjoint(exporters.sources):
+        found += each(db, key, sorted(view.sources & exporters.sources | unindexed.sources))
         if found and found[0].kind is Kind.NAMESPACE:
             return found[:1]
-    known = exporters.namespace & view.headers
-    headers = 1 << known.bit_length() - 1 if known else _headers_in(db, key, exporters, view)
+    if known := exporters.namespace & view.headers:
+        headers = 1 << known.bit_length() - 1
+    else:
+        if unindexed.headers:
+            _filter(db, key, exporters, unindexed.headers)
+        headers = exporters.headers & view.headers
     if not headers:
         return found or declared_in(db.library, key)
     in_headers = db.memos.in_headers.get((key, headers))
@@ -130,28 +146,19 @@ def candidates_anywhere(
 
 
 def _exporters(db: Db, key: str) -> Exporters:
-    exporters = db.memos.exporters.get(key)
-    if exporters is None:
-        exporters = Exporters()
-        if (paths := db.sources.exporters(key)) is not None:
-            exporters.is_indexed = True
-            exporters.sources = frozenset(path for path in paths if not is_header(path))
-            for path in paths:
-                if path not in exporters.sources:
-                    exporters.headers |= db.graph.bit(path)
-        db.memos.exporters[key] = exporters
+    paths = db.sources.exporters(key)
+    exporters = Exporters(is_indexed=paths is not None)
+    if paths:
+        exporters.sources = frozenset(filterfalse(is_header, paths))
+        exporters.headers = sum(
+            map(db.graph.bit, filterfalse(exporters.sources.__contains__, paths))
+        )
+    db.memos.exporters[key] = exporters
     return exporters
 
 
-def _sources_in(db: Db, exporters: Exporters, view: View) -> list[str]:
-    unindexed = _unindexed_sources(db, view) if exporters.is_indexed else view.sources
-    if not unindexed and view.sources.isdisjoint(exporters.sources):
-        return []
-    return sorted(view.sources & exporters.sources | unindexed)
-
-
-def _headers_in(db: Db, key: str, exporters: Exporters, view: View) -> int:
-    unindexed = _foreign_headers(db, view) if exporters.is_indexed else view.headers
+def _filter(db: Db, key: str, exporters: Exporters, unindexed: int) -> None:
+    """Adds those of the headers whose text may export the key."""
     if unfiltered := unindexed & ~exporters.filtered:
         libraries = db.layout.library_headers
         if outside := libraries.among(unfiltered):
@@ -160,30 +167,19 @@ def _headers_in(db: Db, key: str, exporters: Exporters, view: View) -> int:
             if may_export(db.sources.text(path), key):
                 exporters.headers |= db.graph.bit(path)
         exporters.filtered |= unfiltered
-    return exporters.headers & view.headers
 
 
-def _unindexed_sources(db: Db, view: View) -> frozenset[str]:
-    found = db.memos.unindexed_sources.get(view.sources)
-    if found is None:
-        sources = db.sources
-        found = db.memos.unindexed_sources[view.sources] = frozenset(
-            path
-            for path in view.sources
-            if is_test_program(path, sources.root) or not sources.holds(path)
-        )
-    return found
-
-
-def _foreign_headers(db: Db, view: View) -> int:
-    """Those of the view that are not the tree's."""
-    memos = db.memos
+def _unindexed(db: Db, view: View) -> View:
+    """Its test programs, and its files that are not the tree's."""
+    memos, holds, root = db.memos, db.sources.holds, db.sources.root
     if unplaced := view.headers & ~memos.placed_headers:
         memos.placed_headers |= unplaced
-        for path in db.graph.headers_in(unplaced):
-            if not db.sources.holds(path):
-                memos.foreign_headers |= db.graph.bit(path)
-    return memos.foreign_headers and view.headers & memos.foreign_headers
+        memos.foreign_headers |= sum(
+            map(db.graph.bit, filterfalse(holds, db.graph.headers_in(unplaced)))
+        )
+    sources = frozenset(p for p in view.sources if is_test_program(p, root) or not holds(p))
+    found = memos.unindexed[view] = View(view.headers & memos.foreign_headers, sources)
+    return found
 
 
 def _mentioning(db: Db, key: str, headers: int) -> int:

@@ -114,10 +114,10 @@ def in_class(db: Db, file: File, use: Use, owner: Type) -> Binding:
 def member_made_by_build(db: Db, file: File, owner: Type, name: str) -> Entity | None:
     """A member of a class that the build makes, or of such a base."""
     ancestors = ancestry(db, instance_of(db, owner, file))
-    names = [above.type.name for above in ancestors] or [owner.name]
+    paths = [above.type.name + "::" for above in ancestors] or [owner.name + "::"]
     if owner.shape is ENUM:
-        names.append(owner.name.rpartition("::")[0])
-    return made_by_build(db, file, [each + "::" for each in names], name)
+        paths.append(owner.name.rpartition("::")[0] + "::")
+    return made_by_build(db, file, paths, name)
 
 
 def guess_member(db: Db, file: File, use: Use, stop: str) -> Binding:

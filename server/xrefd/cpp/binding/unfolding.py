@@ -89,8 +89,8 @@ class Unfolded:
         path, room = self._written.path, LONGEST_EXPANSION + self._unit.end - self._unit.start
         known, key = self._written.memos.summaries, ("state", source.rfind(b"#", 0, call.start))
         if key not in known:
-            host, headers = TreeHost(self._db), self._db.memos.macro_headers
-            known[key] = Preprocessor(host, path, call.start, headers=headers)
+            host = TreeHost(self._db)
+            known[key] = Preprocessor(host, path, call.start, end_of=host.end_of)
         preprocessor: Preprocessor = known[key]
         macros = self._forced.macros
         if call.macro.file is not self._written and call.macro.decl.undefined_at != NONE:

@@ -42,7 +42,7 @@ def unqualified(db: Db, file: File, use: Use, given: Substitution) -> Binding:
         if wide and (passed := as_macro_argument(db, file, use)):
             return passed
         levels = levels_of(db, file, around, wide=wide)
-        for level in levels:
+        for level in levels if wide or plain not in file.memos.absent else ():
             entities = in_namespaces(db, file, level, use.name, use.form, wide=wide)
             if entities and (entities[0].file is file or entities[-1].file is file):
                 is_anywhere_alike = False
@@ -52,6 +52,8 @@ def unqualified(db: Db, file: File, use: Use, given: Substitution) -> Binding:
                 if is_anywhere_alike:
                     file.memos.found[plain] = entities
                 return Binding(entities, _BY_INCLUDER if wide else _IN_NAMESPACES)
+        if is_anywhere_alike:
+            file.memos.absent.add(plain)
         if macros := macros_at(db, file, use, wide=wide):
             return Binding(macros, A_MACRO)
         paths = [path for level in levels for path in level]

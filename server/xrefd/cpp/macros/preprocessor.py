@@ -1,8 +1,9 @@
 """Directives: which macros are in force, which arms are read, which files are entered."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from enum import IntEnum
+from functools import cache, partial
 from typing import Final
 
 from xrefd.cpp.macros.conditions import evaluate
@@ -52,11 +53,11 @@ class Preprocessor:
         offset: int,
         *,
         alone: bool = False,
-        headers: "dict[str, Preprocessor] | None" = None,
+        end_of: "Callable[[str], Preprocessor] | None" = None,
     ) -> None:
-        """`headers` may keep the states at the ends of headers from one expansion to the next."""
+        """`end_of` may keep the results of `at_end_of` from one expansion to the next."""
         self._host = host
-        self._headers = {} if headers is None else headers
+        self._end_of = end_of or cache(partial(at_end_of, host))
         self._file = scan(path, host.text(path))
         self._offset = offset
         self._alone = alone  # do not ask the host for macros
@@ -151,10 +152,7 @@ class Preprocessor:
             spelling = name.decode(errors="replace")
             found = None if self._alone else self._host.find_macro(spelling, self._file.path)
             if found and found[0] not in self._entered:
-                if (path := found[0]) not in self._headers:
-                    end = len(self._host.text(path))
-                    self._headers[path] = Preprocessor(self._host, path, end, alone=True)
-                self._outside[name] = self._headers[path]._own_definition(name)
+                self._outside[name] = self._end_of(found[0])._own_definition(name)
         return self._outside[name]
 
     def _walk(self, file: ScannedFile, arm: _Arm, *, emit: bool, site: int | None = None) -> None:
@@ -276,3 +274,7 @@ class Preprocessor:
         if definition and not is_list_name(definition.path):
             return True, file.expects_from_includer(name)
         return False, file.expects_from_includer(name)
+
+
+def at_end_of(host: MacroHost, header: str) -> Preprocessor:
+    return Preprocessor(host, header, len(host.text(header)), alone=True)

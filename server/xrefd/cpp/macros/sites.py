@@ -1,6 +1,7 @@
 """Expand one `#include` or macro call, and trace the result back to the source."""
 
 from bisect import bisect_right
+from collections.abc import Callable
 
 from xrefd.cpp.macros.expander import Call, LimitReached, Output
 from xrefd.cpp.macros.host import MacroHost
@@ -62,9 +63,11 @@ def expand_call(preprocessor: Preprocessor, tokens: list[Token]) -> list[Token] 
         return None
 
 
-def expand_site(host: MacroHost, path: str, site: Site) -> Expansion:
+def expand_site(
+    host: MacroHost, path: str, site: Site, end_of: Callable[[str], Preprocessor] | None = None
+) -> Expansion:
     """The text is empty when the header or the macro is not found."""
-    preprocessor = Preprocessor(host, path, site.start)
+    preprocessor = Preprocessor(host, path, site.start, end_of=end_of)
     cut = None
     try:
         if site.is_include:

@@ -161,9 +161,10 @@ def _in_dialect(db: Db, path: str, text: bytes) -> Iterator[Use]:
 
 
 def _in_cpp(db: Db, file: File, text: bytes) -> Iterator[Use]:
+    places = _places(file, text)
     uses, view, is_macro = file.uses, db.view(file), dict[str, bool]()
     macro, constructor = Kind.MACRO, Kind.CONSTRUCTOR
-    for at, index in _places(file, text):
+    for at, index in places:
         if not (word := NAME.match(text, at)):
             continue
         if index == NONE:
@@ -204,7 +205,7 @@ def _unspelled_in(db: Db, file: File) -> Iterator[Use]:
 def _places(file: File, text: bytes) -> list[tuple[int, int]]:
     """Each name's offset, with its use if it has one. Locals are left out: a search for one binds
     its body."""
-    index_at, uses = file.facts.load_all(), file.uses
+    index_at, uses = file.load_all(), file.uses
     locals_ = {index for index, decl in enumerate(file.decls) if decl.kind in _SETTLED_LOCALS}
     places = [
         (at, index)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from xrefd.model.derived import by_content
@@ -38,12 +39,23 @@ def is_in_scope(entry: CppName, scope: str) -> bool:
     return f"::{wanted}".endswith(f"::{scope}") or scope.endswith(f"::{wanted}")
 
 
+class _Names:
+    """What some rules of one generator can spell."""
+
+    def __init__(self, spelled: tuple[str, ...]) -> None:
+        self.patterns = {templates.pattern(each): templates.is_bare(each) for each in spelled}
+        self.may_spell = re.compile("|".join(each.pattern for each in self.patterns)).fullmatch
+
+
+_names_of = lru_cache(maxsize=1024)(_Names)
+
+
 class _RuleGroup(NamedTuple):
     """The rules of a generator that fit a scope in the same way."""
 
     generator: Generator
     keys: tuple[str, ...]  # the parts of the scope that stand for placeholders
-    patterns: dict[re.Pattern[str], bool]  # of the names; and is the template bare?
+    names: _Names
 
 
 class GeneratedNames:
@@ -59,7 +71,7 @@ class GeneratedNames:
         if scope not in self._by_scope:
             self._by_scope[scope] = self._rule_groups(scope)
         for group in self._by_scope[scope]:
-            for root in self._roots_for(group, name, path):
+            for root in self._roots_for(group, name, path) if group.names.may_spell(name) else ():
                 expansion = self._roots.expansion(root)
                 for entry in expansion.catalog.names.get(name, ()):
                     if is_in_scope(entry, scope):
@@ -102,39 +114,44 @@ class GeneratedNames:
                     ends.add(end)
         return len(name) in ends
 
-    def _rule_groups(self, scope: str) -> list[_RuleGroup]:
-        groups: dict[tuple[str, tuple[str, ...]], _RuleGroup] = {}
+    @cached_property
+    def _rules(self) -> list[tuple[Generator, dict[tuple[str, ...], list[str]]]]:
+        """The names of each generator's rules, by the scope that they are declared in."""
+        found = []
         for generator in self._roots.rules.generators:
+            by_scope: dict[tuple[str, ...], list[str]] = {}
             for rule in generator.rules:
-                if (keys := _scope_keys(generator, rule, scope)) is not None:
-                    group = groups.setdefault(
-                        (generator.name, keys), _RuleGroup(generator, keys, {})
-                    )
-                    for template in rule.names:
-                        group.patterns[templates.pattern(template)] = templates.is_bare(template)
-        return list(groups.values())
+                by_scope.setdefault(_scope_of(generator, rule), []).extend(rule.names)
+            found.append((generator, by_scope))
+        return found
+
+    def _rule_groups(self, scope: str) -> list[_RuleGroup]:
+        parts, groups = scope.split("::")[::-1], list[_RuleGroup]()
+        for generator, by_scope in self._rules:
+            by_keys: dict[tuple[str, ...], list[str]] = {}
+            for wanted, names in by_scope.items():
+                if (keys := _scope_keys(wanted, parts)) is not None:
+                    by_keys.setdefault(keys, []).extend(names)
+            groups += (_RuleGroup(generator, k, _names_of(tuple(n))) for k, n in by_keys.items())
+        return groups
 
     def _roots_for(self, group: _RuleGroup, name: str, path: str) -> list[str]:
-        generator = group.generator
+        generator, patterns = group.generator, group.names.patterns
         if generator.mention and path and not self._is_mentioned(generator.mention, path):
             return []
-        matches = [
-            (match, is_bare)
-            for pattern, is_bare in group.patterns.items()
-            if (match := pattern.fullmatch(name))
-        ]
-        if not matches:
-            return []
         if generator.reach == "words":
-            keys = group.keys or [word for match, _ in matches for word in match.groups()]
+            matches = filter(None, (pattern.fullmatch(name) for pattern in patterns))
+            keys = group.keys or [word for match in matches for word in match.groups()]
             holders = [p for p, words in self._words_in(generator) if not words.isdisjoint(keys)]
             return by_nearness(set(map(self._roots.home, holders)), path)
-        key = generator.name, group.keys, path
+        key = generator.name, group.keys, parent_of(path)
         if key not in self._candidates:
             self._candidates[key] = list(dict.fromkeys(self._near(generator, group.keys, path)))
-        if generator.reach == "folder" and not group.keys and all(bare for _, bare in matches):
-            return [root for root in self._candidates[key] if self._spells(root, name)]
-        return self._candidates[key]
+        roots = self._candidates[key]
+        is_open = roots and generator.reach == "folder" and not group.keys
+        if is_open and all(bare for each, bare in patterns.items() if each.fullmatch(name)):
+            return [root for root in roots if self._spells(root, name)]
+        return roots
 
     def _near(self, generator: Generator, keys: tuple[str, ...], path: str) -> Iterator[str]:
         if generator.reach == "tree":
@@ -185,12 +202,16 @@ class GeneratedNames:
         return self._mentions[word, path]
 
 
-def _scope_keys(generator: Generator, rule: NameRule, scope: str) -> tuple[str, ...] | None:
-    """None if the rule declares nothing in the scope."""
+def _scope_of(generator: Generator, rule: NameRule) -> tuple[str, ...]:
+    """As templates, innermost first."""
     is_anywhere = rule.scope == ANY_SCOPE or generator.reach == "words"
-    wanted = ([] if is_anywhere else rule.scope.split("::")) + [rule.owner] * bool(rule.owner)
+    return (*filter(None, [rule.owner]), *([] if is_anywhere else rule.scope.split("::")[::-1]))
+
+
+def _scope_keys(wanted: tuple[str, ...], parts: list[str]) -> tuple[str, ...] | None:
+    """None if the scope, whose parts come innermost first, is not of the wanted shape."""
     keys: tuple[str, ...] = ()
-    for template, part in zip(reversed(wanted), reversed(scope.split("::")), strict=False):
+    for template, part in zip(wanted, parts, strict=False):
         if not (match := templates.pattern(template).fullmatch(part)):
             return None
         keys += match.groups()

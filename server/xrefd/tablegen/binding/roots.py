@@ -46,6 +46,7 @@ class Roots:
         self.expansions: dict[str, Expansion] = {}  # those that were asked for
         self._sources = files.sources
         self._homes: dict[str, str] = {}
+        self._generators: dict[str, Generator | None] = {}
         self._declarations: dict[str, Declarations] = {}
         self._included: dict[str, set[str]] = {}
 
@@ -83,7 +84,10 @@ class Roots:
         return bool(self.scan(generator.holds)(self._sources.text(path)))
 
     def generator_of(self, root: str) -> Generator | None:
-        return next((each for each in self.rules.generators if self.claims(each, root)), None)
+        if root not in self._generators:
+            claiming = (each for each in self.rules.generators if self.claims(each, root))
+            self._generators[root] = next(claiming, None)
+        return self._generators[root]
 
     def backend_of(self, root: str) -> Generator | None:
         """A root that only lists a dialect's files shows its generator through those."""
