@@ -119,7 +119,8 @@ def _file_of(db: Db, text: GeneratedText, host: File, namespace: str) -> File:
         parts = namespace.split("::")[:-1]
         opening = "".join(f"namespace {part} {{\n" for part in parts).encode()
         db.borrow(host.path)
-        file = known[key] = db.derived_file(opening + text.text + b"}" * len(parts), Host(host, 0))
+        whole = opening + text.text + b"}" * len(parts)
+        file = known[key] = db.derived_file(whole, Host(host, 0), is_built=True)
         file.built = Built(text, len(opening), namespace)
         file.view, file.wide_view = db.view(host), host.wide_view
 

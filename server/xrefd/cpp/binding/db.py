@@ -31,10 +31,11 @@ from xrefd.cpp.binding.lingering import LingeringFiles
 from xrefd.cpp.binding.memos import Memos
 from xrefd.cpp.binding.reads import Read, Reads, note, note_all, noting
 from xrefd.model.dialects import Dialect
-from xrefd.model.facts import FileFacts
+from xrefd.model.facts import FileFacts, Key
 from xrefd.model.languages import PACKAGES
 from xrefd.model.lru import SizedCache
 from xrefd.model.sources import Sources, is_header
+from xrefd.model.symbols import TAG_KINDS
 from xrefd.model.terms import Term
 
 # A `Db` keeps every header that it touched. Past this many bytes of facts it is full.
@@ -43,6 +44,7 @@ _BUDGET_WHILE_PARSING = 200_000_000  # with no index, starting afresh is a hundr
 _LINGERING_BUDGET = 100_000_000  # only a search for a common name gets near it
 _SOURCES_KEPT = 40  # a search for a common name goes through thousands, each needed once
 _EXPANDED_BYTES_KEPT = 600_000  # each takes 20 as facts
+_OF_SCOPES = Key.DIRECTIVES, Key.SITES
 
 
 class Layout:
@@ -83,7 +85,10 @@ class SharedMemos(Struct):
     macros_seen: dict[tuple[str, str], tuple[str, int] | None] = {}
     macro_headers: dict[str, Any] = {}
     vocabularies: dict[tuple[str, str], Any] = {}
-    site_hints: dict[str, tuple[bool, frozenset[str]]] = {}
+    site_hints: dict[str, frozenset[str]] = {}
+    headers_by_hint: dict[str, list[str]] = {}
+    hinted_headers: int = 0
+    barren_headers: dict[tuple[str, str], int] = {}
     made_by: dict[tuple[str, str, str], list[Entity]] = {}
     # `built`
     hosts: dict[str, File | None] = {}
@@ -130,10 +135,14 @@ class Db(Memos):
                 self._recent_sources.append(file)
         return file
 
-    def derived_file(self, text: bytes, host: Host, facts: FileFacts | None = None) -> File:
+    def derived_file(
+        self, text: bytes, host: Host, facts: FileFacts | None = None, *, is_built: bool = False
+    ) -> File:
         """Text that no file holds, and that is bound as if it stood in the host."""
         file = File(host.file.path, facts or self.read(text), host.file.reads, text)
         file.host, file.origins = host, lambda offset: ()
+        if not is_built and not _declares_class(file):
+            file.share_lookups(host.file)
         return file
 
     def read(self, text: bytes, *, is_c: bool = False) -> FileFacts:
@@ -221,6 +230,12 @@ class Db(Memos):
         self.weight = 0  # of the facts that it holds
         self._recent_sources: deque[File] = deque()
         self._lingering = LingeringFiles()
+
+
+def _declares_class(file: File) -> bool:
+    exports = file.facts.exports.items()
+    indexes = (i for key, some in exports if not key.startswith(_OF_SCOPES) for i in some)
+    return any(file.decls[index].kind in TAG_KINDS for index in indexes)
 
 
 def _read(text: bytes, macros: Macros, is_c: bool = False) -> FileFacts:

@@ -4,12 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import combinations
 
 from xrefd.cpp.binding.built import declared_by
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.entities import Entity, File, Host, placeholder
 from xrefd.cpp.binding.expansions import Expanded, TreeHost, expansion_at
-from xrefd.cpp.binding.exports import candidate_paths, declared_in
+from xrefd.cpp.binding.exports import candidate_paths, candidates, declared_in
+from xrefd.cpp.binding.includes import View
 from xrefd.cpp.syntax.includes import scan_includes
 from xrefd.cpp.syntax.marks import macro_bodies
 from xrefd.model.facts import Key, Site
@@ -76,13 +78,35 @@ def made_in_namespaces(
     key, known = ("*", name, wide, *paths), file.memos.found
     if key not in known:
         view = db.view(file, wide=wide)
-        made = (
-            _made_by(db, holder, path, name)
-            for path in paths
-            for holder in candidate_paths(db, Key.SITES + path, view)
-        )
-        known[key] = next(filter(None, made), [])
+        known[key] = next(filter(None, (_made_in(db, view, path, name) for path in paths)), [])
     return known[key]
+
+
+def _made_in(db: Db, view: View, namespace: str, name: str) -> list[Entity]:
+    sources, headers = candidates(db, Key.SITES + namespace, view)
+    for path in sources:
+        hints = _site_hints(db, path)
+        if not hints.isdisjoint(_parts_of(name)) and (found := _made_by(db, path, namespace, name)):
+            return found
+    barren, key = db.memos.barren_headers, (namespace, name)
+    if untried := headers & ~barren.get(key, 0):
+        for path in _hinting_at(db, untried, name):
+            if found := _made_by(db, path, namespace, name):
+                return found
+            barren[key] = barren.get(key, 0) | db.graph.bit(path)
+        barren[key] = barren.get(key, 0) | untried
+    return []
+
+
+def _hinting_at(db: Db, headers: int, name: str) -> list[str]:
+    """Those of the headers whose sites may make the name, sorted."""
+    memos, by_hint = db.memos, db.memos.headers_by_hint
+    for path in db.graph.headers_in(headers & ~memos.hinted_headers):
+        for word in _site_hints(db, path):
+            by_hint.setdefault(word, []).append(path)
+    memos.hinted_headers |= headers
+    paths = {path for part in by_hint.keys() & _parts_of(name) for path in by_hint[part]}
+    return sorted(path for path in paths if headers & db.graph.bit(path))
 
 
 def made_with_namespace(db: Db, file: File, paths: Iterable[str], name: str) -> list[Entity]:
@@ -90,7 +114,7 @@ def made_with_namespace(db: Db, file: File, paths: Iterable[str], name: str) -> 
     for path in paths:
         outer = path[: path.rfind(":", 0, -2) + 1]
         for holder in candidate_paths(db, Key.SITES + outer, db.view(file)):
-            if name in _site_hints(db, holder)[1]:
+            if name in _site_hints(db, holder):
                 host = db.file(holder)
                 sites = _sites_by_word(db, host, outer).get(name, ())
                 made = filter(None, (expanded(db, Host(host, n), site) for n, site in sites))
@@ -193,23 +217,17 @@ def _may_list(db: Db, file: File, site: Site, name: str) -> bool:
 
 def _made_by(db: Db, path: str, namespace: str, name: str) -> list[Entity]:
     key = path, namespace, name
-    found = db.memos.made_by.get(key)
-    if found is None:
-        found = []
-        has_list, words = _site_hints(db, path)
-        parts = _parts_of(name)
-        if has_list or not words.isdisjoint(parts):
-            file = db.file(path)
-            by_word = _sites_by_word(db, file, namespace)
-            sites = {
-                site.start: (i, site)
-                for part in by_word.keys() & parts
-                for i, site in by_word[part]
-            }
-            for _, (index, site) in sorted(sites.items()):
-                found += _made_at(db, Host(file, index), site, name)
-        if is_header(path):
-            db.memos.made_by[key] = found
+    if found := db.memos.made_by.get(key):
+        return found
+    file = db.file(path)
+    by_word = _sites_by_word(db, file, namespace)
+    parts = by_word.keys() & _parts_of(name)
+    sites = {site.start: (index, site) for part in parts for index, site in by_word[part]}
+    made = (
+        _made_at(db, Host(file, index), site, name) for _, (index, site) in sorted(sites.items())
+    )
+    if (found := [entity for some in made for entity in some]) and is_header(path):
+        db.memos.made_by[key] = found
     return found
 
 
@@ -234,19 +252,19 @@ def _sites_by_word(db: Db, file: File, namespace: str) -> dict[str, list[tuple[i
     return known[namespace]
 
 
-def _site_hints(db: Db, path: str) -> tuple[bool, frozenset[str]]:
-    """Whether the file includes a list, and the words that its macro calls are given."""
+def _site_hints(db: Db, path: str) -> frozenset[str]:
+    """The words that its macro calls are given; and the empty one, if it includes a list."""
     known = db.memos.site_hints
     if path not in known:
         text = b"" if path.endswith(".def") else db.sources.text(path)
         has_list = any(_is_list(include.spelling) for include in scan_includes(text))
-        words = set[bytes]()
+        words = {b""} if has_list else set[bytes]()
         for callee, arguments in _MACRO_CALL.findall(b"\n" + text):
             given = _WORD.findall(arguments)
             words.update(given, _words_of_passed(text, callee, given))
         for call in _LOWER_CASE_CALL.finditer(text):
             words.update(_WORD.findall(call[2]) if call[1] in macro_bodies(text) else ())
-        known[path] = has_list, frozenset(word.decode() for word in words)
+        known[path] = frozenset(word.decode() for word in words)
     return known[path]
 
 
@@ -266,4 +284,4 @@ def _is_list(spelling: str) -> bool:
 @lru_cache(maxsize=64)
 def _parts_of(name: str) -> frozenset[str]:
     size = min(len(name), _LONGEST_NAME)
-    return frozenset(name[start:end] for start in range(size) for end in range(start, size + 1))
+    return frozenset(["", *[name[start:end] for start, end in combinations(range(size + 1), 2)]])

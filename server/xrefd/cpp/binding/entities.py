@@ -98,6 +98,13 @@ class File:
             if derived is not None:
                 derived.forget()
 
+    def share_lookups(self, host: "File") -> None:
+        """All text that is derived for one file, and declares no class, finds the same names."""
+        own, shared = self.memos, host.memos.of_derived or FileMemos()
+        host.memos.of_derived = shared
+        own.found, own.absent, own.levels = shared.found, shared.absent, shared.levels
+        own.macros_seen, own.built = shared.macros_seen, shared.built
+
     def share_reads(self, reads: Reads) -> None:
         self.reads = reads
         for derived in filter(None, self.memos.derived()):
@@ -149,6 +156,7 @@ class FileMemos(Struct):
     twins: dict[tuple[object, ...], dict[tuple[str, ...], list["Entity"]]] = {}
     tied: dict[tuple[int, object], tuple[list["Entity"], tuple[Symbol, ...]]] = {}  # by `id`
     # What macros and builds make for it
+    of_derived: "FileMemos | None" = None
     expanded: dict[int, "File | None"] = {}  # by the start of the site
     parsed: dict[bytes, "File"] = {}
     sites_by_word: dict[str, dict[str, list[tuple[int, Site]]]] = {}
@@ -157,6 +165,7 @@ class FileMemos(Struct):
     outputs: Outputs | None = None
     # `macro_calls` and `unfolding`
     macros: dict[tuple[str, bool], "Entity | None"] = {}
+    no_macros: set[bytes] = set()
     traits: dict["Entity", Any] = {}
     calls: dict[Hashable, Any] = {}  # by the function
     macro_declared: dict[int, frozenset[str]] = {}  # by scope
@@ -323,6 +332,15 @@ def some_enum_in(scope: str) -> Type:
 # Template and macro parameters to their arguments, and a class to its instance.
 Substitution: TypeAlias = Mapping[Entity, Type | None]
 GENERIC: Final[Substitution] = MappingProxyType({})
+
+
+class Instantiated(dict[Entity, Type | None]):
+    """A substitution for a whole template, which keeps the types of the uses in its file."""
+
+    def __init__(self, given: Substitution, file: File) -> None:
+        super().__init__(given)
+        self.file = file
+        self.types: dict[int, Typed] = {}
 
 
 class Binding(Struct, eq=False):

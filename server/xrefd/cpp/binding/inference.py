@@ -1,6 +1,7 @@
 """The types of terms."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import assert_never
 
 from msgspec.structs import replace
@@ -31,6 +32,7 @@ from xrefd.cpp.binding.entities import (
     Binding,
     Entity,
     File,
+    Instantiated,
     Referring,
     Substitution,
     Type,
@@ -85,6 +87,12 @@ def type_of(db: Db, file: File, term: Term | None, given: Substitution, scope: i
             )
             db.guesses += typed[1]
             return typed[0]
+        if type(given) is Instantiated and given.file is file:
+            typed = given.types.get(term) or db.settle_use(
+                given.types, term, NO_TYPE, partial(_typed, given=given), file
+            )
+            db.guesses += typed[1]
+            return typed[0]
     elif term is None or isinstance(term, Special):
         return _this(db, file, given, scope) if term is THIS else None
     elif isinstance(term, BuiltIn):
@@ -123,12 +131,12 @@ def _known_for_local(file: File, index: int) -> Typed | None:
     return None if by_macros is None or use.name in by_macros else file.memos.declared.get(local)
 
 
-def _typed(db: Db, file: File, index: int) -> Typed:
+def _typed(db: Db, file: File, index: int, given: Substitution = GENERIC) -> Typed:
     if file.uses[index].form >= _FIRST_UNSPELLED:
         guesses = db.guesses
-        return _of_unspelled(db, file, index, GENERIC), db.guesses != guesses
-    binding, guesses = db.bind(file, index), db.guesses
-    type_ = _of_binding(db, file, index, binding, GENERIC)
+        return _of_unspelled(db, file, index, given), db.guesses != guesses
+    binding, guesses = db.bind(file, index, given), db.guesses
+    type_ = _of_binding(db, file, index, binding, given)
     return type_, db.guesses != guesses or _is_guess(file, index, binding)
 
 

@@ -10,7 +10,16 @@ from typing import NamedTuple
 from xrefd.cpp.binding.ancestry import parents_of
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.deduction import deduce
-from xrefd.cpp.binding.entities import CLASS, GENERIC, Binding, Entity, File, Substitution, Type
+from xrefd.cpp.binding.entities import (
+    CLASS,
+    GENERIC,
+    Binding,
+    Entity,
+    File,
+    Instantiated,
+    Substitution,
+    Type,
+)
 from xrefd.cpp.binding.exports import anywhere
 from xrefd.cpp.binding.instances import instance_of
 from xrefd.cpp.binding.names import qualifier_of, type_named
@@ -145,7 +154,8 @@ def _gather(db: Db, template: Entity, chain: int) -> Instantiations:
             if made and made.given and len(found) <= MOST_INSTANCES:
                 found.setdefault(*made)
     are_all = are_all and len(found) <= MOST_INSTANCES and len(offsets) < MOST_MENTIONS
-    return Instantiations([Instantiation(*each) for each in found.items()], are_all)
+    some = [Instantiation(name, Instantiated(given, file)) for name, given in found.items()]
+    return Instantiations(some, are_all)
 
 
 _NO_INSTANTIATION = Instantiation("", GENERIC)  # the name is another's

@@ -47,7 +47,7 @@ def _by_calls(db: Db, macro: Entity, index: int, guess: Binding) -> Binding | No
     if use.form is Form.MACRO or (is_header(file.path) and not may_ask_others):
         return None
     note(file.reads, Read.TEXT + file.path)
-    calls = list(islice(calls_of(db, macro, file.path), OWN_CALLS_TRIED + 1))
+    calls = _first_calls(db, macro)
     found: list[Binding] = []
     for number, call in enumerate(calls):
         if number - len(found) < _MOST_FAILURES:
@@ -69,6 +69,14 @@ def _by_calls(db: Db, macro: Entity, index: int, guess: Binding) -> Binding | No
             how = "what a call of the macro makes of it"
             return Binding(binding.entities, how, Certainty.LIKELY, binding.owner)
     return None
+
+
+def _first_calls(db: Db, macro: Entity) -> list[Use]:
+    known, key = macro.file.memos.summaries, ("calls", macro)
+    if (calls := known.get(key)) is None:
+        first = islice(calls_of(db, macro, macro.file.path), OWN_CALLS_TRIED + 1)
+        calls = db.keep(known, key, list(first))
+    return list(calls)
 
 
 def _in_call(

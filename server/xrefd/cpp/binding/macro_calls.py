@@ -78,9 +78,9 @@ def calls_between(
     db: Db, file: File, unit: Unit, *, only_likely: bool = False
 ) -> Iterator[MacroCall]:
     """`only_likely` spares a search of the headers for each plain word in lower case."""
-    code = code_in(db.text_of(file))
+    code, no_macros = code_in(db.text_of(file)), file.memos.no_macros
     for word in words_in(code, unit.start, unit.end):
-        if word[0] in KEYWORDS:
+        if word[0] in KEYWORDS or word[0] in no_macros:
             continue
         opener = _OPENS.match(code, word.end())
         index = file.facts.use_at(word.start())
@@ -95,7 +95,11 @@ def calls_between(
         is_plain = only_likely and not opener and not use.name.isupper()
         if is_plain and Key.MACRO + use.name not in file.facts.exports:
             continue
-        if is_own or not macro_named(db, file, use.name, is_called=bool(opener)):
+        if is_own:
+            continue
+        if not macro_named(db, file, use.name):
+            no_macros.add(use.name.encode())
+        if not macro_named(db, file, use.name, is_called=bool(opener)):
             continue
         for macro in macros_at(db, file, use, wide=leans_on_includer(db, file.path))[:1]:
             traits = traits_of(db, file, macro)

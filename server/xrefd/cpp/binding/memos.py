@@ -30,6 +30,11 @@ class _TooDeep(Exception):
 
 
 class Memos:
+    __slots__ = (
+        *("_budget_level", "_is_resuming", "_open", "_outer_depth", "_provisional", "_tainted"),
+        *("depth", "guesses", "steps"),
+    )
+
     def __init__(self) -> None:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES))
         self.guesses = 0  # rises whenever a type rests on a guess
