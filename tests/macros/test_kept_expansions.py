@@ -57,3 +57,33 @@ def test_a_macro_that_comes_and_goes_in_a_header(tmp_path, runs, is_restarted):
             project = Project(Workspace(str(tmp_path)))
         assert origin(project, marks) == ([marks["entry"][0][:2]] if text == MACRO else [])
         assert runs
+
+
+CALLS = """
+--- switch.def
+--- macros.h
+#include "switch.def"
+#ifdef WIDE
+#define COUNTER(name) int wide_##name; const char *name##_label = #name;
+#else
+#define COUNTER(name) int narrow_##name; const char *name##_label = #name;
+#endif
+--- main.cpp
+#include "macros.h"
+COUNTER(hits)
+COUNTER(«entry:misses»)
+int f() { return «bare:misses» + «first:narrow_hits» + «use:narrow_misses»; }
+"""
+
+
+def test_a_call_that_did_not_spell_one_name_is_still_read_for_another(tmp_path):
+    project, marks = open_tree(tmp_path, CALLS)
+    assert origin(project, {"use": marks["bare"]}) == []
+    assert origin(project, marks) == [marks["entry"][0][:2]]
+
+
+def test_each_call_rests_on_what_its_header_read_for_the_first(tmp_path, runs):
+    project, marks = open_tree(tmp_path, CALLS)
+    assert origin(project, {"use": marks["first"]}) and origin(project, marks)
+    (tmp_path / "switch.def").write_text("#define WIDE\n")
+    assert origin(Project(Workspace(str(tmp_path))), marks) == []

@@ -79,7 +79,7 @@ class Place(Struct, frozen=True, order=True, gc=False):
     length: int
 
 
-class Symbol(Struct, frozen=True, gc=False):
+class Symbol(Struct, frozen=True, gc=False, cache_hash=True):
     """Two symbols are the same when their ids are. An id can be stored: it holds no offset and no
     absolute path, and only the code that made it may take it apart."""
 

@@ -54,7 +54,7 @@ class Postings:
         size = len(codes_then_files) // 2
         first = bisect_left(codes_then_files, code, 0, size)
         if first == size or codes_then_files[first] != code:
-            return ()
+            return []
         last = bisect_right(codes_then_files, code, first, size)
         return codes_then_files[size + first : size + last].tolist()
 

@@ -1,5 +1,7 @@
 """The members of classes."""
 
+from functools import partial
+
 from xrefd.cpp.binding.ancestry import first_above, is_closed
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.declared import declared_type
@@ -19,7 +21,8 @@ def members_of(
     db: Db, type_: Type, name: str, asker: File, types_only: bool = False
 ) -> Members | None:
     """Those of that name in the class, or in the first of its bases that has any."""
-    note(asker.reads, name)
+    if name not in asker.reads:
+        note(asker.reads, name)
     instance = instance_of(db, type_, asker)
     if instance is None:
         return None
@@ -27,15 +30,15 @@ def members_of(
     if key in instance.memos:
         known: Members | None = instance.memos[key]
         return known
+    return first_above(db, instance, key, partial(_declared_by, db, name, types_only))
 
-    def declared(above: Instance) -> Members | None:
-        above = for_member(db, above, name) if above.variants else above
-        entities = own_members(db, above.definition, name)
-        if types_only:
-            entities = [entity for entity in entities if entity.kind in _SCOPE_KINDS]
-        return Members(as_set_if_many(entities), above.type) if entities else None
 
-    return first_above(db, instance, key, declared)
+def _declared_by(db: Db, name: str, types_only: bool, instance: Instance) -> Members | None:
+    instance = for_member(db, instance, name) if instance.variants else instance
+    entities = own_members(db, instance.definition, name)
+    if types_only:
+        entities = [entity for entity in entities if entity.kind in _SCOPE_KINDS]
+    return Members(as_set_if_many(entities), instance.type) if entities else None
 
 
 def own_members(db: Db, definition: Entity, name: str) -> list[Entity]:
@@ -46,10 +49,12 @@ def own_members(db: Db, definition: Entity, name: str) -> list[Entity]:
     if definition.generated:
         return []
     scope = definition.inner
-    found = [definition.file.entity(index) for index in scope.names.get(name, ())]
+    found = list(map(definition.file.entity, scope.names[name])) if name in scope.names else []
     if scope.sites or scope.open_scopes:
         found += made_in_class(db, definition, name, only_if_new=bool(found))
-    for directive in () if found or _names_directive(definition, name) else scope.directives:
+    if found or not scope.directives or _names_directive(definition, name):
+        return found
+    for directive in scope.directives:
         used = db.type_of(definition.file, directive, GENERIC, definition.decl.inner)
         found += (
             own_members(db, used.entity, name)

@@ -8,7 +8,7 @@ from itertools import filterfalse
 
 from xrefd.cpp.binding.db import Db, Exporters
 from xrefd.cpp.binding.entities import Entity, File
-from xrefd.cpp.binding.includes import View
+from xrefd.cpp.binding.includes import NOTHING, View
 from xrefd.cpp.binding.reads import Read, note
 from xrefd.cpp.binding.text_filter import may_export, word_of_key, words_needed
 from xrefd.model.facts import Key
@@ -53,6 +53,8 @@ def visible(db: Db, key: str, view: View) -> list[Entity]:
     unindexed = (
         (memos.unindexed.get(view) or _unindexed(db, view)) if exporters.is_indexed else view
     )
+    if unindexed is NOTHING and not (exporters.headers or exporters.sources):
+        return declared_in(db.library, key)
     if unindexed.sources or not view.sources.isdisjoint(exporters.sources):
         found += each(db, key, sorted(view.sources & exporters.sources | unindexed.sources))
         if found and found[0].kind is Kind.NAMESPACE:
@@ -178,8 +180,8 @@ def _unindexed(db: Db, view: View) -> View:
             map(db.graph.bit, filterfalse(holds, db.graph.headers_in(unplaced)))
         )
     sources = frozenset(p for p in view.sources if is_test_program(p, root) or not holds(p))
-    found = memos.unindexed[view] = View(view.headers & memos.foreign_headers, sources)
-    return found
+    found = View(view.headers & memos.foreign_headers, sources)
+    return memos.unindexed.setdefault(view, found if any(found) else NOTHING)
 
 
 def _mentioning(db: Db, key: str, headers: int) -> int:

@@ -52,7 +52,9 @@ def identify(db: Db, entity: Entity, asker: File) -> Symbol:
     """Without them. That is enough to tell symbols apart, and reads no text."""
     if entity.generated is not None:
         symbol = entity.generated.symbol
-    elif (known := entity.file.memos.symbols.get(entity)) and entity.kind not in TAG_KINDS:
+    elif (known := entity.file.memos.symbols.get(entity)) and (
+        entity.is_definition or entity.kind not in TAG_KINDS
+    ):
         symbol = known
     else:
         entity = _speaking_for(db, entity, asker)

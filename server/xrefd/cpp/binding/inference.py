@@ -73,6 +73,7 @@ from xrefd.model.terms import AUTO, THIS, BuiltIn, Compound, Special, Term
 _LONGEST_TYPE = 12  # levels of template arguments
 _ITEMS_TYPED = 3  # of a braced list, to tell it from a constructor's arguments
 _VARIABLES = frozenset({Kind.LOCAL, Kind.PARAMETER})
+_LIKELY, _UNDECIDED = Certainty.LIKELY, Certainty.UNDECIDED
 _FIRST_UNSPELLED = min(UNSPELLED_FORMS)
 
 
@@ -141,7 +142,7 @@ def _typed(db: Db, file: File, index: int, given: Substitution = GENERIC) -> Typ
 
 
 def _is_guess(file: File, index: int, binding: Binding) -> bool:
-    is_likely = binding.certainty is Certainty.LIKELY
+    is_likely = binding.certainty is _LIKELY
     return is_likely and not _is_declared_in_passing(file.uses[index], binding)
 
 
@@ -278,7 +279,7 @@ def _of_binding(
     arguments = None
     if use.template_arguments is not None:
         types = types_of(db, file, use.template_arguments, given, use.scope)
-        arguments = tuple(type_ if _depth_of(type_) < _LONGEST_TYPE else None for type_ in types)
+        arguments = tuple(map(_unless_too_long, types))
     if kind in TAG_KINDS:
         if _is_declared_in_passing(use, binding):
             forward = Entity(file, Decl(use.name, kind, use.offset, use.offset, use.offset, 0))
@@ -374,6 +375,8 @@ def _of_function(
     if use.arguments is None:
         return Type(FUNCTION, arguments=(declared_type(db, entities[0], owner),))
     explicit = types_of(db, file, use.template_arguments or (), given, use.scope)
+    if not (explicit or entities[0].decl.template or binding.certainty is _UNDECIDED):
+        return result_of(db, entities[0], owner, (), (), file)
     if explicit and use.name in db.profile.casts and use.arguments:
         operand = type_of(db, file, use.arguments[0], given, use.scope)
         return operators.cast(db, file, explicit[0], operand)
@@ -381,7 +384,7 @@ def _of_function(
         verdict = TRAITS[use.name](db, explicit[0], file)
         return built_in("bool" if verdict is None else str(verdict).lower())
     results = []
-    for entity in entities if binding.certainty is Certainty.UNDECIDED else entities[:1]:
+    for entity in entities if binding.certainty is _UNDECIDED else entities[:1]:
         written = use.arguments if entity.decl.template else ()
         arguments = types_of(db, file, written, given, use.scope)
         results.append(result_of(db, entity, owner, explicit, arguments, file))
@@ -419,8 +422,8 @@ def _arms_differ(db: Db, type_: Type | None, macros: list[Entity]) -> bool:
     return any(other and other.name != named.name for other in others)
 
 
-def _depth_of(type_: Type | None) -> int:
-    depth = 0
-    while type_ is not None:
-        depth, type_ = depth + 1, type_.first
-    return depth
+def _unless_too_long(type_: Type | None) -> Type | None:
+    depth, inner = 0, type_
+    while inner is not None:
+        depth, inner = depth + 1, inner.arguments[0] if inner.arguments else None
+    return type_ if depth < _LONGEST_TYPE else None

@@ -74,9 +74,9 @@ def _namesakes(db: Db, entity: Entity, asker: File) -> Iterator[Entity]:
 def for_target_of(db: Db, type_: Type, asker: File) -> Type:
     """Each of GCC's targets has a `machine_function`. Its own files mean that one."""
     entity, known = type_.entity, asker.memos.definitions
-    if not (
-        entity and entity.is_definition and db.graph.holds(db.graph.per_target(), entity.file.path)
-    ):
+    if not (db.profile.headers and entity and entity.is_definition):
+        return type_
+    if not db.graph.holds(db.graph.per_target(), entity.file.path):
         return type_
     if entity not in known:
         depth = shared_depth(asker.path, entity.file.path)
@@ -95,8 +95,10 @@ def instance_of(db: Db, type_: Type, asker: File) -> Instance | None:
         return None
     if not entity.is_definition and (definition := definition_of(db, entity, asker)):
         type_ = Type(type_.shape, type_.name, definition, type_.arguments, type_.outer)
-    type_, known = type_.bare, db.memos.instances
-    return known[type_] if type_ in known else db.settle(known, type_, None, _instantiate, type_)
+    known = db.memos.instances
+    if found := known.get(type_) or known.get(type_ := type_.bare):
+        return found
+    return None if type_ in known else db.settle(known, type_, None, _instantiate, type_)
 
 
 def substitution_of(db: Db, type_: Type | None, asker: File) -> Substitution:

@@ -49,7 +49,8 @@ from xrefd.text import word_around, word_offsets
 Naming: TypeAlias = Callable[[Db, Entity, File], Symbol]
 
 _VARIABLES = frozenset({Kind.LOCAL, Kind.PARAMETER})
-_MACRO, _DECLARES = Kind.MACRO, Form.DECLARES  # an enum's members are slow to get
+# An enum's members are slow to get.
+_MACRO, _MEMBER, _DECLARES, _BOUND = Kind.MACRO, Kind.MEMBER, Form.DECLARES, Certainty.BOUND
 _ROLE_KINDS = FUNCTION_KINDS | TYPE_KINDS | {Kind.ENUMERATOR}
 _FREE_KINDS = TYPE_KINDS | (VARIABLE_KINDS - {Kind.MEMBER}) | {Kind.FUNCTION, Kind.NAMESPACE}
 _NOT_PLAIN_CODE = re.compile(rb"""//|["'#]""")
@@ -90,7 +91,9 @@ def meaning_of(
     db: Db, file: File, index: int, also: Kind | None = None, naming: Naming = symbol_of
 ) -> Meaning:
     """`also` asks for the constructor or the macro that the place names as well."""
-    return meaning_as_bound(db, file, index, bind_fully(db, file, index), GENERIC, also, naming)
+    if (binding := db.bind(file, index)).certainty is not _BOUND:
+        binding = bind_fully(db, file, index)
+    return meaning_as_bound(db, file, index, binding, GENERIC, also, naming)
 
 
 def as_instantiated(
@@ -154,9 +157,7 @@ def meaning_as_bound(
     named = entities if are_several and len(entities) > 1 else [first]
     if use.form is _DECLARES and (kind is Kind.CONSTRUCTOR or first.decl.name[:1] == "~"):
         named = [*named, *_class_of(db, first)]
-    elif (
-        kind is Kind.MEMBER and use.form in ACCESS_FORMS and len(named) == 1 and also is not _MACRO
-    ):
+    elif kind is _MEMBER and use.form in ACCESS_FORMS and len(named) == 1 and also is not _MACRO:
         named = with_alternatives(db, file, first)
     elif also is None:
         pass

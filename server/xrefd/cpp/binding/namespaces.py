@@ -47,11 +47,13 @@ def in_namespaces(
         note(file.reads, name)
         view = db.view(file, wide=wide)
         for prefix in ("", Key.FORWARD):
-            declared = [e for path in paths for e in visible(db, prefix + path + name, view)]
+            declared: list[Entity] = []
+            for path in paths:
+                declared += visible(db, prefix + path + name, view)
             if file.origins and not file.built:  # each `TEST` makes a class, often of one name
                 own = [e for path in paths for e in declared_in(file, prefix + path + name)]
                 declared = [each for each in own if each.kind in TAG_KINDS] or declared
-            if not prefix and all(entity.kind is Kind.FUNCTION for entity in declared):
+            if not prefix and (not declared or all(e.kind is Kind.FUNCTION for e in declared)):
                 declared += built_in_namespaces(db, file, paths, name)
             if found := fitting(declared, form):
                 if not all(e.decl.specialises is not None and e.kind in TAG_KINDS for e in found):

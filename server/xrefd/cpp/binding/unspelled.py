@@ -51,6 +51,7 @@ _USES_BETWEEN_LOOKS = 256
 _ITEM_MARK = re.compile(rb"[(){}\[\],]")
 _ITEM = re.compile(rb"\s*+(?:\.\s*+(\w++))?")
 _Found = Iterator[tuple[str, Meaning]]
+_DECLARES, _OPERATOR, _ARROW, _BRACED = Form.DECLARES, Form.OPERATOR, Form.ARROW, Form.BRACED
 
 
 def unspelled_in(
@@ -68,12 +69,12 @@ def unspelled_in(
     for index, use in enumerate(file.uses):
         if not index % _USES_BETWEEN_LOOKS:
             db.sources.check_cancelled()
-        if span and not span[0] <= use.offset < span[1]:
-            continue
-        if use.arguments is not None or use.form is Form.ARROW or use.form is Form.DECLARES:
-            finder.visit(index, use)
             yield from finder.found
             finder.found.clear()
+        is_suspect = use.arguments is not None or use.form is _ARROW or use.form is _DECLARES
+        if is_suspect and (not span or span[0] <= use.offset < span[1]):
+            finder.visit(index, use)
+    yield from finder.found
 
 
 class _Finder:
@@ -89,9 +90,9 @@ class _Finder:
 
     def visit(self, index: int, use: Use) -> None:
         form = use.form
-        if form is Form.OPERATOR:
+        if form is _OPERATOR:
             self._operator(index, use)
-        elif form is Form.DECLARES:
+        elif form is _DECLARES:
             if self._parts and type(value := self._file.decls[use.target].value) is Part:
                 self._bound_part(use, value)
         elif form is Form.COPIED:
@@ -101,9 +102,9 @@ class _Finder:
             if self._loops or any(map(self._wants, STEPS_OF_A_LOOP)):
                 self._loop(use)
         elif form is not Form.CAST:
-            if form is Form.ARROW and use.base is not None and self._wants("operator->"):
+            if form is _ARROW and use.base is not None and self._wants("operator->"):
                 self._arrow(use)
-            if form is Form.BRACED and self._fields:
+            if form is _BRACED and self._fields:
                 self._listed_fields(use)
             if use.arguments is not None:
                 self._call(index, use)
@@ -132,7 +133,7 @@ class _Finder:
             {s.id: s for s in [self._naming(self._db, e, file) for e in entities]}.values()
         )
         container = container_at(self._db, file, use)
-        form = Form.BRACED if role is Role.WRITE else Form.OPERATOR
+        form = _BRACED if role is Role.WRITE else _OPERATOR
         meaning = Meaning(offset, symbols, binding.certainty, role, container, form)
         meaning.detail = Detail(how, length)
         names = dict.fromkeys([entity.decl.name for entity in entities] or [name])
@@ -192,7 +193,7 @@ class _Finder:
 
     def _is_noted_on_name(self, index: int, use: Use) -> bool:
         """The name in `Foo{1, 2}` has the list's items for its arguments."""
-        name = getattr(use.base, "operand", use.base) if use.form is Form.BRACED else None
+        name = getattr(use.base, "operand", use.base) if use.form is _BRACED else None
         return (
             type(name) is int and name + self._file.uses[name].user == index and is_base(use, name)
         )
@@ -215,7 +216,7 @@ class _Finder:
             span = self._span(file.uses[named].offset) if isinstance(named, int) else None
             own = len(callee.decl.parameters or (0,)) - 1 if callee else 0  # it takes these first
             arguments = arguments[own:]
-        elif use.name in library.EMPLACING_METHODS and use.form in (Form.DOT, Form.ARROW):
+        elif use.name in library.EMPLACING_METHODS and use.form in (Form.DOT, _ARROW):
             container = receiver_of(db, file, use, GENERIC)
             is_sequence = container and (
                 use.name != "emplace" or not members_of(db, container, "at", file)

@@ -43,6 +43,7 @@ _HOW_SETTLED = dict.fromkeys(Form, "declared in an enclosing block") | {
 }
 _NO_CALL = Binding([], "it calls nothing that the tree declares")
 _CIRCULAR = Binding([], "its meaning depends on itself", Certainty.UNDECIDED)
+_DECLARES, _MACRO, _BOUND, _USING = Form.DECLARES, Form.MACRO, Certainty.BOUND, Kind.USING
 
 
 def bind(db: Db, file: File, index: int, given: Substitution = GENERIC) -> Binding:
@@ -52,7 +53,7 @@ def bind(db: Db, file: File, index: int, given: Substitution = GENERIC) -> Bindi
     use = file.uses[index]
     if use.target != NONE and (entity := file.entity(use.target)).kind in _PLAIN_LOCALS:
         is_plain = use.arguments is None and use.name not in declared_by_macros(db, file, use.scope)
-        if is_plain or use.form is Form.DECLARES or entity.kind not in VARIABLE_KINDS:
+        if is_plain or use.form is _DECLARES or entity.kind not in VARIABLE_KINDS:
             return Binding([entity], _HOW_SETTLED[use.form])  # most uses, and quicker than a memo
     if given:
         return _bind(db, file, index, given)
@@ -65,13 +66,13 @@ def _bind(db: Db, file: File, index: int, given: Substitution = GENERIC) -> Bind
         return _bind_unspelled(db, file, index, given)
     if use.name not in file.reads:
         note(file.reads, use.name)
-    is_lone = use.base is None and use.form is not Form.DECLARES
+    is_lone = use.base is None and use.form is not _DECLARES
     if is_lone and use.name in declared_by_macros(db, file, use.scope):
         declared = when_unfolded(db, file, use)
         if declared and declared.entities[0].made_by:
             return declared
     binding = _as_written(db, file, use, given)
-    if binding.certainty is Certainty.BOUND or given or file.origins:
+    if binding.certainty is _BOUND or given or file.origins:
         return binding
     if binding.owner is not None and binding.owner.name.startswith("std::"):
         return binding
@@ -98,20 +99,20 @@ def _as_written(db: Db, file: File, use: Use, given: Substitution) -> Binding:
         if macros and (is_label or macros[0].decl.parameters is not None):
             return Binding(macros, A_MACRO)
         binding = Binding([entity], _HOW_SETTLED[use.form])
-        if entity.kind is not Kind.USING:
+        if entity.kind is not _USING:
             return binding
     elif use.form in ACCESS_FORMS:
         binding = _bind_member(db, file, use, given)
     elif use.base is not None:
         binding = after_qualifier(db, file, use, given)
-    elif use.form is Form.MACRO:
+    elif use.form is _MACRO:
         binding = in_directive(db, file, use)
     else:
         binding = unqualified(db, file, use, given)
     entities = binding.entities
     if len(entities) == 1 and entities[0].kind in _SETTLED_KINDS:
         return binding
-    has_using = type(entities) is list and Kind.USING in map(_KIND, entities)
+    has_using = type(entities) is list and _USING in map(_KIND, entities)
     if has_using:
         entities, binding.owner = through_using(db, entities, binding.owner)
         binding.entities = entities
@@ -134,7 +135,7 @@ def _bind_member(db: Db, file: File, use: Use, given: Substitution) -> Binding:
         is_guessed = db.guesses != guesses
         binding = in_class(db, file, use, receiver)
         binding.is_broken &= not is_guessed
-        if is_guessed and binding.certainty is Certainty.BOUND:
+        if is_guessed and binding.certainty is _BOUND:
             binding.certainty = Certainty.LIKELY
             binding.how = "a member of the class that the receiver is likely to be"
         return binding

@@ -87,18 +87,22 @@ class ShardWriter:
         containers: dict[Container | None, int] = {}
         is_narrow, line, line_start, counted = text.isascii(), 0, 0, 0
         qualified, macro_value = int(Trait.QUALIFIED), int(Trait.MACRO_VALUE)
+        rows, around, container = self._rows, None, containers.setdefault(None, 0)
         for word, meaning, traits in uses:
             at = meaning.offset
             if ends := text.count(b"\n", counted, at):
                 line, line_start = line + ends, text.rfind(b"\n", counted, at) + 1
             counted = at
-            container = containers.setdefault(meaning.container, len(containers))
-            traits |= qualified * meaning.is_qualified | macro_value * meaning.is_macro_value
+            if meaning.container is not around:
+                around = meaning.container
+                container = containers.setdefault(around, len(containers))
+            if meaning.is_qualified or meaning.is_macro_value:
+                traits |= qualified * meaning.is_qualified | macro_value * meaning.is_macro_value
             row = TableRow(
                 number, at, line if is_narrow else -1, at - line_start, container, meaning.role,
                 meaning.form, traits, meaning.certainty, meaning.missing_from, meaning.detail,
             )  # fmt: skip
-            self._rows[word].setdefault(meaning.symbols, []).append(row)
+            rows[word].setdefault(meaning.symbols, []).append(row)
         self._containers.append(list(containers))
         for path in seen:
             self._seeing[path] |= 1 << number

@@ -163,7 +163,7 @@ def _in_dialect(db: Db, path: str, text: bytes) -> Iterator[Use]:
 def _in_cpp(db: Db, file: File, text: bytes) -> Iterator[Use]:
     places = _places(file, text)
     uses, view, is_macro = file.uses, db.view(file), dict[str, bool]()
-    macro, constructor = Kind.MACRO, Kind.CONSTRUCTOR
+    macro, constructor, bound = Kind.MACRO, Kind.CONSTRUCTOR, Certainty.BOUND
     for at, index in places:
         if not (word := NAME.match(text, at)):
             continue
@@ -189,7 +189,7 @@ def _in_cpp(db: Db, file: File, text: bytes) -> Iterator[Use]:
             if is_macro[use.name]:
                 traits |= Trait.NOT_FOR_MACRO
                 yield word[0], meaning_of(db, file, index, macro, identify), Trait.FOR_MACRO
-        if meaning.certainty is Certainty.BOUND:
+        if meaning.certainty is bound:
             yield word[0], meaning, traits
         else:
             every = as_instantiated(db, file, index, meaning, identify)
