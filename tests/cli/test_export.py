@@ -89,6 +89,45 @@ def test_the_references_are_those_of_refs(xrefd, is_linked):
     assert check_against_refs(xrefd, exported(xrefd)) > 50
 
 
+TABLES = """
+    --- Target.td
+    class Inst<int size> { int Size = size; }
+    multiclass Pair<int n> { def rr : Inst<n>; }
+    --- Toy.td
+    include "Target.td"
+    def NOP : Inst<1> { let Size = 2; }
+    defm ADD : Pair<NOP.Size>;
+    def Uses { list<Inst> all = [NOP, ADDrr, Missing]; }
+"""
+MACHINE = """
+    --- gcc/BASE-VER
+    12.2.0
+    --- gcc/gcc.cc
+    --- gcc/genrecog.cc
+    --- gcc/config/toy/toy.md
+    (define_constants [(SP_REGNUM 13)])
+    (define_attr "type" "alu,load" (const_string "alu"))
+    (define_predicate "stack_operand" (match_code "reg"))
+    (define_insn "push" [(set (reg SP_REGNUM) (match_operand 0 "stack_operand"))] "" ""
+      [(set_attr "type" "load")])
+"""
+
+
+@pytest.mark.parametrize(
+    ("tree", "name", "places"),
+    [
+        (TABLES, "Size.", {"Target.td:1:28", "Toy.td:2:25", "Toy.td:3:21"}),
+        (TABLES, "ADDrr.", {"Target.td:2:30", "Toy.td:3:6", "Toy.td:4:35"}),
+        (MACHINE, "stack_operand", {f"gcc/config/toy/toy.md:{at}" for at in ("3:20", "4:61")}),
+    ],
+)
+def test_uses_in_the_compilers_own_languages(xrefd, tree, name, places):
+    xrefd.write(tree)
+    index = exported(xrefd)
+    assert [set(at) for each, at in by_symbol(index).items() if name in each] == [places]
+    assert check_against_refs(xrefd, index) > 4
+
+
 def test_roles_ranges_hover_text_and_implementations(xrefd):
     xrefd.write(TREE)
     index = exported(xrefd)

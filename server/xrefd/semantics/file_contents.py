@@ -25,7 +25,7 @@ class LocalUse(NamedTuple):
 def declarations_in(now: Analysis, path: str) -> dict[int, Declaration]:
     """By the offsets of their names. It binds nothing."""
     facts = now.workspace.facts(path)
-    facts.load_all()
+    facts.complete()
     decls = list(facts.decls)
     return {
         d.offset: Declaration(
@@ -38,11 +38,11 @@ def declarations_in(now: Analysis, path: str) -> dict[int, Declaration]:
 
 def locals_in(now: Analysis, path: str) -> Iterator[LocalUse]:
     facts = now.workspace.facts(path)
-    indexes, uses = facts.load_all(), facts.uses
+    facts.complete()
     homes = {n: decl.offset for n, decl in enumerate(facts.decls) if decl.kind in _LOCALS}
-    for offset, index in indexes.items():
-        if (use := uses[index]).target in homes and use.arguments is None:
-            yield LocalUse(offset, len(use.name.encode()), use.role, homes[use.target])
+    for index, use in enumerate(facts.uses):
+        if use.target in homes and use.arguments is None and facts.use_at(use.offset) == index:
+            yield LocalUse(use.offset, len(use.name.encode()), use.role, homes[use.target])
 
 
 def implemented_at(now: Analysis, path: str, offset: int) -> list[Symbol]:

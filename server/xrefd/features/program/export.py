@@ -21,7 +21,7 @@ from xrefd.workspace.machine import die_after
 from xrefd.workspace.pool import Death, Pool
 from xrefd.workspace.workspace import Recipe, Workspace
 
-_MEGABYTES_A_WORKER = 300
+_MEGABYTES_A_WORKER = 250
 _SECONDS_A_RUN = 1800  # of CPU
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
 
 from msgspec.structs import replace
 
@@ -35,6 +36,7 @@ class References:
         self._computed = computed
         self._files = roots.files
         self._sources = roots.files.sources
+        self._def_ordinals = lru_cache(maxsize=1)(partial(def_ordinals, roots.files))
 
     def symbols_at(self, path: str, offset: int) -> list[Symbol]:
         text = self._sources.text(path)
@@ -87,7 +89,7 @@ class References:
             symbol = symbol_for(self._files, Kind.RECORD, name, (place,))
             if isinstance(outermost, tree.Multiclass):
                 symbol = replace(symbol, id=f"{symbol.id}@{outermost.name.text}")
-                symbol = numbered(symbol, def_ordinals(self._files, path)[maker.start])
+                symbol = numbered(symbol, self._def_ordinals(path)[maker.start])
             return [symbol]
         others = [
             expansion.cpp_symbol(word, entry)

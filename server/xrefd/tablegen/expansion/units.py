@@ -1,7 +1,7 @@
 """A unit is a root file with all that it includes, after `#ifdef`. Finding one needs no parse."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import cache, partial
 from typing import TypeVar
 
 from msgspec import Struct
@@ -61,11 +61,9 @@ class Files:
 
     def __init__(self, sources: Sources, units: Iterable[Unit] = ()) -> None:
         self.sources = sources
+        self.relative = cache(sources.portable)
         self._targets: dict[tuple[str, str], str | None] = {}
         self._units = {unit.top.path: unit for unit in units}
-
-    def relative(self, path: str) -> str:
-        return self.sources.portable(path)
 
     def include_lines(self, path: str) -> list[tuple[Directive, str]]:
         """Each include, in any arm of an `#ifdef`, whose file is found; and that file."""
