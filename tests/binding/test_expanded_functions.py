@@ -96,6 +96,33 @@ CASES = {
           return TWICE(«f=call+:size»);
         }
     """,
+    "a pasted name whose argument another macro gives": """
+        --- stats.h
+        struct Stats { int «l:numloads»; };
+        #define COUNT(s, what) ((s)->num##what++)
+        #define COUNT_LOAD(s) COUNT(s, loads)
+        --- run.c
+        #include "stats.h"
+        void f(struct Stats *s) { «l=write+:COUNT_LOAD»(s); }
+    """,
+    "a name that is pasted in a fragment, and by a list": """
+        --- fragment.h
+        static void g(struct Stats *s) { COUNT(«l=write+:loads»); }
+        --- main.c
+        struct Stats { int «l:numloads»; };
+        #define COUNT(what) s->num##what++;
+        #define KINDS(X) X(loads)
+        #include "fragment.h"
+        void f(struct Stats *s) { «l=write+:KINDS»(COUNT); }
+        #undef COUNT
+    """,
+    "a local whose type another macro writes": """
+        struct Wide { int «w:size»; }; struct Other { int size; };
+        #define RESULT_OF(T) T
+        #define RESULT_VAR(NAME, T) RESULT_OF (T) NAME = T ()
+        int f() { RESULT_VAR («r:result», Wide); return «r:result».«w:size»; }
+        int g() { RESULT_VAR (result, Other); return result.size; }
+    """,
     "a call that opens a namespace": """
         --- flags.h
         #define FLAG(name) namespace Flags { extern bool name; }

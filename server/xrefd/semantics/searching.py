@@ -37,13 +37,8 @@ from xrefd.semantics.notes import (
     unread_programs_note,
     unspelled_use_notes,
 )
-from xrefd.semantics.through_macros import (
-    Pasting,
-    files_that_paste,
-    local_in_macros,
-    pasted_in,
-    pastings_of,
-)
+from xrefd.semantics.pasting import Pasting, files_that_paste, pasted_in, pastings_of
+from xrefd.semantics.through_macros import local_in_macros
 from xrefd.semantics.unspelled_search import UnspelledSearch, sorts_of
 from xrefd.text import NAME
 

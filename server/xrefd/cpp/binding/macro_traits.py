@@ -20,7 +20,7 @@ _ANYWHERE = 1 << 40  # an offset
 _DECLARED = re.compile(
     rb"\b(?!(?:return|else|case|goto|do|sizeof|new|delete|struct|union|enum)\b)\w++"
     rb"(?:\s*+>)?(?:\s++|\s*+[*&]++\s*+)(?=(\w++)\s*+(?:[;,)(\[{:#]|=(?!=)|\Z))"
-    rb"|,\s*+\*++\s*+(\w++)\s*+=(?!=)"
+    rb"|(?:,\s*+\*++|\b[A-Z][A-Z\d_]++\s*+\([^()]*+\)[\s*&]*+)\s*+(\w++)\s*+=(?!=)"
 )
 _PASTED_DECLARED = re.compile(rb"[\w*&]\s*?[ *&]\w++\s*+##\s*+(\w++)\s*+(?:[;\[]|=(?!=))")
 _SELECTED = re.compile(rb"(?:\.|->|::|offsetof\s*+\([^,]*+,)\s*+(\w++)")
