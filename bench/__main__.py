@@ -5,6 +5,7 @@ import compileall
 import os
 import shutil
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -17,9 +18,9 @@ from bench.trees import Tree
 from xrefd.workspace.pool import worker_count
 
 
-def _measure(session: Session, shares: list[float]) -> None:
+def _measure(session: Session, shares: list[float] | None) -> None:
     """A run is long, so each row is also shown when it is known."""
-    for step in (
+    steps: list[Callable[[], None]] = [
         session.measure_peers,
         session.measure_empty_cache,
         session.measure_indexing,
@@ -29,9 +30,10 @@ def _measure(session: Session, shares: list[float]) -> None:
         session.measure_edit,
         session.measure_keystrokes,
         session.measure_whole_files,
-        session.measure_worktree,
-        partial(session.measure_growth, shares),
-    ):
+    ]
+    if shares is not None:
+        steps += [session.measure_worktree, partial(session.measure_growth, shares)]
+    for step in steps:
         shown = list(session.rows)
         step()
         for row in session.rows:
@@ -51,6 +53,8 @@ def main() -> None:
         default=[0.1, 0.3],
         help="the parts of the tree to index for the plot (default: 0.1 0.3)",
     )
+    parser.add_argument("--short", action="store_true", help="link once: no checkout, no growth")
+    parser.add_argument("--keep", type=Path, help="move the linked cache here at the end")
     options = parser.parse_args()
     if not options.tree.is_dir():
         parser.error(f"{options.tree} is not a folder")
@@ -66,12 +70,15 @@ def main() -> None:
         questions = read_questions(listed, tree) if listed else sample_questions(tree)
         session = Session(tree, questions, Path(scratch))
         try:
-            _measure(session, options.shares)
+            _measure(session, None if options.short else options.shares)
+            if options.keep:
+                shutil.move(session.cache, options.keep)
         finally:  # a late failure must not lose the rest
             title = f"{tree.root.name}: {len(tree.cpp_files):,} files, {worker_count()} cores"
             print(title, targets_table(session.rows), peers_table(session.peers), sep="\n\n")
-    print(f"\n{growth_table(session.points)}")
-    plot(session.points, title, options.plot)
+    if not options.short:
+        print(f"\n{growth_table(session.points)}")
+        plot(session.points, title, options.plot)
 
 
 if __name__ == "__main__":

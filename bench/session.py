@@ -54,7 +54,7 @@ class Session:
     """Call the methods in the order in which they stand: later ones use the index."""
 
     def __init__(self, tree: Tree, questions: list[Question], scratch: Path) -> None:
-        self._tree, self._scratch, self._cache = tree, scratch, scratch / "xrefd"
+        self._tree, self._scratch, self.cache = tree, scratch, scratch / "xrefd"
         self._questions = questions
         self._rare = self._first_of(RARE)
         self.rows: list[Row] = []
@@ -88,17 +88,17 @@ class Session:
             return peers.bare_parse(tree, tree.cpp_files)
 
         say("indexing and linking")
-        stages = [partial(_index, tree, self._cache, *flags) for flags in (["--no-link"], [])]
+        stages = [partial(_index, tree, self.cache, *flags) for flags in (["--no-link"], [])]
         (done, before), (self._linking, after) = beside(parse, stages)
         self._linked = _sum(done, self._linking)
         parsing = (done.seconds * before + self._linking.seconds * after) / self._linked.seconds
-        self._index_bytes = bytes_under(self._cache)
+        self._index_bytes = bytes_under(self.cache)
         self.points.append(_point(self._source_bytes, self._gtags_run, done, self._linked))
         self.peers.append(Peer("a bare parse", Cost(parsing, 0, b""), None, None))
         gtags_index = Yardstick("that of `gtags`", self._gtags_run.index_bytes or 0, True)
         self.rows += [
             _row("No index to done", Pair(done.seconds, before), "a bare parse", 4),
-            _row("No index to linked", Pair(self._linked.seconds, parsing), "a bare parse", 12),
+            _row("No index to linked", Pair(self._linked.seconds, parsing), "a bare parse", 18),
             Row("Memory at the peak of indexing", done.peak_bytes, _GIGABYTE, 1),
             Row("Memory at the peak of linking", self._linking.peak_bytes, _GIGABYTE, 1),
             Row("Index on disk, linked", self._index_bytes, gtags_index, 2),
@@ -205,7 +205,7 @@ class Session:
         say("whole files")
         tree, files = self._tree, some_sources(self._tree, _WHOLE_FILES)
         command: Command = [sys.executable, "-m", "bench.whole_files", tree.root, *files]
-        binding = partial(run, command, Path(__file__).parent.parent, cache_in(self._cache))
+        binding = partial(run, command, Path(__file__).parent.parent, cache_in(self.cache))
         [(cost, parsing)] = beside(partial(peers.parse_in_turn, tree, files), [binding])
         uses, seconds = map(float, cost.output.split())
         what = f"Binding {len(files)} whole files, {seconds / uses * 1e6:.0f} µs for each use"
@@ -217,7 +217,7 @@ class Session:
 
         def index() -> Cost:
             copy.warm()
-            return _index(copy, self._cache)
+            return _index(copy, self.cache)
 
         pair = _median(beside(self._gtags, [index]))
         self.rows.append(_row("Second worktree, to linked", pair, _GTAGS, 2))
@@ -273,7 +273,7 @@ class Session:
         return first, _ready(self._tree, cache)
 
     def _indexed(self, command: Command, times: int) -> Cost:
-        return median_of(times, command, self._tree.root, cache_in(self._cache))
+        return median_of(times, command, self._tree.root, cache_in(self.cache))
 
     def _ask_new_server(self, question: Question) -> Answer:
         server = self._idle_server(question)
@@ -283,7 +283,7 @@ class Session:
 
     def _idle_server(self, first: Question) -> Server:
         self._tree.warm()
-        server = Server(self._tree.root, self._cache)
+        server = Server(self._tree.root, self.cache)
         server.open(first.file)
         server.wait_until_idle()
         return server

@@ -1,5 +1,6 @@
 """Whether a bound use is one of the sought symbol, and what the other uses tell about it."""
 
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
@@ -70,7 +71,7 @@ class Judge:
         self._broken: list[tuple[Occurrence, str]] = []  # with the class that lacks the member
         self._linked: dict[str, bool] = {}
         self._untyped = 0  # operators, loops and conversions whose operands have no known type
-        self._is_called = _can_be_called(now, entity)
+        self._is_field = entity is not None and entity.kind is Kind.MEMBER
         self.templates = HeirsTemplates(now, symbol, entity)
         self.doubts_guesses = False  # one at another symbol may be wrong, and so be this one
         db = now.db
@@ -82,6 +83,10 @@ class Judge:
         self._bases = set(self.related)
         self.candidates = Candidates(now, entity, bases) if entity else None
         self.homes = list(dict.fromkeys(each.file.path for each in (entity, *bases) if each))
+
+    @cached_property
+    def _is_called(self) -> bool:
+        return not self._is_field or _can_be_called(self.now, entity_of(self.now, self.symbol))
 
     def may_matter(self, symbols: tuple[Symbol, ...]) -> bool:
         """Could `occurrence` keep, or learn from, a use of these? Not for a local."""

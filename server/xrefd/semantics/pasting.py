@@ -82,17 +82,18 @@ def files_that_paste(now: Analysis, pastings: Sequence[Pasting]) -> dict[str, se
     found: dict[str, set[str]] = {}
     mentions_of = cache(partial(_mentions_of, now))
     for argument in dict.fromkeys(each.argument for each in pastings):
-        holders, word = set(now.db.files_with_word(argument)), argument.encode()
+        if now.workspace.is_ready() and not now.db.files_with_word(argument):
+            continue
         # The macros that lead to a paste; and has one on the way given the argument?
         ways = [(each.macro, each.place, False) for each in pastings if each.argument == argument]
         most = len(ways) + _MOST_MACROS
-        for macro, place, has_argument in ways if holders else ():
+        for macro, place, has_argument in ways:
             for path, outer, is_passed in mentions_of(macro, place):
                 if outer is None:
-                    if is_passed or has_argument or path in holders:
+                    if is_passed or has_argument or now.workspace.has_word(path, argument):
                         found.setdefault(path, set()).add(macro)
                 elif len(ways) < most:
-                    gives_it = path in holders and word in words_of(_definition(now, outer[1]))
+                    gives_it = argument.encode() in words_of(_definition(now, outer[1]))
                     way = *outer, has_argument or gives_it
                     ways += [way] * (way not in ways)
     return found
@@ -113,7 +114,8 @@ def _mentions_of(now: Analysis, macro: str, name: Place) -> list[_Mention]:
     found: dict[_Mention, None] = {}
     for path in _in_reach(now, macro, name):
         now.workspace.check_cancelled()
-        text = now.workspace.text(path)
+        is_code = suffix_of(path) in CPP_SUFFIXES and not path.endswith(LIST_SUFFIXES)
+        text = now.workspace.text(path) if is_code else b""
         for offset in word_offsets(text, macro.encode()):
             line = text[text.rfind(b"\n", 0, offset) + 1 : offset]
             if outer := _macro_around(now, path, offset):
@@ -128,13 +130,16 @@ def _mentions_of(now: Analysis, macro: str, name: Place) -> list[_Mention]:
 
 
 def _in_reach(now: Analysis, macro: str, name: Place) -> list[str]:
-    """The files that spell the macro's name where this definition may be in force."""
+    """The files that may spell the macro's name where this definition may be in force."""
     workspace, graph, home, root = now.workspace, now.db.graph, name.path, now.workspace.root
-    paths = now.db.files_with_word(macro)
-    paths = [p for p in paths if suffix_of(p) in CPP_SUFFIXES and not p.endswith(LIST_SUFFIXES)]
     undefine = re.compile(rb"#[ \t]*+undef[ \t]++%b\b" % macro.encode())
-    if undefine.search(workspace.text(home), name.offset):
-        return [path for path in paths if graph.holds(graph.view(home), path)]
+    is_whole_unit = not is_header(home) and workspace.includes(home)
+    if is_whole_unit or undefine.search(workspace.text(home), name.offset):
+        view = graph.view(home)
+        if not workspace.is_ready():
+            return sorted((*view.sources, *filter(workspace.holds, graph.headers_in(view.headers))))
+        return [path for path in now.db.files_with_word(macro) if graph.holds(view, path)]
+    paths = list(now.db.files_with_word(macro))
     if graph.holds(graph.per_target(), home):
         return paths
     seeing, beside = now.includers.seeing([home], with_tests=True), cache(now.includers.seen_with)

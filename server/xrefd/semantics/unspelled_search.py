@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 from xrefd.cpp.binding.construction import converting
 from xrefd.cpp.binding.declared import declared_type
@@ -11,7 +12,7 @@ from xrefd.cpp.binding.overloaded_operators import REWRITTEN
 from xrefd.cpp.binding.unspelled import STEPS_OF_A_LOOP, unspelled_in
 from xrefd.model.facts import Flag, Key
 from xrefd.model.meanings import ALL_SPELLED, Meaning, Sought, Unspelled, unspelled_word
-from xrefd.model.sources import CPP_SUFFIXES, is_header, is_test_program, suffix_of
+from xrefd.model.sources import CPP_SUFFIXES, is_header, is_test, is_test_program, suffix_of
 from xrefd.model.symbols import FUNCTION_KINDS, RECORD_KINDS, Kind, Symbol, is_conversion
 from xrefd.semantics.analysis import FILES_WORTH_THE_TABLE, Analysis
 from xrefd.semantics.kept_meanings import InFile
@@ -74,6 +75,7 @@ class UnspelledSearch:
         self._now, self._name, self._homes = now, symbol.name, homes
         self._word, self._sought = unspelled_word(symbol.name), Sought(unspelled=sorts)
         self._is_confined = bool(entity.decl.flags & Flag.IN_BODY)
+        self._is_in_library = any(map(now.workspace.in_library, homes))
         self._class_names: list[str] = []
         self.is_cut = False  # files that do not name the class were not searched for lists
         workspace, owner = now.workspace, _class_of(entity)
@@ -129,10 +131,7 @@ class UnspelledSearch:
 
     def _seeing(self) -> set[str]:
         now, workspace = self._now, self._now.workspace
-        if (
-            any(map(workspace.in_library, self._homes))
-            or len(workspace.paths()) <= MOST_FILES_UNINDEXED
-        ):
+        if self._is_in_library or len(workspace.paths()) <= MOST_FILES_UNINDEXED:
             return set(workspace.paths())
         seeing = now.includers.seeing(self._homes, with_tests=True)
         if not workspace.is_ready():  # nothing else knows the tests
@@ -148,7 +147,20 @@ class UnspelledSearch:
         is_fragment = is_header(path) or not self._now.workspace.includes(path)
         if any(graph.holds(graph.view(path).joined(graph.per_target()), h) for h in self._homes):
             return True
-        return is_fragment and any(graph.holds(graph.context(path), home) for home in self._homes)
+        if not is_fragment or not self._may_share_includer(path):
+            return False
+        return any(graph.holds(graph.context(path), home) for home in self._homes)
+
+    def _may_share_includer(self, path: str) -> bool:
+        """With no index, one scan for all includes spares a search of the tree for each file."""
+        workspace, includers = self._now.workspace, self._now.includers
+        if workspace.is_ready() or is_test(path, workspace.root) or self._is_in_library:
+            return True
+        return not self._seeing_homes.isdisjoint(includers.seeing([path], with_tests=False))
+
+    @cached_property
+    def _seeing_homes(self) -> set[str]:
+        return self._now.includers.seeing(self._homes, with_tests=False)
 
     def _may_hold(self, path: str) -> bool:
         if suffix_of(path) not in CPP_SUFFIXES:
