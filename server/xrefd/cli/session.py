@@ -131,14 +131,9 @@ class Session:
         if column == "":
             raise no_target(f"{given}:{number}")
         path = self.source(given)
-        text = self.workspace.text(path)
-        lines = Lines(text)
-        line_count = len(lines) - text.endswith(b"\n")
         if number < 1 or column == 0:
             raise UserError(f"{given}:{number}:{column}: lines and columns count from 1")
-        if number > line_count:
-            raise UserError(f"{given}:{number}: the file has {counted(line_count, 'line')}")
-        line, start = lines.line(number - 1), lines.offset(number - 1, 0, "utf-8")
+        line, start = self._line_at(path, position)
         if isinstance(column, str):
             offsets = [start + at for at in word_offsets(line, column.encode())]
             offsets.sort(key=lambda offset: not self.project.semantics.symbols_at(path, offset))
@@ -150,15 +145,18 @@ class Session:
             f"{given}:{number}:{column}: {self._why_no_name(path, start, line, offsets)}"
         )
 
-    def _declared_on(self, position: Position) -> list[Symbol]:
+    def _line_at(self, path: str, position: Position) -> tuple[bytes, int]:
+        """With the offset of its start."""
         given, number, _ = position
-        path = self.source(given)
-        text = self.workspace.text(path)
-        lines = Lines(text)
+        lines = Lines(text := self.workspace.text(path))
         line_count = len(lines) - text.endswith(b"\n")
         if not 1 <= number <= line_count:
             raise UserError(f"{given}:{number}: the file has {counted(line_count, 'line')}")
-        line, start = lines.line(number - 1), lines.offset(number - 1, 0, "utf-8")
+        return lines.line(number - 1), lines.offset(number - 1, 0, "utf-8")
+
+    def _declared_on(self, position: Position) -> list[Symbol]:
+        given, number, _ = position
+        line, start = self._line_at(path := self.source(given), position)
         if symbols := declared_between(self.project, path, start, start + len(line)):
             return symbols
         names = self._why_no_name(path, start, line, []).replace(

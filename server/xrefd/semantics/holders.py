@@ -33,12 +33,17 @@ _LOOK_BACK = 200
 
 
 def definition_around(file: File, offset: int) -> Decl | None:
-    holders = (
+    known = file.memos.summaries
+    count, defining = known.get("defining", (0, []))
+    if count != len(file.decls):  # each body that is read adds to them
+        defining = [decl for decl in file.decls if decl.kind in _DEFINING_KINDS]
+        known["defining"] = len(file.decls), defining
+    holders: list[Decl] = [
         decl
-        for decl in file.decls
-        if decl.start <= offset < decl.end and decl.kind in _DEFINING_KINDS
+        for decl in defining
+        if decl.start <= offset < decl.end
         if not decl.flags & Flag.IN_BODY or decl.offset == offset
-    )
+    ]
     return min(holders, key=lambda decl: (decl.offset != offset, -decl.start), default=None)
 
 

@@ -26,6 +26,7 @@ from xrefd.semantics.through_macros import at_call
 from xrefd.text import word_offsets, words_of
 
 _LONGEST_NAME = 100
+_FEW_FILES = 30  # are read sooner than the includers of a header are found
 _MOST_MACROS = 50  # that lead to one that pastes
 _PLAIN_CALL = re.compile(rb"\s*+\((?:[^()\"'/]++|\([^()\"'/]*+\))*+\)")
 _PARAMETERS = re.compile(rb"\([^)]*+\)")
@@ -140,7 +141,7 @@ def _in_reach(now: Analysis, macro: str, name: Place) -> list[str]:
             return sorted((*view.sources, *filter(workspace.holds, graph.headers_in(view.headers))))
         return [path for path in now.db.files_with_word(macro) if graph.holds(view, path)]
     paths = list(now.db.files_with_word(macro))
-    if graph.holds(graph.per_target(), home):
+    if len(paths) <= _FEW_FILES or graph.holds(graph.per_target(), home):
         return paths
     seeing, beside = now.includers.seeing([home], with_tests=True), cache(now.includers.seen_with)
 

@@ -1,7 +1,7 @@
 """Finds the texts that blueprints give, by a name, an include or a place."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache, cached_property
 
 from xrefd.model.paths import ending_of, name_in, parent_of, prefix_of, shared_depth, with_ending
@@ -15,7 +15,7 @@ from xrefd.tablegen.binding.words import STEM, members_of, pieces_of_names, word
 from xrefd.tablegen.expansion import templates
 from xrefd.tablegen.expansion.units import by_nearness
 from xrefd.tablegen.syntax import tree
-from xrefd.text import name_offsets, word_around
+from xrefd.text import name_offsets, word_around, word_offsets
 
 _STARTS = re.compile(r"(\w*)\{[^{}]*\|camel\}|(\w*)\{\w+\.label\|\w+\}")
 
@@ -25,6 +25,10 @@ def _is_in_prose(text: bytes, offset: int) -> bool:
     start = text.rfind(b"[{", 0, offset)
     is_in_block = start > text.rfind(b"}]", 0, offset)
     return is_in_block and text[max(start - 40, 0) : start].rstrip(b" =\n").endswith(b"description")
+
+
+def _mentions(text: bytes, word: str) -> bool:
+    return not word or next(word_offsets(text, word.encode()), -1) >= 0
 
 
 class Texts:
@@ -140,7 +144,12 @@ class Texts:
 
     @cached_property
     def _all_folders(self) -> list[str]:
-        folders = filter(self._files_in, self._roots.by_folder)
+        sources, words = self._sources, {each.mention for each in self._generators}
+        wanted: Collection[str] = self._roots.by_folder
+        if sources.is_ready() and all(words):  # this spares reading every target's files
+            holders = [path for word in words for path in sources.files_with_word(word)]
+            wanted = set(map(parent_of, (*holders, *sources.unbuilt_tables())))
+        folders = (f for f in self._roots.by_folder if f in wanted and self._files_in(f))
         return sorted(folders, key=lambda f: is_test(self._files_in(f)[0][0], self._sources.root))
 
     def made_from(self, path: str) -> list[Text]:
@@ -218,7 +227,7 @@ class Texts:
         """A folder's files with their words, if a generator with blueprints claims any."""
         paths = self._roots.by_folder.get(folder, ())
         claimed = (
-            each.mention.encode() in self._sources.text(path) and self._roots.claims(each, path)
+            _mentions(self._sources.text(path), each.mention) and self._roots.claims(each, path)
             for path in paths
             for each in self._generators
         )
