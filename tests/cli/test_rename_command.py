@@ -208,3 +208,32 @@ def test_a_dynasm_operand_of_no_single_type_is_doubtful(xrefd, lines):
     before = contents(xrefd.root)
     ran = xrefd("rename", "Table::next", "z", "--write")
     assert ran.code and "vm.dasc" in ran.err and contents(xrefd.root) == before
+
+
+GIVEN_OUT = """
+--- a.cpp
+#define RTTI(n) static int index() { int inner = n; return inner; }
+#define HEAD int marked; struct Part { int size; }; enum { Red };
+#define SETUP int state = 0;
+#define SPACE namespace n { int count; }
+#define SWAP(a, b) do { int held = a; a = b; b = held; } while (0)
+struct A { RTTI(1) HEAD }; SPACE
+int f(A a, A::Part p) {
+  SETUP SWAP(state, p.size);
+  return A::index() + a.marked + A::Red + n::count;
+}
+"""
+
+
+@pytest.mark.parametrize("name", ["1:index", "2:marked", "2:size", "2:Red", "3:state", "4:count"])
+def test_a_name_that_a_macro_declares_for_its_callers_is_refused(xrefd, name):
+    xrefd.write(GIVEN_OUT)
+    ran = xrefd("rename", f"a.cpp:{name}", "other")
+    assert ran.code == 2 and "declares its own" in ran.err
+
+
+@pytest.mark.parametrize("name", ["1:inner", "5:held"])
+def test_one_that_it_keeps_to_itself_is_renamed(xrefd, name):
+    xrefd.write(GIVEN_OUT)
+    assert xrefd("rename", f"a.cpp:{name}", "other", "--write").code == 0
+    assert (xrefd.root / "a.cpp").read_text().count("other") == 2

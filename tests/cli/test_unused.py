@@ -4,11 +4,13 @@ TREE = """
     --- .xrefd.toml
     profile = "llvm"
     --- lib/ir.h
+    #define CLASS_INDEX(n) static int index() { return n; }
     struct Guard { ~Guard(); };
     struct Base { virtual void hook(); virtual void lonely(); };
     struct Block : Base {
       int size, spare, stamp, serial, in_arm, in_macro, doubted, tested;
-      Guard guard;
+      Guard guard; char padding[4];
+      CLASS_INDEX(1)
       Block() : stamp(0) {}
       void hook() override;
       int *begin();
@@ -33,7 +35,8 @@ TREE = """
       return b.in_arm;
     #endif
       CALL(add);
-      return b.size + pair.left + next(b) + READ(b) + unknown().doubted + Add + b.first();
+      return b.size + pair.left + next(b) + READ(b) + unknown().doubted + Add + b.first()
+        + Block::index();
     }
     --- lib/Target/Toy/Toy.td
     class Target; def Toy : Target;

@@ -10,6 +10,7 @@ from xrefd.cpp.binding.identity import is_private
 from xrefd.cpp.binding.instances import definition_of
 from xrefd.cpp.binding.names import type_named
 from xrefd.cpp.binding.overrides import overridden_by
+from xrefd.cpp.binding.scopes import surroundings
 from xrefd.model.facts import Flag
 from xrefd.model.symbols import FUNCTION_KINDS, Kind, Symbol
 from xrefd.semantics.analysis import Analysis
@@ -18,47 +19,11 @@ from xrefd.semantics.locating import cpp_entity_of
 _STARTED = frozenset({"main", "wmain", "WinMain", "DllMain", "_start"})
 # The language, or a template of the standard library, calls methods of these names.
 _PROTOCOLS = frozenset(
-    [
-        "begin",
-        "end",
-        "cbegin",
-        "cend",
-        "rbegin",
-        "rend",
-        "size",
-        "empty",
-        "data",
-        "get",
-        "swap",
-        "push_back",
-        "push_front",
-        "pop_back",
-        "insert",
-        "front",
-        "back",
-        "lock",
-        "unlock",
-        "try_lock",
-        "allocate",
-        "deallocate",
-        "construct",
-        "destroy",
-        "max_size",
-        "what",
-        "min",
-        "max",
-        "await_ready",
-        "await_suspend",
-        "await_resume",
-        "await_transform",
-        "get_return_object",
-        "initial_suspend",
-        "final_suspend",
-        "return_void",
-        "return_value",
-        "yield_value",
-        "unhandled_exception",
-    ]
+    b"""begin end cbegin cend rbegin rend size empty data get swap push_back push_front pop_back
+    insert front back lock unlock try_lock allocate deallocate construct destroy max_size
+    what min max await_ready await_suspend await_resume await_transform get_return_object
+    initial_suspend final_suspend return_void return_value yield_value
+    unhandled_exception""".split()
 )
 _FOUND_BY_ARGUMENT = frozenset({"swap", "begin", "end", "get"})
 _KEPT_ON_PURPOSE = re.compile(
@@ -69,6 +34,7 @@ _KEPT_ON_PURPOSE = re.compile(
 _GUARDS = re.compile(r"std::\w*(?:lock|guard|_ptr|thread|stream)")
 # An enum that ends in its count numbers the rows of tables.
 _COUNT = re.compile(r"(?i)(?:^k?|_)(?:num|count|max|last|end)|(?:count|max|last|end|size)_*$")
+_PADDING = re.compile(r"(?i)(?:m_|_*+)(?:pad(?:ding)?|reserved)[\d_]*+$")
 _LONGEST_HEAD = 300
 
 
@@ -78,14 +44,17 @@ def is_needed_unnamed(now: Analysis, symbol: Symbol) -> bool:
     if entity is None or entity.file.origins or _is_marked(now, entity):
         return True
     db, decl, owner = now.db, entity.decl, entity.owner
+    if surroundings(db, entity.file, decl.scope).macro:  # each call declares one of its own
+        return True
     if entity.kind is Kind.MEMBER:
-        return _acts_as_it_ends(now, entity) or bool(owner and owner.kind is Kind.UNION)
+        is_for_layout = _PADDING.match(decl.name) or (owner and owner.kind is Kind.UNION)
+        return bool(is_for_layout) or _acts_as_it_ends(now, entity)
     if entity.kind is Kind.ENUMERATOR and owner:
         names = list(owner.inner.names)
         return bool(names and _COUNT.search(names[-1]))
     if entity.kind is Kind.METHOD and owner:
         is_known = not owner.inner.bases or is_closed(db, type_named(db, owner), entity.file)
-        return decl.name in _PROTOCOLS or not is_known or bool(overridden_by(db, entity))
+        return decl.name.encode() in _PROTOCOLS or not is_known or bool(overridden_by(db, entity))
     if entity.kind in FUNCTION_KINDS:
         is_exported = bool(decl.flags & Flag.C_LINKAGE) and not is_private(entity)
         return is_exported or decl.name in _STARTED | _FOUND_BY_ARGUMENT or decl.template == ()

@@ -6,13 +6,14 @@ from xrefd.cpp.binding.arity import takes
 from xrefd.cpp.binding.binder import Binder
 from xrefd.cpp.binding.construction import is_copying
 from xrefd.cpp.binding.instances import is_picked_unsurely
+from xrefd.cpp.binding.macro_traits import macro_giving_out
 from xrefd.cpp.binding.meanings import meanings_at
 from xrefd.model.meanings import Sought
 from xrefd.model.paths import relative
 from xrefd.model.sources import CPP_SUFFIXES, LIST_SUFFIXES, suffix_of
 from xrefd.model.symbols import FUNCTION_KINDS, Kind, Occurrence, Place, Symbol
 from xrefd.semantics.analysis import Analysis
-from xrefd.semantics.locating import entity_of
+from xrefd.semantics.locating import cpp_entity_of, entity_of
 from xrefd.semantics.unspelled_search import NEVER_LISTED
 from xrefd.workspace.workspace import Workspace
 
@@ -114,6 +115,14 @@ def unspelled_use_notes(now: Analysis, symbol: Symbol) -> list[str]:
     else:
         return []
     return [f"some calls that do not spell {name} are not listed: {example}"]
+
+
+def given_out_notes(now: Analysis, symbol: Symbol) -> list[str]:
+    entity = cpp_entity_of(now, symbol)
+    if entity is None or (macro := macro_giving_out(now.db, entity)) is None:
+        return []
+    each = f"each call of {macro.decl.name} declares its own {symbol.name}"
+    return [f"{each}, whose uses are not listed: ask at one of those"]
 
 
 def _is_address_of(symbol: Symbol) -> bool:

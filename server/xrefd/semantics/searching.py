@@ -32,6 +32,7 @@ from xrefd.semantics.kept_meanings import InFile
 from xrefd.semantics.locating import cpp_entity_of, word_at
 from xrefd.semantics.notes import (
     Gaps,
+    given_out_notes,
     hidden_member_note,
     unlisted_lists_note,
     unread_programs_note,
@@ -245,6 +246,7 @@ class Search:
         """Every cut, in words for the user."""
         symbol, judge, workspace = self._symbol, self._judge, self._now.workspace
         notes = [*self._doubts, *judge.notes(), *unspelled_use_notes(self._now, symbol)]
+        notes += given_out_notes(self._now, symbol) if self._is_local else []
         if self._unspelled and self._unspelled.is_cut:
             notes.append(unlisted_lists_note(symbol))
         if judge.templates.hidden_in and not any(use.via_instance for use in self.found):

@@ -14,7 +14,7 @@ from xrefd.cpp.binding.namespaces import macros_at
 from xrefd.cpp.syntax.draft import PARENS
 from xrefd.cpp.syntax.lexer import KEYWORDS, code_of, split_arguments, words_in
 from xrefd.model.facts import Form, Use
-from xrefd.model.symbols import Role
+from xrefd.model.symbols import TAG_KINDS, Kind, Role
 
 _ANYWHERE = 1 << 40  # an offset
 _DECLARED = re.compile(
@@ -28,6 +28,8 @@ _CALLED_OR_CAPITALS = re.compile(
     rb"\b([A-Z_][A-Z\d_]++\b|[A-Za-z_]\w*+(?=\s*+\())(?=\s*+(%b)?)" % PARENS
 )
 _BLOCK = re.compile(rb"\{[^{}]*+\}")
+_OPENS_NAMESPACE = re.compile(rb'\b(?:namespace\b[\w\s:#]*+|extern\s*+"[^"]*+"\s*+)\{')
+_OWN_KINDS = (Kind.MACRO_PARAMETER, Kind.PARAMETER, Kind.TEMPLATE_PARAMETER)
 _PASTES_NAME = re.compile(rb"\w\s*+##")
 _FIRST_NAME = re.compile(rb"\s*+(\w++)")
 
@@ -93,10 +95,8 @@ def _read_body(db: Db, macro: Entity) -> tuple[Traits, list[_Callee]]:
     decl = macro.decl
     positions = {each.decl.name: position for position, each in enumerate(macro.parameters)}
     body = code_of(db.text_of(macro.file)[decl.offset + len(decl.name.encode()) : decl.end])
-    body = outside = body if decl.parameters is None else body.partition(b")")[2]
-    blocks = 1
-    while blocks:
-        outside, blocks = _BLOCK.subn(lambda block: b";".ljust(len(block[0])), outside)
+    body = body if decl.parameters is None else body.partition(b")")[2]
+    outside = _outside_blocks(body)
     words = _names(word[0] for word in words_in(body, 0, len(body))).difference(positions)
     leaked = _declared_in(outside)
     named = _declared_in(body) | _names(_SELECTED.findall(body))
@@ -128,3 +128,27 @@ def _declared_in(code: bytes) -> frozenset[str]:
 
 def _names(words: Iterable[bytes]) -> frozenset[str]:
     return frozenset(word.decode(errors="replace") for word in words if word not in KEYWORDS)
+
+
+def macro_giving_out(db: Db, entity: Entity) -> Entity | None:
+    """The macro whose body declares it for the code around each call."""
+    outermost = entity
+    while (owner := outermost.owner) and (owner.kind in TAG_KINDS or owner.kind is Kind.NAMESPACE):
+        outermost = owner
+    if not owner or owner.kind is not Kind.MACRO or entity.kind in _OWN_KINDS:
+        return None
+    start = owner.decl.offset
+    body, at = (
+        code_of(db.text_of(owner.file)[start : owner.decl.end]),
+        outermost.decl.offset - start,
+    )
+    body = _OPENS_NAMESPACE.sub(lambda opener: b" " * len(opener[0]), body)
+    return owner if _outside_blocks(body)[at : at + 1] == body[at : at + 1] else None
+
+
+def _outside_blocks(code: bytes) -> bytes:
+    """With the blocks that it closes made blank."""
+    blocks = 1
+    while blocks:
+        code, blocks = _BLOCK.subn(lambda block: b";".ljust(len(block[0])), code)
+    return code
