@@ -95,8 +95,10 @@ template <class A, class B> struct pair {
   A first;
   B second;
 };
+template <class A, class B> pair(A, B) -> pair<A, B>;
 template <class A, class B> pair<A, B> make_pair(A, B);
 template <class... T> struct tuple { ~tuple(); };
+template <class... T> tuple(T...) -> tuple<T...>;
 template <class... T> tuple<T...> make_tuple(T...);
 template <class... T> tuple<T...> tie(T...);
 template <class... T> struct variant {};

@@ -241,3 +241,16 @@ def test_a_pack_of_pointers_takes_only_pointers(tmp_path):
         void f(int n) { «list:make»(n), «each:make»(&n, &n); }
         """,
     )
+
+
+def test_a_tuple_and_a_pair_deduce_their_arguments(tmp_path):
+    check(
+        tmp_path,
+        CLASSES
+        + """
+        void f(A *a, B *b) {
+          auto [p, q] = std::tuple{a, b};
+          p->«a:n», q->«b:n», std::pair(a, b).second->«b:n»;
+        }
+        """,
+    )

@@ -198,3 +198,62 @@ def test_callees_hold_the_destructors_of_locals_and_temporaries(xrefd):
     """)
     names = [node["name"] for node in tree(xrefd, "callees", "start")]
     assert [name for name in names if name.startswith("~")] == ["~Lock", "~Text"]
+
+
+def signatures(xrefd, function):
+    nodes = tree(xrefd, "callees", function)
+    return {node["name"] + node["symbol"]["signature"] for node in nodes}
+
+
+def test_callees_hold_what_constructors_and_destructors_do_for_their_parts(xrefd):
+    xrefd.write("""
+        int seed(); int spare();
+        struct Text { Text(); Text(int); Text(char, char); ~Text(); };
+        struct Base { Base(); Base(int); ~Base(); }; struct Row { Row(); ~Row(); };
+        struct Far { Far(); ~Far(); };
+        struct Own : Base {
+          Text a; Text b{1}; int n = seed(), m = spare(); Row rows[2]; Far *far;
+          using Above = Base;
+          «bare:Own»() : m(0) {}
+          «full:Own»(int) : Above(1), a('a', 'b'), b('a', 'b'), n(0), m(0) {}
+          «passes:Own»(char) : Own() {}
+          ~Own() {}
+        };
+    """)
+    bare, full, passes = (signatures(xrefd, xrefd.at(each)) for each in ("bare", "full", "passes"))
+    assert bare == {"Base()", "Text()", "Text(int)", "seed()", "Row()"}
+    assert full == {"Base(int)", "Text(char, char)", "Row()"}
+    assert passes == {"Own()"}
+    assert chains(xrefd, xrefd.at("passes"), "seed") == [["Own", "seed"]]
+    assert chains(xrefd, xrefd.at("full"), "seed") == []
+    assert signatures(xrefd, "Own::~Own") == {"~Base()", "~Text()", "~Row()"}
+
+
+def test_callees_hold_default_arguments_and_copies_by_value(xrefd):
+    xrefd.write("""
+        #include <utility>
+        struct Text { Text(const Text &); Text(Text &&); };
+        int next(); Text make();
+        void say(Text text, int n = next());
+        void copies(Text &text) { say(text); }
+        void moves(Text &text) { say(std::move(text), 1); }
+        void neither() { say(make(), 1); }
+    """)
+    say = "say(Text, int)"
+    assert signatures(xrefd, "copies") == {say, "next()", "Text(const Text &)"}
+    assert signatures(xrefd, "moves") == {say, "Text(Text &&)"}
+    assert signatures(xrefd, "neither") == {say, "make()"}
+    assert chains(xrefd, "copies", "next") == [["say", "next"]]
+
+
+def test_a_loop_over_a_part_of_a_constant_object_steps_the_constant_iterator(xrefd):
+    xrefd.write("""
+        struct Step { void operator++(); int operator*(); bool operator!=(Step); };
+        struct Look { void operator++(); int operator*(); bool operator!=(Look); };
+        struct List { Step begin(); Step end(); Look begin() const; Look end() const; };
+        struct Owner { List list; };
+        void start(const Owner &owner) { for (int n : owner.list) {} }
+    """)
+    names = {node["qualifiedName"] for node in tree(xrefd, "callees", "start")}
+    assert "Look::operator++" in names
+    assert "Step::operator++" not in names

@@ -24,6 +24,7 @@ from xrefd.features.program.reports import chain_items, chain_summary, summary_o
 from xrefd.features.program.walks import Branch, Level, Walk
 from xrefd.features.targets import notes_of
 from xrefd.model.spellings import Face, Target
+from xrefd.model.symbols import TYPE_KINDS
 
 
 def _graph(session: Session, is_wide: bool) -> CallGraph:
@@ -51,7 +52,10 @@ def print_walk(
     def ask() -> Printout:
         within = list(map(session.workspace.canonical, paths))
         walk = Walk(_graph(session, is_wide), is_upwards=is_upwards, roles=roles, within=within)
-        trees = [(each, walk.level(each.symbol, depth)) for each in session.targets(asked)]
+        targets = session.targets(asked)
+        if not is_upwards:  # a constructor's name is also its class's, which calls nothing
+            targets = [each for each in targets if each.symbol.kind not in TYPE_KINDS] or targets
+        trees = [(each, walk.level(each.symbol, depth)) for each in targets]
         is_found = any(level.sure or level.undecided for _, level in trees)
         notes = [*dict.fromkeys(note for each, _ in trees for note in notes_of(each)), *walk.notes]
         if format == "json":

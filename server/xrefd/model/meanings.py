@@ -9,6 +9,8 @@ from msgspec import Struct
 from xrefd.model.facts import Form
 from xrefd.model.symbols import Certainty, Container, Kind, Role, Symbol
 
+DEFAULT_ARGUMENT, BY_DEFAULT = "default argument", "default initialiser"  # values of `how`
+
 
 class Detail(Struct, frozen=True, array_like=True, gc=False):
     """What few uses have to say beyond their role."""

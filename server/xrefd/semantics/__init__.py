@@ -162,9 +162,8 @@ class Semantics:
         uses. With `expands`, what a macro calls stands in place of the macro."""
         return bodies.calls_in(self._now, name, expands=expands)
 
-    def variable_around(self, path: str, offset: int) -> Symbol | None:
-        """The global or static member whose initialiser holds the offset."""
-        return holders.variable_around(self._now, path, offset)
+    def holder_around(self, path: str, offset: int) -> Symbol | None:
+        return holders.holder_around(self._now, path, offset)
 
     def function_headed_at(self, path: str, container: Container) -> Symbol | None:
         """The one whose head a macro writes, if the rest of the program can name it."""

@@ -1,13 +1,15 @@
 """What one definition calls."""
 
+import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
+from xrefd.cpp.binding.construction import callee_of
 from xrefd.cpp.binding.db import Db
-from xrefd.cpp.binding.entities import GENERIC, File
+from xrefd.cpp.binding.entities import GENERIC, Entity, File
 from xrefd.cpp.binding.identity import symbol_of
-from xrefd.cpp.binding.instantiations import (
-    in_heirs,
-)
+from xrefd.cpp.binding.instantiations import in_heirs
 from xrefd.cpp.binding.macro_calls import Unit, code_in, unit_of
 from xrefd.cpp.binding.macro_calls import calls_in as macro_calls_in
 from xrefd.cpp.binding.meanings import as_instantiated, meaning_as_bound, meaning_of
@@ -15,7 +17,7 @@ from xrefd.cpp.binding.unfolding import unfold
 from xrefd.cpp.binding.unspelled import unspelled_in
 from xrefd.cpp.syntax.lexer import words_in
 from xrefd.model.facts import NONE, Decl, Form, Use
-from xrefd.model.meanings import Detail, Meaning, Unspelled
+from xrefd.model.meanings import BY_DEFAULT, DEFAULT_ARGUMENT, Detail, Meaning, Unspelled
 from xrefd.model.sources import CPP_SUFFIXES, suffix_of
 from xrefd.model.symbols import (
     DECLARING_ROLES,
@@ -31,10 +33,12 @@ from xrefd.model.symbols import (
 from xrefd.model.terms import Function
 from xrefd.semantics.analysis import Analysis
 from xrefd.semantics.holders import definition_around
-from xrefd.semantics.unseen_calls import Call, destructions, in_other_arms
+from xrefd.semantics.lifetimes import copies, destructions, made_by_default, parts_left_out
+from xrefd.semantics.unseen_calls import Call, in_other_arms
 
 _CALLS = Unspelled.CONSTRUCTION | Unspelled.CONVERSION | Unspelled.OPERATOR | Unspelled.LOOP
 _USED_KINDS = FUNCTION_KINDS | HOLDER_KINDS
+_INITIALISER = re.compile(rb"[^={,;]*+[={]")
 
 
 def calls_in(now: Analysis, name: Place, *, expands: bool) -> Iterator[Call]:
@@ -47,8 +51,9 @@ def calls_in(now: Analysis, name: Place, *, expands: bool) -> Iterator[Call]:
     if (decl := definition_around(file, name.offset)) is None:
         return
     calls = list(_as_written(now, file, decl))
-    yield from (c for c in calls if not (expands and c.symbol and c.symbol.kind is Kind.MACRO))
     is_function = expands and decl.kind in FUNCTION_KINDS and decl.inner != NONE
+    calls += _not_written(now, file, decl) if is_function else ()
+    yield from (c for c in calls if not (expands and c.symbol and c.symbol.kind is Kind.MACRO))
     if is_function and (unit := unit_of(db, file, decl.inner, decl.offset)):
         expanded = list(_expanded(db, file, unit))
         known = {call.symbol.id for call in expanded if call.symbol}
@@ -57,16 +62,65 @@ def calls_in(now: Analysis, name: Place, *, expands: bool) -> Iterator[Call]:
         yield from destructions(now, file, decl, calls)
 
 
+def _uses_in(db: Db, file: File, decl: Decl) -> Iterator[int]:
+    words = words_in(code_in(db.text_of(file)), decl.offset + 1, decl.end)
+    return (index for word in words if (index := file.facts.use_at(word.start())) != NONE)
+
+
 def _as_written(now: Analysis, file: File, decl: Decl) -> Iterator[Call]:
     db = now.db
-    for word in words_in(code_in(db.text_of(file)), decl.offset + 1, decl.end):
-        if (index := file.facts.use_at(word.start())) != NONE:
-            now.workspace.check_cancelled()
-            yield from _written(db, file, index)
+    for index in _uses_in(db, file, decl):
+        now.workspace.check_cancelled()
+        yield from _written(db, file, index)
     span = decl.offset, decl.end
     for _, meaning in unspelled_in(db, file, _CALLS, span=span, naming=symbol_of):
         if meaning.symbols and meaning.detail:
             yield _call(file.path, meaning, meaning.detail.implicit_length)
+
+
+def _not_written(now: Analysis, file: File, function: Decl) -> Iterator[Call]:
+    """What the compiler adds to a function: copies, default arguments and default initialisers."""
+    db, indexes = now.db, list(_uses_in(now.db, file, function))
+    uses = [file.uses[index] for index in indexes]
+    for index, use in zip(indexes, uses, strict=True):
+        callee = None if use.arguments is None else callee_of(db, file, index, GENERIC)
+        if not callee or callee.certainty is Certainty.UNDECIDED:
+            continue
+        yield from copies(db, file, use, callee)
+        name = Place(file.path, use.offset, len(use.name.encode()))
+        for declaration in callee.entities:
+            for parameter in declaration.parameters[len(use.arguments or ()) :]:
+                yield from _borrowed(now, parameter, name, DEFAULT_ARGUMENT)
+    if function.kind is Kind.CONSTRUCTOR:
+        name = Place(file.path, function.offset, len(function.name.encode()))
+        for type_, field in parts_left_out(db, file, function, uses):
+            if field and _has_initialiser(db, field):
+                yield from _borrowed(now, field, name, BY_DEFAULT)
+            else:
+                yield from made_by_default(db, file, function, type_)
+
+
+def _has_initialiser(db: Db, variable: Entity) -> bool:
+    if variable.file.is_library or variable.file.origins:
+        return False
+    decl = variable.decl
+    return bool(_INITIALISER.match(code_in(db.text_of(variable.file)), decl.offset, decl.end))
+
+
+def _borrowed(now: Analysis, variable: Entity, name: Place, how: str) -> Iterator[Call]:
+    """The calls in its initialiser, as made at the name."""
+    if not _has_initialiser(now.db, variable):
+        return
+    file, decl = variable.file, variable.decl
+    beside = file.decls[min(variable.index + 1, len(file.decls) - 1)]  # as in `int a = f(), b;`
+    is_beside = beside.scope == decl.scope and decl.offset < beside.offset < decl.end
+    calls = list(_as_written(now, file, replace(decl, end=beside.offset) if is_beside else decl))
+    calls += _written(now.db, file, decl.type) if isinstance(decl.type, int) else ()
+    for site, callee in calls:
+        if callee and callee.kind in FUNCTION_KINDS and site.role is Role.CALL:
+            moved = Occurrence(name.path, name.offset, name.length, Role.CALL, site.certainty, None)
+            moved.is_implicit, moved.how = True, how
+            yield Call(moved, callee)
 
 
 def _call(path: str, meaning: Meaning, length: int) -> Call:

@@ -47,10 +47,10 @@ def definition_around(file: File, offset: int) -> Decl | None:
     return min(holders, key=lambda decl: (decl.offset != offset, -decl.start), default=None)
 
 
-def variable_around(now: Analysis, path: str, offset: int) -> Symbol | None:
-    """The global or static member whose initialiser holds the offset."""
+def holder_around(now: Analysis, path: str, offset: int) -> Symbol | None:
+    """The variable whose initialiser holds the offset, or the function whose declaration does."""
     decl = definition_around(now.db.file(path), offset)
-    if decl is None or decl.kind not in HOLDER_KINDS or offset <= decl.offset:
+    if decl is None or decl.kind is Kind.MACRO or offset <= decl.offset:
         return None
     return next(iter(symbols_at(now, path, decl.offset)), None)
 

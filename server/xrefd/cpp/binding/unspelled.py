@@ -33,6 +33,7 @@ from xrefd.cpp.binding.identity import identify
 from xrefd.cpp.binding.instances import instance_of
 from xrefd.cpp.binding.macro_calls import code_in
 from xrefd.cpp.binding.meanings import Naming, container_at
+from xrefd.cpp.binding.methods import is_constant
 from xrefd.cpp.binding.namespaces import in_namespaces, namespaces_of
 from xrefd.cpp.binding.operators import field_at, receiver_of
 from xrefd.cpp.binding.overloaded_operators import REWRITTEN, operator_for
@@ -288,7 +289,7 @@ class _Finder:
             if is_wanted:
                 self._add(use, binding, "range-based for", name=name)
             if name == "begin" and binding.entities:
-                is_const = range_ is not None and range_.is_const
+                is_const = is_constant(db, file, use.base, GENERIC)
                 alike = (e for e in binding.entities if bool(e.decl.flags & Flag.CONST) == is_const)
                 self._steps(use, next(alike, binding.entities[0]), range_)
 

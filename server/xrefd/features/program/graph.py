@@ -13,6 +13,7 @@ from xrefd.features.calls import MADE_BY_MACRO, Caller, incoming_calls, symbol_o
 from xrefd.features.program.lambdas import is_in_lambda
 from xrefd.features.project import Project
 from xrefd.features.references import find_references
+from xrefd.model.meanings import BY_DEFAULT, DEFAULT_ARGUMENT
 from xrefd.model.sources import CPP_SUFFIXES, suffix_of
 from xrefd.model.symbols import (
     FUNCTION_KINDS,
@@ -30,6 +31,7 @@ from xrefd.semantics import Depth
 WIDEST_DISPATCH = 8  # past this many functions, most are unrelated to the one that was asked about
 Via: TypeAlias = Literal["virtual", "template", "hook", "table", "pointer", "lambda", "address"]
 Progress: TypeAlias = Callable[[int, int], None]
+_DIRECT = None, "conversion", "copy", DEFAULT_ARGUMENT, BY_DEFAULT
 _NULLS = (b"0", b"NULL", b"nullptr")
 
 
@@ -60,7 +62,7 @@ def _edge_to(symbol: Symbol, sites: list[Occurrence], via: Via | None) -> Edge:
 
 def is_forwarded(callee: Symbol, site: Occurrence) -> bool:
     """Does a template such as `make_unique` call the constructor on the site's behalf?"""
-    return callee.kind is Kind.CONSTRUCTOR and site.how not in (None, "conversion", "copy")
+    return callee.kind is Kind.CONSTRUCTOR and site.how not in _DIRECT
 
 
 def _too_wide(name: str, what: str) -> str:
@@ -150,11 +152,13 @@ class CallGraph:
         for site in caller.sites:
             is_address = is_cpp and is_function and site.role is Role.ADDRESS
             may_be_held = is_cpp and not is_in_code and (is_function or symbol.kind is Kind.GLOBAL)
-            table = self._semantics.variable_around(site.path, site.offset) if may_be_held else None
+            table = self._semantics.holder_around(site.path, site.offset) if may_be_held else None
             pointer = self._semantics.receiver_of(site) if is_address else None
             if table:
-                via = "table" if site.role is not Role.CALL else self._via(symbol, [site])
-                holders.setdefault(table.id, _edge_to(table, [], via)).sites.append(site)
+                is_entry = site.role is not Role.CALL and table.kind in HOLDER_KINDS
+                via = "table" if is_entry else self._via(symbol, [site])
+                for holder in (table, *(() if is_entry else self._initialising(table, symbol))):
+                    holders.setdefault(holder.id, _edge_to(holder, [], via)).sites.append(site)
             else:
                 own.append(site)
             if pointer and not (table and table.id == pointer.id):
@@ -165,6 +169,21 @@ class CallGraph:
                 edge.stop = _too_wide(own[0].via_base or "", "overrides")
             yield edge
         yield from holders.values()
+
+    def _initialising(self, member: Symbol, callee: Symbol) -> list[Symbol]:
+        """The constructors that call it in the member's default initialiser."""
+        if member.kind is not Kind.MEMBER:
+            return []
+        owner = member.scope.removesuffix("::")
+        named = self._semantics.symbols_named(f"::{owner}::{owner.rpartition(':')[2]}")
+        return [
+            each
+            for each in named
+            if each.kind is Kind.CONSTRUCTOR
+            for edge in self.callees(each).sure
+            if edge.symbol and edge.symbol.id == callee.id
+            if any(site.how == BY_DEFAULT for site in edge.sites)
+        ]
 
     def _via(self, callee: Symbol, sites: list[Occurrence]) -> Via | None:
         """One plain call makes the edge plain."""
