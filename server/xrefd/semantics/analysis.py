@@ -1,7 +1,7 @@
 """The analysis of a workspace as it is now, and what of it outlives each change."""
 
 from collections.abc import Callable, Collection
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from xrefd.cpp.binding.binder import Binder
 from xrefd.cpp.binding.db import Db, Layout
@@ -35,6 +35,7 @@ class Analysis:
         self._db: Db | None = None
         self._outdated: list[Db] = []  # a running query may still be using one
         self._kept = KeptMeanings()
+        self._until_changed: dict[object, Any] = {}
         self._table: ReferenceTable | None = None
         self.link_files: Callable[[Collection[str]], object] | None = None
         self._edits: dict[str, bytes | None] = {}  # not yet held against what is kept
@@ -50,6 +51,12 @@ class Analysis:
     def includers(self) -> Includers:
         self._catch_up()
         return self._includers
+
+    @property
+    def until_changed(self) -> dict[object, Any]:
+        """For small results that hold no entity, and so outlive a trimmed `Db`."""
+        self._catch_up()
+        return self._until_changed
 
     @property
     def kept(self) -> KeptMeanings:
@@ -95,7 +102,7 @@ class Analysis:
             return
         self._generation = workspace.generation
         self._outdated += filter(None, [self._db])
-        self._db = None
+        self._db, self._until_changed = None, {}
         self._edits = workspace.take_edits() | self._edits  # the earlier text wins
         is_rearranged = workspace.layout_generation != self._layout_generation
         if is_rearranged:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -81,7 +81,6 @@ def _macro_around(now: Analysis, path: str, offset: int) -> tuple[str, Place] | 
 def files_that_paste(now: Analysis, pastings: Sequence[Pasting]) -> dict[str, set[str]]:
     """Each with the macros to look for there. It holds the argument too, unless a macro does."""
     found: dict[str, set[str]] = {}
-    mentions_of = cache(partial(_mentions_of, now))
     for argument in dict.fromkeys(each.argument for each in pastings):
         if now.workspace.is_ready() and not now.db.files_with_word(argument):
             continue
@@ -89,7 +88,7 @@ def files_that_paste(now: Analysis, pastings: Sequence[Pasting]) -> dict[str, se
         ways = [(each.macro, each.place, False) for each in pastings if each.argument == argument]
         most = len(ways) + _MOST_MACROS
         for macro, place, has_argument in ways:
-            for path, outer, is_passed in mentions_of(macro, place):
+            for path, outer, is_passed in _mentions_of(now, macro, place):
                 if outer is None:
                     if is_passed or has_argument or now.workspace.has_word(path, argument):
                         found.setdefault(path, set()).add(macro)
@@ -112,6 +111,15 @@ class _Mention(NamedTuple):
 
 
 def _mentions_of(now: Analysis, macro: str, name: Place) -> list[_Mention]:
+    """The same few macros may paste the names of many searches."""
+    known = now.until_changed
+    if name not in known:
+        known[name] = _find_mentions(now, macro, name)
+    mentions: list[_Mention] = known[name]
+    return mentions
+
+
+def _find_mentions(now: Analysis, macro: str, name: Place) -> list[_Mention]:
     found: dict[_Mention, None] = {}
     for path in _in_reach(now, macro, name):
         now.workspace.check_cancelled()

@@ -20,6 +20,7 @@ from xrefd.model.symbols import (
     Occurrence,
     Role,
     Symbol,
+    is_conversion,
     word_of,
 )
 from xrefd.semantics import in_libraries
@@ -178,8 +179,10 @@ class Search:
             symbol.kind in (Kind.LOCAL, Kind.PARAMETER) and self._depth is not Depth.SPELLED
         )
         entity = cpp_entity_of(self._now, symbol) if is_variable else None
+        if entity is None:
+            return []
         known = {(use.path, use.offset) for use in self.found}
-        for path, meaning, is_repeat in local_in_macros(self._now.db, entity) if entity else ():
+        for path, meaning, is_repeat in local_in_macros(self._now.db, entity):
             is_wanted = self._depth.has_macro_calls or not is_repeat
             use = self._judge.occurrence(path, meaning, len(symbol.name.encode()))
             if use and is_wanted and (path, use.offset) not in known:
@@ -192,7 +195,8 @@ class Search:
     ) -> tuple[dict[str, dict[str, InFile]], dict[str, list[str]]]:
         """The files where the table has uses that matter, and those that are left to bind."""
         sought, judge = self._sought, self._judge
-        is_stored = sought.no_local and not sought.special_name and not self._is_local
+        is_spelled_variously = sought.special_name[:1] == "~" or is_conversion(sought.special_name)
+        is_stored = sought.no_local and not is_spelled_variously and not self._is_local
         is_stored = is_stored and all(NAME.fullmatch(w.encode()) for w in self._words)
         if not (table := self._now.linked(len(words_in)) if is_stored else None):
             return {}, words_in
@@ -204,6 +208,9 @@ class Search:
             paths = [path for path, words in words_in.items() if word in words]
             found, unlinked = table.look_up(word, sought, paths, judge.may_matter)
             left |= unlinked
+            if sought.special_name:  # its word is that of every operator, so the table only sifts
+                left.update(found)
+                continue
             for path, meanings in found.items():
                 linked.setdefault(path, {})[word] = InFile(meanings)
         return linked, {path: words_in[path] for path in left}

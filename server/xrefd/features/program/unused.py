@@ -223,8 +223,8 @@ class _Finder:
                     yield Place(path, item.offset, item.length)
 
     def _judged_record(self, place: Place) -> Iterator[Dead]:
-        symbols = self._semantics.symbols_at(place.path, place.offset)
-        if len(symbols) != 1 or (dialect := self._semantics.dialect_of(symbols[0])) is None:
+        dialect = self._semantics.dialect_for(place.path)
+        if dialect is None or len(symbols := dialect.symbols_at(place.path, place.offset)) != 1:
             return
         passive = self._workspace.profile.passive_records
         is_record = symbols[0].kind is Kind.RECORD

@@ -94,7 +94,7 @@ class Texts:
         """The folders in which a `cppNamespace` may end with the word."""
         return [
             folder
-            for folder in (self._roots.by_folder if word else ())
+            for folder in (self._all_folders if word else ())
             if any(word + b'"' in self._sources.text(path) for path, _ in self._files_in(folder))
         ]
 

@@ -1,8 +1,9 @@
 """Finds the C++ in a file: the strings and code blocks that end up in a field that holds C++."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 import msgspec
@@ -37,6 +38,7 @@ from xrefd.text import word_offsets
 _COMPUTED = "_"  # stands in for text that only expansion would give
 _MAX_NEIGHBOURS = 16  # on each side of a pasted piece
 _MAX_FILES_NEAR = 300  # that are read to find what includes a generated file
+_TEXTS_MARKED = 64
 _LEADING_WORD = re.compile(rb"\w*")
 _LETTER = re.compile(rb"[A-Za-z]")
 _Template = tuple[bool, str]  # is it a multiclass, and its name
@@ -74,10 +76,17 @@ def may_be_in_snippet(text: bytes, word: str) -> bool:
 def may_be_quoted(text: bytes, at: int) -> bool:
     """It needs no parse. A quote in a comment can only make it say yes wrongly."""
     line = text[text.rfind(b"\n", 0, at) + 1 : at]
-    return not line.lstrip().startswith(b"//") and bool(
-        line.replace(b'\\"', b"").count(b'"') % 2
-        or text.rfind(b"[{", 0, at) > text.rfind(b"}]", 0, at)
-    )
+    if line.lstrip().startswith(b"//"):
+        return False
+    marks = _code_marks(text)
+    before = bisect_right(marks, at - len(b"[{"))
+    is_in_code = before > 0 and text.startswith(b"[{", marks[before - 1])
+    return is_in_code or bool(line.replace(b'\\"', b"").count(b'"') % 2)
+
+
+@lru_cache(maxsize=_TEXTS_MARKED)
+def _code_marks(text: bytes) -> list[int]:
+    return [mark.start() for mark in re.finditer(rb"\[\{|\}\]", text)]
 
 
 class SnippetFinder:
