@@ -194,7 +194,10 @@ def test_callees_hold_the_destructors_of_locals_and_temporaries(xrefd):
         struct Lock { ~Lock(); }; struct Text { Text(int); ~Text(); };
         struct Kept { Kept(); ~Kept(); };
         void say(Text);
-        Kept *start(Kept &other) { Lock lock; Kept &same = other; say(1); return new Kept(); }
+        struct Box { Kept kept; };
+        Kept *start(Kept &other, Box &box) {
+          Lock lock; Kept &same = other; auto &[part] = box; say(1); return new Kept();
+        }
     """)
     names = [node["name"] for node in tree(xrefd, "callees", "start")]
     assert [name for name in names if name.startswith("~")] == ["~Lock", "~Text"]
@@ -257,3 +260,16 @@ def test_a_loop_over_a_part_of_a_constant_object_steps_the_constant_iterator(xre
     names = {node["qualifiedName"] for node in tree(xrefd, "callees", "start")}
     assert "Look::operator++" in names
     assert "Step::operator++" not in names
+
+
+def test_callees_hold_what_an_aggregate_s_list_leaves_to_defaults(xrefd):
+    xrefd.write("""
+        struct Text { Text(); Text(int); }; int seed();
+        struct Result { bool ok; int n = seed(); Text why; };
+        Result few() { return {true}; }
+        Result all() { return {true, 1, Text(2)}; }
+        Result named() { return Result{.ok = true, .n = 1}; }
+    """)
+    assert signatures(xrefd, "few") == {"seed()", "Text()"}
+    assert signatures(xrefd, "all") == {"Text(int)"}
+    assert signatures(xrefd, "named") == {"Text()"}

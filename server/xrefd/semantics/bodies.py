@@ -33,7 +33,14 @@ from xrefd.model.symbols import (
 from xrefd.model.terms import Function
 from xrefd.semantics.analysis import Analysis
 from xrefd.semantics.holders import definition_around
-from xrefd.semantics.lifetimes import copies, destructions, made_by_default, parts_left_out
+from xrefd.semantics.lifetimes import (
+    Part,
+    copies,
+    destructions,
+    made_by_default,
+    parts_left_out,
+    parts_unlisted,
+)
 from xrefd.semantics.unseen_calls import Call, in_other_arms
 
 _CALLS = Unspelled.CONSTRUCTION | Unspelled.CONVERSION | Unspelled.OPERATOR | Unspelled.LOOP
@@ -93,11 +100,22 @@ def _not_written(now: Analysis, file: File, function: Decl) -> Iterator[Call]:
                 yield from _borrowed(now, parameter, name, DEFAULT_ARGUMENT)
     if function.kind is Kind.CONSTRUCTOR:
         name = Place(file.path, function.offset, len(function.name.encode()))
-        for type_, field in parts_left_out(db, file, function, uses):
-            if field and _has_initialiser(db, field):
-                yield from _borrowed(now, field, name, BY_DEFAULT)
-            else:
-                yield from made_by_default(db, file, function, type_)
+        left_out = parts_left_out(db, file, function, uses)
+        yield from _by_default(now, file, name, function.inner, left_out)
+    for use in list(file.uses):
+        if use.form is Form.BRACED and function.offset < use.offset < function.end:
+            brace = Place(file.path, use.offset, 1)
+            yield from _by_default(now, file, brace, use.scope, parts_unlisted(db, file, use))
+
+
+def _by_default(
+    now: Analysis, file: File, at: Place, scope: int, parts: list[Part]
+) -> Iterator[Call]:
+    for type_, field in parts:
+        if field and _has_initialiser(now.db, field):
+            yield from _borrowed(now, field, at, BY_DEFAULT)
+        else:
+            yield from made_by_default(now.db, file, at, scope, type_)
 
 
 def _has_initialiser(db: Db, variable: Entity) -> bool:

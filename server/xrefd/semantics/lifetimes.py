@@ -8,18 +8,19 @@ from xrefd.cpp.binding.classes import own_members
 from xrefd.cpp.binding.construction import constructor_for, parameter_type
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.declared import declared_type
-from xrefd.cpp.binding.entities import CLASS, GENERIC, Binding, Entity, File, Type
-from xrefd.cpp.binding.fields import fields_of
+from xrefd.cpp.binding.entities import CLASS, GENERIC, Binding, Entity, File, Instance, Type
+from xrefd.cpp.binding.fields import fields_of, is_aggregate
 from xrefd.cpp.binding.identity import symbol_of
 from xrefd.cpp.binding.instances import definition_of, instance_of
 from xrefd.cpp.binding.macro_calls import code_in
 from xrefd.cpp.binding.names import type_named
 from xrefd.cpp.binding.overloads import is_temporary
 from xrefd.cpp.binding.scopes import surroundings
+from xrefd.cpp.binding.unspelled import item_starts
+from xrefd.model import terms
 from xrefd.model.facts import Decl, Form, Use
 from xrefd.model.meanings import BY_DEFAULT, DEFAULT_ARGUMENT
-from xrefd.model.symbols import RECORD_KINDS, Certainty, Kind, Occurrence, Role
-from xrefd.model.terms import Term
+from xrefd.model.symbols import RECORD_KINDS, Certainty, Kind, Occurrence, Place, Role
 from xrefd.semantics.analysis import Analysis
 from xrefd.semantics.locating import cpp_entity_of
 from xrefd.semantics.unseen_calls import Call
@@ -36,7 +37,8 @@ def destructions(now: Analysis, file: File, function: Decl, calls: list[Call]) -
     db, code = now.db, code_in(now.db.text_of(file))
     made: list[tuple[int, int, Type | None]] = []
     for index, decl in enumerate(list(file.decls)):
-        if decl.kind is Kind.LOCAL and function.offset < decl.offset < function.end:
+        is_object = decl.kind is Kind.LOCAL and type(decl.value) is not terms.Part
+        if is_object and function.offset < decl.offset < function.end:
             type_ = declared_type(db, file.entity(index))
             made.append((decl.offset, len(decl.name.encode()), type_))
     for site, symbol in calls:
@@ -54,8 +56,8 @@ def destructions(now: Analysis, file: File, function: Decl, calls: list[Call]) -
         name = function.offset, len(function.name.encode())
         ended += [(*name, type_) for type_, _ in _parts(db, file, function)]
     for offset, length, type_ in ended:
-        is_object = type_ and type_.shape is CLASS and not type_.reference
-        owner = is_object and type_ and type_.entity and definition_of(db, type_.entity, file)
+        is_class = type_ and type_.shape is CLASS and not type_.reference
+        owner = is_class and type_ and type_.entity and definition_of(db, type_.entity, file)
         for destructor in own_members(db, owner, "~" + owner.decl.name)[:1] if owner else ():
             yield _call(db, file, destructor, offset, length)
 
@@ -77,10 +79,24 @@ def parts_left_out(db: Db, file: File, constructor: Decl, uses: list[Use]) -> li
     ]
 
 
-def made_by_default(db: Db, file: File, constructor: Decl, part: Type | None) -> Iterator[Call]:
-    length = len(constructor.name.encode())
-    for made in _constructor(db, file, constructor.offset, constructor.inner, part, ()):
-        yield _call(db, file, made, constructor.offset, length, BY_DEFAULT)
+def parts_unlisted(db: Db, file: File, braces: Use) -> list[Part]:
+    """Those that an aggregate's list has no item for."""
+    whole, items = db.type_of(file, braces.base, GENERIC, braces.scope), braces.arguments or ()
+    instance = instance_of(db, whole, file) if whole and whole.shape is CLASS else None
+    if instance is None or not is_aggregate(db, instance.definition, file):
+        return []
+    if len(items) == 1 and str(db.type_of(file, items[0], GENERIC, braces.scope)) == str(whole):
+        return []  # a copy
+    parts = _parts_of(db, file, instance)
+    starts = item_starts(code_in(db.text_of(file)), braces.offset)
+    if designated := {name for _, name in starts if name}:
+        return [part for part in parts if not part[1] or part[1].decl.name not in designated]
+    return parts[len(starts) :]
+
+
+def made_by_default(db: Db, file: File, at: Place, scope: int, part: Type | None) -> Iterator[Call]:
+    for made in _constructor(db, file, at.offset, scope, part, ()):
+        yield _call(db, file, made, at.offset, at.length, BY_DEFAULT)
 
 
 def copies(db: Db, file: File, use: Use, callee: Binding) -> Iterator[Call]:
@@ -99,7 +115,11 @@ def copies(db: Db, file: File, use: Use, callee: Binding) -> Iterator[Call]:
 def _parts(db: Db, file: File, method: Decl) -> list[Part]:
     classes = surroundings(db, file, method.inner).classes
     instance = instance_of(db, classes[0], file) if classes else None
-    if instance is None or instance.definition.kind is Kind.UNION:
+    return _parts_of(db, file, instance) if instance else []
+
+
+def _parts_of(db: Db, file: File, instance: Instance) -> list[Part]:
+    if instance.definition.kind is Kind.UNION:
         return []
     parts: list[Part] = [(base, None) for base in bases_of(db, instance)]
     for group in fields_of(db, instance.definition, file):
@@ -116,7 +136,12 @@ def _last_name(type_: Type) -> str:
 
 
 def _constructor(
-    db: Db, file: File, offset: int, scope: int, made: Type | None, arguments: tuple[Term, ...]
+    db: Db,
+    file: File,
+    offset: int,
+    scope: int,
+    made: Type | None,
+    arguments: tuple[terms.Term, ...],
 ) -> list[Entity]:
     asked = Use("", offset, scope, Form.DIRECT, Role.CALL, arguments=arguments)
     found = constructor_for(db, file, asked, made, GENERIC)

@@ -112,6 +112,13 @@ class UnspelledSearch:
                 found, left = table.look_up(self._word, self._sought, few, matters)
                 return found, sorted(left)
             found, left = table.look_up_everywhere(self._word, self._sought, matters)
+            # A use that is bound to nothing counts only where binding the files would meet it.
+            for path, meanings in found.items():
+                is_untyped = not all(meaning.symbols for meaning in meanings)
+                if is_untyped and not any(table.sees(path, home) for home in homes):
+                    meanings[:] = (
+                        meanings if self._sees(path) else [m for m in meanings if m.symbols]
+                    )
             return found, self._among(left)
         return {}, self._among(None) if few is None else few
 

@@ -102,8 +102,9 @@ def as_instantiated(
     """One for each symbol that instantiations give; then the generic one, if there may be more."""
     found, is_all = in_own_file(db, file, index)
     meanings: dict[tuple[Symbol, ...], Meaning] = {}
+    also = next((s.kind for s in generic.symbols[:1] if s.kind is Kind.CONSTRUCTOR), None)
     for binding, instantiation in found:
-        meaning = meaning_as_bound(db, file, index, binding, instantiation.given, None, naming)
+        meaning = meaning_as_bound(db, file, index, binding, instantiation.given, also, naming)
         meaning.detail = replace(meaning.detail or Detail(), via_instance=instantiation.name)
         meanings.setdefault(meaning.symbols, meaning)
     return [*meanings.values()] if is_all else [*meanings.values(), generic]
@@ -162,7 +163,7 @@ def meaning_as_bound(
     elif also is None:
         pass
     elif also is Kind.CONSTRUCTOR and kind in TYPE_KINDS:
-        if constructor := constructor_called(db, file, index):
+        if constructor := constructor_called(db, file, index, given):
             named, certainty, kind = constructor.entities, constructor.certainty, Kind.CONSTRUCTOR
         elif binding.owner and names_constructors(file, use):
             named = constructors_of(db, binding.owner, file) or named

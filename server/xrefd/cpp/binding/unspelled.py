@@ -319,7 +319,7 @@ class _Finder:
         items = use.arguments or ()
         if len(items) == 1 and str(self._type(items[0], use)) == str(whole):
             return  # a copy
-        starts = _item_starts(code_in(db.text_of(file)), use.offset)
+        starts = item_starts(code_in(db.text_of(file)), use.offset)
         designated = {name for _, name in starts if name}
         places = [] if designated or len(starts) != len(items) else [at for at, _ in starts]
         places = places[len(bases_of(db, instance)) :]
@@ -342,7 +342,7 @@ def _may_be_temporary(wanted: Type) -> bool:
     return wanted.is_const or wanted.reference is not Referring.LVALUE
 
 
-def _item_starts(code: bytes, opener: int) -> list[tuple[int, str]]:
+def item_starts(code: bytes, opener: int) -> list[tuple[int, str]]:
     """Each with the field that it designates, if any."""
     starts, depth = [], 0
     for mark in _ITEM_MARK.finditer(code, opener):

@@ -182,7 +182,11 @@ def _in_cpp(db: Db, file: File, text: bytes) -> Iterator[Use]:
             made = meaning_of(db, file, index, constructor, identify)
             if made != meaning:
                 traits |= Trait.NOT_FOR_CONSTRUCTOR
-                yield word[0], made, Trait.FOR_CONSTRUCTOR
+                is_bound = made.certainty is bound
+                for each in (
+                    [made] if is_bound else as_instantiated(db, file, index, made, identify)
+                ):
+                    yield word[0], each, Trait.FOR_CONSTRUCTOR
         if symbols and is_open and kind is not macro:
             if use.name not in is_macro:
                 is_macro[use.name] = bool(visible(db, Key.MACRO + use.name, view))
