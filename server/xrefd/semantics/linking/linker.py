@@ -28,7 +28,7 @@ _FEWEST_BYTES_A_SHARD = 400 << 10
 _MOST_FILES_A_SHARD = 400
 _FEW_FILES, _MOST_SMALL_SHARDS = 8, 100
 _LEAST_SHARE_FRESH = 0.05
-_MEGABYTES_A_WORKER = 460  # its heap never shrinks, but a new one takes over a second to warm up
+_MEGABYTES_A_WORKER = 340  # its heap never shrinks, and a new one takes a second to warm up
 _BYTES_A_WRITE = 8 << 20
 _CHANGES_OF_A_NEW_VERSION = 20  # with more, the old table is another branch, and worth keeping
 
