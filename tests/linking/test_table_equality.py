@@ -2,7 +2,7 @@
 
 import pytest
 
-from linked_trees import answers, link_tree, unlinked
+from linked_trees import answers, link_tree, unlinked, whole_answer
 from marked import write_tree
 from xrefd.features.project import Project
 from xrefd.workspace.workspace import Workspace
@@ -69,3 +69,30 @@ struct Other { Other operator+(int); };
     bound.clear()
     answers(Project(Workspace(str(root))), ["Sum::operator+"])
     assert bound == {"sum.h", "named.cpp"}
+
+
+@pytest.mark.parametrize("name", ["Made::cast", "Made::Inner::cast", "Listed::cast"])
+def test_a_symbol_that_a_macro_spells_is_the_same_to_another_project(tmp_path, name):
+    fixture = """
+--- list.h
+#define METHODS(V) V(cast)
+--- made.h
+#include "list.h"
+#define DECLARE(name) static void *name(void *);
+struct Listed { METHODS(DECLARE) };
+#define CASTS(T) static T *cast(void *); struct Inner { static T *cast(void *); };
+struct Made { CASTS(Made) };
+--- made.cpp
+#include "made.h"
+void *both(void *p) { return Made::cast(Made::Inner::cast(Listed::cast(p))); }
+--- far.cpp
+#include <cstddef>
+template <class T> void *far(void *p) { return T::cast(p); }
+"""
+    write_tree(tmp_path, fixture)
+    project = Project(Workspace(str(tmp_path)))
+    use = project.workspace.text(path := str(tmp_path / "made.cpp")).index(f"{name}(".encode())
+    [symbol] = project.semantics.symbols_at(path, use + len(name) - 1)
+    answer = whole_answer(project, symbol)
+    assert whole_answer(unlinked(project), symbol) == answer
+    assert not any(path.endswith("far.cpp") for path, *_ in answer[1])

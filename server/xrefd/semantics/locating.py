@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from xrefd.cpp.binding.built import built_at
-from xrefd.cpp.binding.derived import born_at
+from xrefd.cpp.binding.derived import born_as, born_at
 from xrefd.cpp.binding.entities import Entity, File
 from xrefd.cpp.binding.identity import identify, symbol_of
 from xrefd.cpp.binding.instantiations import in_heirs
@@ -15,7 +15,7 @@ from xrefd.cpp.binding.unfolding import locals_declared_at
 from xrefd.model.dialects import Dialect
 from xrefd.model.facts import NONE, Form, Use
 from xrefd.model.meanings import undeclared
-from xrefd.model.sources import DIALECT_SUFFIXES, LIST_SUFFIXES, suffix_of
+from xrefd.model.sources import CPP_SUFFIXES, DIALECT_SUFFIXES, LIST_SUFFIXES, suffix_of
 from xrefd.model.symbols import LOCAL_KINDS, Certainty, Kind, Place, Symbol
 from xrefd.semantics.analysis import Analysis
 from xrefd.text import word_around
@@ -137,6 +137,11 @@ def entity_of(now: Analysis, symbol: Symbol) -> Entity | None:
         if symbol.id not in handed_out and symbol.kind in LOCAL_KINDS:
             for local in locals_declared_at(now.db, symbol.origins[0]):
                 identify(now.db, local, local.file)
+        elif symbol.id not in handed_out and all(
+            suffix_of(at.path) in CPP_SUFFIXES for at in symbol.origins
+        ):
+            for made in born_as(now.db, symbol.name, symbol.origins):
+                identify(now.db, made, made.file)
     elif not known:  # the model of the standard library gives no origins
         library = now.db.library
         for index, decl in enumerate(list(library.decls)):

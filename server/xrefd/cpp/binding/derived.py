@@ -163,6 +163,19 @@ def born_at(db: Db, place: Place) -> Iterator[Entity]:
                         yield entity
 
 
+def born_as(db: Db, name: str, places: Sequence[Place]) -> Iterator[Entity]:
+    """The entity with these places, one of which is in the call or the include that makes it."""
+    for path in dict.fromkeys(place.path for place in places):
+        file = db.file(path)
+        for host in (Host(file, index) for index in range(len(file.scopes))):
+            for site in file.scopes[host.scope].sites:
+                is_wanted = any(_holds(db, host, site, place) for place in places)
+                made = expanded(db, host, site) if is_wanted else None
+                for entity in map(made.entity, range(len(made.decls))) if made else ():
+                    if entity.decl.name == name and entity.places[0] == places[0]:
+                        yield entity
+
+
 def born_in(db: Db, path: str) -> Iterator[Entity]:
     """The same for a whole file, with what its macro calls declare by themselves."""
     for holder in (path, *(db.graph.includers(path) if _is_list(path) else ())):
