@@ -82,12 +82,14 @@ def files_that_paste(now: Analysis, pastings: Sequence[Pasting]) -> dict[str, se
     """Each with the macros to look for there. It holds the argument too, unless a macro does."""
     found: dict[str, set[str]] = {}
     for argument in dict.fromkeys(each.argument for each in pastings):
-        if now.workspace.is_ready() and not now.db.files_with_word(argument):
-            continue
         # The macros that lead to a paste; and has one on the way given the argument?
         ways = [(each.macro, each.place, False) for each in pastings if each.argument == argument]
         most = len(ways) + _MOST_MACROS
-        for macro, place, has_argument in ways:
+        # With no index, a search for the argument costs as much as one for a macro.
+        check_at = 0 if now.workspace.is_ready() else 1
+        for number, (macro, place, has_argument) in enumerate(ways):
+            if number == check_at and not now.db.files_with_word(argument):
+                break
             for path, outer, is_passed in _mentions_of(now, macro, place):
                 if outer is None:
                     if is_passed or has_argument or now.workspace.has_word(path, argument):

@@ -150,8 +150,9 @@ class UnspelledSearch:
         return seeing | {path for path in headers if is_header(path) and workspace.holds(path)}
 
     def _sees(self, path: str) -> bool:
-        graph = self._now.db.graph
-        is_fragment = is_header(path) or not self._now.workspace.includes(path)
+        graph, workspace = self._now.db.graph, self._now.workspace
+        is_program = is_test_program(path, workspace.root)  # so it is no other file's fragment
+        is_fragment = is_header(path) or not (is_program or workspace.includes(path))
         if any(graph.holds(graph.view(path).joined(graph.per_target()), h) for h in self._homes):
             return True
         if not is_fragment or not self._may_share_includer(path):

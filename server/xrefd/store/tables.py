@@ -46,6 +46,7 @@ class TableRecord(Struct, array_like=True):
     snapshot: bytes  # the key of the files' contents, for which all its shards hold
     shards: list[ShardRecord]
     outside: Outside
+    linkable: int = 0  # how many files its shards hold once it is whole
 
     @property
     def key(self) -> bytes:

@@ -74,7 +74,7 @@ class Linker:
         workspace, store = self._workspace, self._store
         contents, setting = snapshot_of(workspace), setting_of(workspace)
         key, snapshot = tables.encode_snapshot(contents)
-        self._table = TableRecord(setting, key, [], Outside())
+        self._table = TableRecord(setting, key, [], Outside(), len(self._wanted))
         self._linked: set[str] = set()
         latest = tables.latest_table(store, self._tree)
         keys = [self._table.key, *filter(None, [latest]), *tables.recent_tables(store, setting)]

@@ -1,7 +1,7 @@
 """The reference table as a search sees it. It speaks only for files that are fresh."""
 
 from collections.abc import Callable, Collection, Mapping
-from functools import cached_property, partial
+from functools import cached_property
 from operator import attrgetter
 
 from xrefd.model.meanings import Meaning, Sought
@@ -21,8 +21,13 @@ class LinkedFiles:
     """Those that the table speaks for, in one state of the tree."""
 
     def __init__(
-        self, fresh: Mapping[Shard, Collection[int]], linkable: Callable[[], Collection[str]]
+        self,
+        fresh: Mapping[Shard, Collection[int]],
+        linkable: Callable[[], Collection[str]],
+        count: int | None,
     ) -> None:
+        """`count` is that of the linkable files, if it is known without listing them."""
+        self._count = count
         self._shards, self._linkable = [shard for shard in fresh if fresh[shard]], linkable
         self.places = {shard.paths[n]: (shard, n) for shard, some in fresh.items() for n in some}
         self._unbound = {s.paths[n] for s in fresh for n in s.record.unbound if n in fresh[s]}
@@ -48,7 +53,8 @@ class LinkedFiles:
     @cached_property
     def unlinked(self) -> set[str]:
         """The files that linking would bind, and that the table does not speak for."""
-        return {path for path in self._linkable() if path not in self.places} | self._unbound
+        others = () if len(self.places) == self._count else self._linkable()
+        return {path for path in others if path not in self.places} | self._unbound
 
     def look_up_everywhere(
         self, word: str, sought: Sought, matters: Callable[[Symbols], bool]
@@ -91,13 +97,6 @@ class LinkedFiles:
         return found, left
 
 
-def _linkable(workspace: Workspace) -> Collection[str]:
-    try:
-        return linkable(workspace)
-    except Missing:
-        return workspace.paths()
-
-
 class ReferenceTable:
     """It follows the tree, and what any linker stores for it."""
 
@@ -108,6 +107,7 @@ class ReferenceTable:
         self._freshness: Freshness | None = None
         self._shards: list[Shard] = []
         self._setting = -1, b""
+        self._linkable: tuple[object, Collection[str]] = None, ()
         self._known: tuple[object, LinkedFiles] | None = None
 
     def linked(self, files: int) -> LinkedFiles | None:
@@ -128,13 +128,21 @@ class ReferenceTable:
         if self._known is None or self._known[0] != state:
             if files < FILES_A_CHANGE * freshness.unjudged(changes):
                 return None
-            self._known = (
-                state,
-                LinkedFiles(
-                    freshness.fresh(self._shards, changes, outside), partial(_linkable, workspace)
-                ),
-            )
+            fresh = freshness.fresh(self._shards, changes, outside)
+            count = None if changes else record.linkable
+            self._known = state, LinkedFiles(fresh, self._linkable_now, count)
         return self._known[1]
+
+    def _linkable_now(self) -> Collection[str]:
+        """It outlives edits: in a compiler's tree, telling the tests apart takes long."""
+        workspace = self._workspace
+        state = workspace.view().index, workspace.layout_generation
+        if self._linkable[0] != state:
+            try:
+                self._linkable = state, linkable(workspace)
+            except Missing:
+                return workspace.paths()
+        return self._linkable[1]
 
     def _follow_store(self) -> None:
         workspace, before = self._workspace, self._record
