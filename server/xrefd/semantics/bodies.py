@@ -97,7 +97,8 @@ def _not_written(now: Analysis, file: File, function: Decl) -> Iterator[Call]:
         name = Place(file.path, use.offset, len(use.name.encode()))
         for declaration in callee.entities:
             for parameter in declaration.parameters[len(use.arguments or ()) :]:
-                yield from _borrowed(now, parameter, name, DEFAULT_ARGUMENT)
+                if _has_initialiser(db, parameter):
+                    yield from _borrowed(now, parameter, name, DEFAULT_ARGUMENT)
     if function.kind is Kind.CONSTRUCTOR:
         name = Place(file.path, function.offset, len(function.name.encode()))
         left_out = parts_left_out(db, file, function, uses)
@@ -127,8 +128,6 @@ def _has_initialiser(db: Db, variable: Entity) -> bool:
 
 def _borrowed(now: Analysis, variable: Entity, name: Place, how: str) -> Iterator[Call]:
     """The calls in its initialiser, as made at the name."""
-    if not _has_initialiser(now.db, variable):
-        return
     file, decl = variable.file, variable.decl
     beside = file.decls[min(variable.index + 1, len(file.decls) - 1)]  # as in `int a = f(), b;`
     is_beside = beside.scope == decl.scope and decl.offset < beside.offset < decl.end

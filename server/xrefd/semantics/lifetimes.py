@@ -9,14 +9,14 @@ from xrefd.cpp.binding.construction import constructor_for, parameter_type
 from xrefd.cpp.binding.db import Db
 from xrefd.cpp.binding.declared import declared_type
 from xrefd.cpp.binding.entities import CLASS, GENERIC, Binding, Entity, File, Instance, Type
-from xrefd.cpp.binding.fields import fields_of, is_aggregate
+from xrefd.cpp.binding.fields import fields_of
 from xrefd.cpp.binding.identity import symbol_of
 from xrefd.cpp.binding.instances import definition_of, instance_of
 from xrefd.cpp.binding.macro_calls import code_in
 from xrefd.cpp.binding.names import type_named
 from xrefd.cpp.binding.overloads import is_temporary
 from xrefd.cpp.binding.scopes import surroundings
-from xrefd.cpp.binding.unspelled import item_starts
+from xrefd.cpp.binding.unspelled import aggregate_listed, item_starts
 from xrefd.model import terms
 from xrefd.model.facts import Decl, Form, Use
 from xrefd.model.meanings import BY_DEFAULT, DEFAULT_ARGUMENT
@@ -81,12 +81,8 @@ def parts_left_out(db: Db, file: File, constructor: Decl, uses: list[Use]) -> li
 
 def parts_unlisted(db: Db, file: File, braces: Use) -> list[Part]:
     """Those that an aggregate's list has no item for."""
-    whole, items = db.type_of(file, braces.base, GENERIC, braces.scope), braces.arguments or ()
-    instance = instance_of(db, whole, file) if whole and whole.shape is CLASS else None
-    if instance is None or not is_aggregate(db, instance.definition, file):
+    if (instance := aggregate_listed(db, file, braces)) is None:
         return []
-    if len(items) == 1 and str(db.type_of(file, items[0], GENERIC, braces.scope)) == str(whole):
-        return []  # a copy
     parts = _parts_of(db, file, instance)
     starts = item_starts(code_in(db.text_of(file)), braces.offset)
     if designated := {name for _, name in starts if name}:

@@ -114,11 +114,11 @@ class UnspelledSearch:
             found, left = table.look_up_everywhere(self._word, self._sought, matters)
             # A use that is bound to nothing counts only where binding the files would meet it.
             for path, meanings in found.items():
-                is_untyped = not all(meaning.symbols for meaning in meanings)
-                if is_untyped and not any(table.sees(path, home) for home in homes):
-                    meanings[:] = (
-                        meanings if self._sees(path) else [m for m in meanings if m.symbols]
-                    )
+                typed = [meaning for meaning in meanings if meaning.symbols]
+                if len(typed) == len(meanings) or any(table.sees(path, home) for home in homes):
+                    continue
+                if not self._sees(path):
+                    meanings[:] = typed
             return found, self._among(left)
         return {}, self._among(None) if few is None else few
 

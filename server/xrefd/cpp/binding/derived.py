@@ -149,46 +149,50 @@ def _generated(db: Db, file: File, paths: Sequence[str], name: str) -> Entity | 
 
 def born_at(db: Db, place: Place) -> Iterator[Entity]:
     """What the text at the place declares, as an entry of a list or a macro's argument."""
-    for path in (place.path, *(db.graph.includers(place.path) if _is_list(place.path) else ())):
-        file = db.file(path)
-        for index in range(len(file.scopes)):
-            for site in file.scopes[index].sites:
-                made = (
-                    expanded(db, Host(file, index), site)
-                    if _holds(db, Host(file, index), site, place)
-                    else None
-                )
-                for entity in map(made.entity, range(len(made.decls))) if made else ():
-                    if entity.decl.scope == entity.file.top and entity.places[:1] == (place,):
-                        yield entity
+    for entity in _born(db, _with_includers(db, place.path), [place]):
+        if entity.decl.scope == entity.file.top and entity.places[:1] == (place,):
+            yield entity
 
 
 def born_as(db: Db, name: str, places: Sequence[Place]) -> Iterator[Entity]:
     """The entity with these places, one of which is in the call or the include that makes it."""
-    for path in dict.fromkeys(place.path for place in places):
-        file = db.file(path)
-        for host in (Host(file, index) for index in range(len(file.scopes))):
-            for site in file.scopes[host.scope].sites:
-                is_wanted = any(_holds(db, host, site, place) for place in places)
-                made = expanded(db, host, site) if is_wanted else None
-                for entity in map(made.entity, range(len(made.decls))) if made else ():
-                    if entity.decl.name == name and entity.places[0] == places[0]:
-                        yield entity
+    for entity in _born(db, dict.fromkeys(place.path for place in places), places):
+        if entity.decl.name == name and entity.places[0] == places[0]:
+            yield entity
 
 
 def born_in(db: Db, path: str) -> Iterator[Entity]:
-    """The same for a whole file, with what its macro calls declare by themselves."""
-    for holder in (path, *(db.graph.includers(path) if _is_list(path) else ())):
-        file = db.file(holder)
-        for host in (Host(file, index) for index in range(len(file.scopes))):
-            for site in file.scopes[host.scope].sites:
-                is_own = holder == path and not site.is_include
-                is_wanted = is_own or (holder != path and _holds(db, host, site, Place(path, 0, 0)))
-                made = expanded(db, host, site) if is_wanted else None
-                for entity in map(made.entity, range(len(made.decls))) if made else ():
-                    is_named = entity.decl.name and entity.decl.scope == entity.file.top
-                    if is_named and any(at.path == path for at in entity.places[:1]):
-                        yield entity
+    """What a whole file declares so, with what its macro calls declare by themselves."""
+    for host, site in _sites_in(db, _with_includers(db, path)):
+        is_own = host.file.path == path
+        is_wanted = not site.is_include if is_own else _holds(db, host, site, Place(path, 0, 0))
+        for entity in _entities_at(db, host, site) if is_wanted else ():
+            is_named = entity.decl.name and entity.decl.scope == entity.file.top
+            if is_named and any(at.path == path for at in entity.places[:1]):
+                yield entity
+
+
+def _with_includers(db: Db, path: str) -> tuple[str, ...]:
+    """A list is expanded where it is included."""
+    return path, *(db.graph.includers(path) if _is_list(path) else ())
+
+
+def _born(db: Db, paths: Iterable[str], places: Sequence[Place]) -> Iterator[Entity]:
+    """All that the files' sites make which hold one of the places."""
+    for host, site in _sites_in(db, paths):
+        if any(_holds(db, host, site, place) for place in places):
+            yield from _entities_at(db, host, site)
+
+
+def _sites_in(db: Db, paths: Iterable[str]) -> Iterator[tuple[Host, Site]]:
+    for file in map(db.file, paths):
+        for index in range(len(file.scopes)):
+            yield from ((Host(file, index), site) for site in file.scopes[index].sites)
+
+
+def _entities_at(db: Db, host: Host, site: Site) -> Iterable[Entity]:
+    made = expanded(db, host, site)
+    return map(made.entity, range(len(made.decls))) if made else ()
 
 
 def _holds(db: Db, host: Host, site: Site, place: Place) -> bool:

@@ -25,6 +25,7 @@ from xrefd.cpp.binding.entities import (
     Binding,
     Entity,
     File,
+    Instance,
     Referring,
     Type,
 )
@@ -312,13 +313,9 @@ class _Finder:
 
     def _listed_fields(self, use: Use) -> None:
         """Every field is written, with an item or without. One that is designated is spelled."""
-        db, file, whole = self._db, self._file, self._type(use.base, use)
-        instance = instance_of(db, whole, file) if whole and whole.shape is CLASS else None
-        if instance is None or not is_aggregate(db, instance.definition, file):
+        db, file, items = self._db, self._file, use.arguments or ()
+        if (instance := aggregate_listed(db, file, use)) is None:
             return
-        items = use.arguments or ()
-        if len(items) == 1 and str(self._type(items[0], use)) == str(whole):
-            return  # a copy
         starts = item_starts(code_in(db.text_of(file)), use.offset)
         designated = {name for _, name in starts if name}
         places = [] if designated or len(starts) != len(items) else [at for at, _ in starts]
@@ -336,6 +333,17 @@ class _Finder:
                     self._add(
                         use, Binding([field], ""), "aggregate initialisation", span, Role.WRITE
                     )
+
+
+def aggregate_listed(db: Db, file: File, braces: Use) -> Instance | None:
+    """The one whose parts the list gives. A list of one such object only copies it."""
+    whole, items = db.type_of(file, braces.base, GENERIC, braces.scope), braces.arguments or ()
+    instance = instance_of(db, whole, file) if whole and whole.shape is CLASS else None
+    if instance is None or not is_aggregate(db, instance.definition, file):
+        return None
+    if len(items) == 1 and str(db.type_of(file, items[0], GENERIC, braces.scope)) == str(whole):
+        return None
+    return instance
 
 
 def _may_be_temporary(wanted: Type) -> bool:
