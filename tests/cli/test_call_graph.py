@@ -273,3 +273,17 @@ def test_callees_hold_what_an_aggregate_s_list_leaves_to_defaults(xrefd):
     assert signatures(xrefd, "few") == {"seed()", "Text()"}
     assert signatures(xrefd, "all") == {"Text(int)"}
     assert signatures(xrefd, "named") == {"Text()"}
+
+
+def test_a_loop_through_a_pointer_to_const_steps_the_constant_iterator(xrefd):
+    xrefd.write("""
+        struct Step { void operator++(); int operator*(); bool operator!=(Step); };
+        struct Look { void operator++(); int operator*(); bool operator!=(Look); };
+        struct List { Step begin(); Step end(); Look begin() const; Look end() const; };
+        void start(const List *list) { for (int n : *list) {} }
+        void first(const List *lists) { for (int n : lists[0]) {} }
+    """)
+    for function in ("start", "first"):
+        names = {node["qualifiedName"] for node in tree(xrefd, "callees", function)}
+        assert "Look::operator++" in names
+        assert "Step::operator++" not in names

@@ -290,7 +290,9 @@ class _Finder:
             if is_wanted:
                 self._add(use, binding, "range-based for", name=name)
             if name == "begin" and binding.entities:
-                is_const = is_constant(db, file, use.base, GENERIC)
+                is_const = bool(range_ and range_.is_const) or is_constant(
+                    db, file, use.base, GENERIC
+                )
                 alike = (e for e in binding.entities if bool(e.decl.flags & Flag.CONST) == is_const)
                 self._steps(use, next(alike, binding.entities[0]), range_)
 
